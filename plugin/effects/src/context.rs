@@ -1,0 +1,43 @@
+//! Where a command starts.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::AbsPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Bash,
+    PowerShell,
+    /// TypeScript, as DSH's `run_code` takes it.
+    TypeScript,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    /// `None` where the host does not say in which folder the command runs.
+    pub cwd: Option<&'a AbsPath>,
+    pub home: &'a AbsPath,
+    pub temp: &'a AbsPath,
+    pub env: &'a BTreeMap<String, String>,
+    /// Whether a variable that `env` lacks is surely unset. If not, it is unknown.
+    pub env_is_complete: bool,
+    /// For a persistent shell, what its earlier calls left (the default value at first); it overrides `cwd`.
+    pub shell: Option<&'a Shell>,
+}
+
+/// What a persistent shell remembers from call to call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shell {
+    /// The folders that it may be in, `None` for one that is unknown. Empty before the first call.
+    pub folders: Vec<Option<AbsPath>>,
+    /// Each variable's elements; `None` once unset.
+    pub variables: BTreeMap<String, Option<Vec<String>>>,
+    /// Each function's definition.
+    pub functions: BTreeMap<String, String>,
+    pub options: Vec<String>,
+    /// It has sourced something that we could not read, so any variable may be set.
+    pub unsure: bool,
+}

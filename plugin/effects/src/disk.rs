@@ -1,0 +1,59 @@
+//! All that the analysis may ask of the outside world.
+
+use std::time::Duration;
+
+use crate::{AbsPath, GitQuery};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Dir,
+    Symlink,
+    /// A device, socket or FIFO.
+    Special,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stat {
+    pub kind: Kind,
+    pub size: u64,
+    /// The time since the last change of content.
+    pub age: Duration,
+}
+
+/// The disk as it stands before the command runs. The defaults describe one that is empty.
+pub trait Disk {
+    /// Describes the path itself, not what a symlink there points to.
+    fn stat(&self, _path: &AbsPath) -> Option<Stat> {
+        None
+    }
+
+    /// The names in a folder, in any order.
+    fn list(&self, _folder: &AbsPath) -> Vec<(String, Kind)> {
+        Vec::new()
+    }
+
+    /// The decoded text of a regular file of at most `limit` bytes. Never opens a FIFO or a device.
+    fn read(&self, _path: &AbsPath, _limit: u64) -> Option<String> {
+        None
+    }
+
+    fn link_target(&self, _path: &AbsPath) -> Option<String> {
+        None
+    }
+
+    /// Answers about the repository around `folder`; `None` when there is none or it cannot be read.
+    fn git(&self, _folder: &AbsPath, _query: &GitQuery) -> Option<Vec<String>> {
+        None
+    }
+
+    /// Whether the time budget is spent. Long loops ask, and give up.
+    fn out_of_time(&self) -> bool {
+        false
+    }
+}
+
+/// For reading a command by its text alone, and for commands that run on another machine.
+pub struct NoDisk;
+
+impl Disk for NoDisk {}

@@ -1,0 +1,1 @@
+//! Config, hooks and what the engine tells a session.

@@ -1,0 +1,1 @@
+//! Jev, keys, tokens and the log.

@@ -1,0 +1,1 @@
+//! Threat reports, alerts and the chain.

@@ -1,0 +1,1 @@
+//! Kept copies and restoring them.

@@ -1,0 +1,1 @@
+//! Rules, refusals and hints.

@@ -1,0 +1,58 @@
+//! How the guard keeps files: private to the user, whole or not at all, and locked across processes.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+/// Creates a folder and its parents, open to the user alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    builder.mode(0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Options under which a new file is readable by the user alone.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    options.mode(0o600);
+    options
+}
+
+/// Replaces a file by rename, so that readers see the old content or the new, never a part.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(ensure_parent(path)?)?;
+    file.write_all(content)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Reads a file that a person may have saved: UTF-8, or whatever its byte-order mark says.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
+}
+
+/// Waits for the exclusive lock that guards `path`. Dropping the file, or dying, releases it.
+pub fn lock(path: &Path) -> io::Result<File> {
+    ensure_parent(path)?;
+    let file = private_file().write(true).create(true).truncate(false).open(with_suffix(path, ".lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// `guard.log` and `.1` give `guard.log.1`.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Creates the folder that will hold `path`, and returns it.
+pub fn ensure_parent(path: &Path) -> io::Result<&Path> {
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    create_private_dir(parent)?;
+    Ok(parent)
+}
