@@ -1,0 +1,48 @@
+//! The real disk, as the analysis sees it.
+
+use std::fs::{self, FileType};
+use std::time::Instant;
+
+use effects::{AbsPath, Disk, Kind, Stat, text_of};
+
+use crate::Survey;
+
+impl Disk for Survey<'_> {
+    fn stat(&self, path: &AbsPath) -> Option<Stat> {
+        let meta = fs::symlink_metadata(path.to_native()).ok()?;
+        let age = meta.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
+        Some(Stat { kind: kind_of(meta.file_type()), size: meta.len(), age })
+    }
+
+    fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
+        list(folder).unwrap_or_default()
+    }
+
+    fn read(&self, path: &AbsPath, limit: u64) -> Option<String> {
+        let path = path.to_native();
+        fs::metadata(&path).ok().filter(|meta| meta.is_file() && meta.len() <= limit)?;
+        storage::read_text(&path).ok()
+    }
+
+    fn link_target(&self, path: &AbsPath) -> Option<String> {
+        Some(text_of(fs::read_link(path.to_native()).ok()?.as_os_str().as_encoded_bytes()))
+    }
+
+    fn out_of_time(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+}
+
+pub(crate) fn list(folder: &AbsPath) -> std::io::Result<Vec<(String, Kind)>> {
+    let named = |entry: fs::DirEntry| Ok((text_of(entry.file_name().as_encoded_bytes()), kind_of(entry.file_type()?)));
+    fs::read_dir(folder.to_native())?.map(|entry| named(entry?)).collect()
+}
+
+pub(crate) fn kind_of(kind: FileType) -> Kind {
+    match kind {
+        _ if kind.is_file() => Kind::File,
+        _ if kind.is_dir() => Kind::Dir,
+        _ if kind.is_symlink() => Kind::Symlink,
+        _ => Kind::Special,
+    }
+}

@@ -1,0 +1,90 @@
+//! The paths that a user calls precious or disposable.
+
+use effects::AbsPath;
+use glob::{MatchOptions, Pattern};
+
+use crate::Setting;
+
+/// Globs as in `.gitignore`: one with no inner `/` matches a name at any depth; the others start from `/`, `~/` or
+/// the workspace. A folder's pattern covers all that is in it. Precious wins over disposable.
+#[derive(Clone, Debug, Default)]
+pub struct Patterns {
+    precious: Vec<Glob>,
+    disposable: Vec<Glob>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PatternError {
+    pub pattern: String,
+    pub cause: &'static str,
+}
+
+#[derive(Clone, Debug)]
+struct Glob {
+    start: Start,
+    pattern: Pattern,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Start {
+    Anywhere,
+    Root,
+    Home,
+    Workspace,
+}
+
+impl Patterns {
+    pub fn new(precious: &[String], disposable: &[String]) -> Result<Self, PatternError> {
+        let compile = |texts: &[String]| texts.iter().map(|text| Glob::new(text)).collect::<Result<_, _>>();
+        Ok(Self { precious: compile(precious)?, disposable: compile(disposable)? })
+    }
+
+    pub fn has_precious(&self) -> bool {
+        !self.precious.is_empty()
+    }
+}
+
+impl Setting<'_> {
+    pub fn is_precious(&self, path: &AbsPath) -> bool {
+        self.patterns.precious.iter().any(|glob| glob.covers(path, self))
+    }
+
+    pub fn is_disposable(&self, path: &AbsPath) -> bool {
+        self.patterns.disposable.iter().any(|glob| glob.covers(path, self))
+    }
+}
+
+impl Glob {
+    fn new(text: &str) -> Result<Self, PatternError> {
+        let trimmed = text.trim().trim_end_matches('/');
+        let (start, rest) = match trimmed {
+            "~" => (Start::Home, "**"),
+            "." => (Start::Workspace, "**"),
+            _ if trimmed.starts_with("~/") => (Start::Home, &trimmed[2..]),
+            _ if trimmed.starts_with('/') || trimmed.get(1..3) == Some(":/") => (Start::Root, trimmed),
+            _ if trimmed.contains('/') => (Start::Workspace, trimmed.trim_start_matches("./")),
+            _ => (Start::Anywhere, trimmed),
+        };
+        let error = |cause| PatternError { pattern: text.into(), cause };
+        if rest.is_empty() {
+            return Err(error("it names nothing"));
+        }
+        Ok(Self { start, pattern: Pattern::new(rest).map_err(|fault| error(fault.msg))? })
+    }
+
+    fn covers(&self, path: &AbsPath, setting: &Setting<'_>) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let matches = |text: &str| self.pattern.matches_with(text, options);
+        let in_workspace = || path.below(setting.workspace?);
+        let rest = match self.start {
+            // The folders that lead to the workspace or to HOME are not what a bare name means.
+            Start::Anywhere => {
+                return in_workspace().or(path.below(setting.home)).unwrap_or(path.as_str()).split('/').any(matches);
+            }
+            Start::Root => Some(path.as_str()),
+            Start::Home => path.below(setting.home),
+            Start::Workspace => in_workspace(),
+        };
+        rest.is_some_and(|rest| matches(rest) || rest.match_indices('/').any(|(end, _)| matches(&rest[..end])))
+    }
+}
