@@ -1,0 +1,121 @@
+//! A session's own normal: how its current reading compares with its past ones.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::score::{Reading, Rules};
+
+/// Fewer samples than this are no baseline yet.
+pub const WARM_UP: u64 = 20;
+
+/// Past readings. Every rule scores in tenths, so a count for each value is exact and does not grow with the session.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct History([BTreeMap<u32, u64>; 3]);
+
+impl History {
+    pub fn admit(&mut self, reading: Reading) {
+        for (counts, part) in self.0.iter_mut().zip(reading.each()) {
+            *counts.entry(tenths(*part)).or_default() += 1;
+        }
+    }
+
+    pub fn samples(&self) -> u64 {
+        self.0[0].values().sum()
+    }
+}
+
+fn tenths(part: f64) -> u32 {
+    (part * 10.0).round() as u32
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Baseline {
+    /// What the chain held when this process first saw the session.
+    pub chain: History,
+    pub live: History,
+}
+
+impl Baseline {
+    pub fn compare(&self, reading: Reading) -> Deviation {
+        let (recorded, live) = (self.chain.samples(), self.live.samples());
+        let origin = match (recorded, live) {
+            (0, _) => Origin::Live,
+            (_, 0) => Origin::Chain,
+            _ => Origin::Merged,
+        };
+        let baseline = Progress::of(recorded + live);
+        let rules: Option<Rules<Quantiles>> = (baseline.state == State::Ready)
+            .then(|| [0, 1, 2].map(|rule| self.quantiles(rule, *reading.each()[rule])).into());
+        let above_p90 = rules.is_some_and(|rules| rules.each().iter().any(|rule| rule.above_p90));
+        Deviation { baseline, origin, live: Progress::of(live), above_p90, rules }
+    }
+
+    fn quantiles(&self, rule: usize, now: f64) -> Quantiles {
+        let mut counts = self.chain.0[rule].clone();
+        for (value, count) in &self.live.0[rule] {
+            *counts.entry(*value).or_default() += count;
+        }
+        let samples: u64 = counts.values().sum();
+        let nearest_rank = |percent: u64| {
+            let mut seen = 0;
+            let reached = counts.iter().find(|(_, count)| {
+                seen += **count;
+                seen * 100 >= samples * percent
+            });
+            reached.map_or(0, |(value, _)| *value)
+        };
+        let (p50, p90) = (nearest_rank(50), nearest_rank(90));
+        Quantiles { p50: f64::from(p50) / 10.0, p90: f64::from(p90) / 10.0, above_p90: tenths(now) > p90 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deviation {
+    #[serde(flatten)]
+    pub baseline: Progress,
+    pub origin: Origin,
+    /// This process alone, so that a harvested baseline never hides that it is still warming.
+    pub live: Progress,
+    pub above_p90: bool,
+    /// `None` while warming.
+    pub rules: Option<Rules<Quantiles>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Progress {
+    pub state: State,
+    pub samples: u64,
+}
+
+impl Progress {
+    fn of(samples: u64) -> Self {
+        Self { state: if samples < WARM_UP { State::Warming } else { State::Ready }, samples }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Warming,
+    Ready,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Live,
+    Chain,
+    Merged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Quantiles {
+    pub p50: f64,
+    pub p90: f64,
+    pub above_p90: bool,
+}

@@ -1,0 +1,80 @@
+//! A chain's lines: reading them one at a time, and what links one to the next.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use serde::de::IgnoredAny;
+use sha2::{Digest, Sha256};
+
+use super::json::Object;
+
+/// A longer line is passed over as corrupt, so that no file can exhaust memory.
+const LINE_BYTES: u64 = 16 << 20;
+
+pub enum Line<'a> {
+    Corrupt,
+    Unchained,
+    /// `hash` is quoted, and `rest` is the entry without it.
+    Chained {
+        seq: f64,
+        hash: Cow<'a, str>,
+        rest: Object<'a>,
+    },
+}
+
+impl<'a> Line<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let Some(mut rest) = Object::parse(text) else {
+            return if serde_json::from_str::<IgnoredAny>(text).is_ok() { Self::Unchained } else { Self::Corrupt };
+        };
+        match (rest.get(r#""seq""#).and_then(|seq| seq.parse().ok()), rest.remove(r#""hash""#)) {
+            (Some(seq), Some(hash)) if hash.starts_with('"') => Self::Chained { seq, hash, rest },
+            _ => Self::Unchained,
+        }
+    }
+}
+
+/// The quoted hash of an entry's canonical text.
+pub fn hash_of(text: &str) -> String {
+    let mut quoted = [b'"'; 66];
+    hex::encode_to_slice(Sha256::digest(text), &mut quoted[1..65]).expect("32 bytes make 64 digits");
+    String::from_utf8_lossy(&quoted).into_owned()
+}
+
+/// As JavaScript trims, which also drops a byte-order mark.
+pub fn trimmed(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
+
+/// Visits each line that is not blank. A missing file is an empty chain.
+pub fn for_each(path: &Path, mut visit: impl FnMut(&str)) -> io::Result<()> {
+    if !exists(path)? {
+        return Ok(());
+    }
+    let (mut reader, mut bytes) = (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new());
+    while reader.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+        if bytes.len() as u64 == LINE_BYTES && !bytes.ends_with(b"\n") {
+            reader.skip_until(b'\n')?;
+        }
+        // The strict check is several times faster than the lossy one.
+        let text = str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Cow::Borrowed);
+        if !trimmed(&text).is_empty() {
+            visit(trimmed(&text));
+        }
+        bytes.clear();
+    }
+    Ok(())
+}
+
+/// Refuses what is not a regular file: a FIFO would never open, and a device never end.
+pub fn exists(path: &Path) -> io::Result<bool> {
+    match path.metadata() {
+        Ok(metadata) if metadata.is_file() => Ok(true),
+        Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(_) => Err(io::ErrorKind::NotSeekable.into()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error),
+    }
+}
