@@ -1,1 +1,25 @@
-//! Config, hooks and what the engine tells a session.
+//! Configuration, and what the engine says to a session.
+
+messages! {
+    config_unreadable(source, detail) => "{source}: cannot be read: {detail}", "{source}：无法读取：{detail}";
+    config_syntax(source, line, detail) => "{source}:{line}: not valid JSON: {detail}", "{source}:{line}：不是有效的 JSON：{detail}";
+    config_not_an_object(source) => "{source}: must hold one JSON object", "{source}：内容必须是一个 JSON 对象";
+    config_unknown_key(source, key, known) =>
+        "{source}: unknown key {key}; allowed: {known}",
+        "{source}：未知的键 {key}；允许的键：{known}";
+    config_bad_value(source, key, found, allowed) =>
+        "{source}: {key} cannot be {found}; allowed: {allowed}",
+        "{source}：{key} 不能是 {found}；允许的值：{allowed}";
+    config_example_missed(source, rule, example) =>
+        "{source}: rule {rule} does not match its example `{example}`",
+        "{source}：规则 {rule} 未能匹配其示例 `{example}`";
+    config_example_matched(source, rule, example) =>
+        "{source}: rule {rule} matches its counter-example `{example}`",
+        "{source}：规则 {rule} 匹配了其反例 `{example}`";
+    config_loosens(source, key) =>
+        "{source}: a project's file may only tighten, so `{key}` is ignored; put it in your own config.json",
+        "{source}：项目内的文件只能收紧策略，`{key}` 已被忽略；请把它写进你自己的 config.json";
+    config_broken(problems) =>
+        "dsh-guard: part of the configuration is wrong and is not in force. The guard is still on.\n{problems}",
+        "dsh-guard：部分配置有误，未能生效。防护仍然开启。\n{problems}";
+}

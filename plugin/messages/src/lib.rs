@@ -28,6 +28,8 @@ pub mod jev;
 
 pub mod plugin;
 
+pub mod rules;
+
 pub mod text;
 
 pub mod threat;

@@ -1,0 +1,85 @@
+//! What every verb is given, and how it ends.
+
+use std::fmt;
+use std::io::IsTerminal;
+
+use engine::{Config, Environment};
+use messages::{Lang, cli as say};
+use serde::Serialize;
+
+/// Variables that a harness sets in the shells that it gives to an agent.
+const AGENT_SHELL: [&str; 3] = ["DSH_SHELL", "CODEX_THREAD_ID", "CODEX_SANDBOX"];
+
+/// An `Err` is printed on stderr and exits with 1, unless [`Exit::because`] made it.
+pub type Outcome = anyhow::Result<Exit>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    /// Could not be done, or a check failed.
+    Failed = 1,
+    /// Wrong usage, input or configuration.
+    Usage = 2,
+    /// Stopped, degraded, or only a person may do this.
+    Stopped = 3,
+}
+
+impl Exit {
+    /// An error that ends the verb with this code.
+    pub fn because(self, message: impl Into<String>) -> anyhow::Error {
+        Refusal { exit: self, message: message.into() }.into()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub exit: Exit,
+    message: String,
+}
+
+pub struct App {
+    pub lang: Lang,
+    pub json: bool,
+    pub environment: Environment,
+    /// The configuration less whatever was wrong with it, for the verbs that must work regardless.
+    pub usable_config: Config,
+}
+
+impl App {
+    pub fn new(lang: Option<Lang>, json: bool) -> Self {
+        let environment = Environment::of_process();
+        let mut usable_config = Config::load(&environment, &serde_json::Value::Null);
+        usable_config.lang = lang.unwrap_or(usable_config.lang);
+        Self { lang: usable_config.lang, json, environment, usable_config }
+    }
+
+    /// The configuration, or an error that says what is wrong with it.
+    pub fn config(&self) -> anyhow::Result<&Config> {
+        match self.usable_config.complaint(self.lang) {
+            Some(complaint) => Err(Exit::Usage.because(complaint)),
+            None => Ok(&self.usable_config),
+        }
+    }
+
+    /// Refuses unless a person is at a terminal. An agent's shell can have a terminal too.
+    pub fn require_person(&self) -> anyhow::Result<()> {
+        self.require_no_agent()?;
+        if std::io::stdin().is_terminal() { Ok(()) } else { Err(Exit::Stopped.because(say::needs_terminal(self.lang))) }
+    }
+
+    /// Refuses inside an agent's shell; for verbs that a script may run with `--yes`.
+    pub fn require_no_agent(&self) -> anyhow::Result<()> {
+        match AGENT_SHELL.iter().find(|name| self.environment.var(name).is_some()) {
+            Some(name) => Err(Exit::Stopped.because(say::inside_agent_shell(self.lang, name))),
+            None => Ok(()),
+        }
+    }
+
+    /// Prints `value` as one line under `--json`, and otherwise the text. Colour is dropped where it is not wanted.
+    pub fn print<T: fmt::Display>(&self, value: &impl Serialize, text: impl FnOnce() -> T) -> anyhow::Result<()> {
+        use std::io::Write;
+        let line = if self.json { serde_json::to_string(value)? } else { text().to_string() };
+        Ok(writeln!(anstream::stdout(), "{}", line.trim_end_matches('\n'))?)
+    }
+}

@@ -1,0 +1,22 @@
+use std::io::Write;
+
+use clap::CommandFactory;
+
+use crate::app::{App, Exit, Outcome};
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dsh-guard completions bash > ~/.local/share/bash-completion/completions/dsh-guard
+  dsh-guard completions powershell >> $PROFILE")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: Args, _: &App) -> Outcome {
+    // The generator panics when a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut crate::Cli::command(), "dsh-guard", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,39 @@
+//! The files that make the guard what it is, which an agent may not change unasked.
+
+use effects::{AbsPath, Effect};
+
+/// A project's own policy file.
+pub const PROJECT_FILE: &str = ".dsh-guard.json";
+const PATCH_FILE: &str = "cordis.patch.yml";
+
+#[derive(Clone, Debug, Default)]
+pub struct Guarded {
+    /// Files, and folders with all that is in them.
+    pub paths: Vec<AbsPath>,
+    /// Folders in which every patch file of DSH's counts: its own, and each profile's.
+    pub dsh_homes: Vec<AbsPath>,
+}
+
+impl Guarded {
+    /// The guard's file that `effect` would change.
+    pub fn changed_by(&self, effect: &Effect) -> Option<AbsPath> {
+        match effect {
+            Effect::Touches { path } | Effect::Edits { path } => self.holds(path).then(|| path.clone()),
+            Effect::Destroys { path, .. } | Effect::DestroysUnknown { within: Some(path), .. } if self.holds(path) => {
+                Some(path.clone())
+            }
+            _ => None,
+        }
+    }
+
+    /// The guard's files that would go along with `folder`, whether or not they exist.
+    pub fn inside<'a>(&'a self, folder: &'a AbsPath) -> impl Iterator<Item = AbsPath> + 'a {
+        let homes = self.dsh_homes.iter().filter(|home| home.is_within(folder)).map(|home| home.join(PATCH_FILE));
+        self.paths.iter().filter(|path| path.is_within(folder)).cloned().chain(homes)
+    }
+
+    fn holds(&self, path: &AbsPath) -> bool {
+        let is_patch = || path.name() == PATCH_FILE && self.dsh_homes.iter().any(|home| path.is_within(home));
+        self.paths.iter().any(|guarded| path.is_within(guarded)) || path.name() == PROJECT_FILE || is_patch()
+    }
+}

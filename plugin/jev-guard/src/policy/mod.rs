@@ -1,0 +1,76 @@
+//! A user's own policy: paths that are precious or disposable, and rules by program and arguments.
+
+mod rule;
+
+use effects::AbsPath;
+use evidence::Patterns;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::rule::{FailedExample, Rule, RuleAction};
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    /// Paths that may not be deleted or overwritten unasked, even where they could be had back.
+    pub precious: Vec<PathPattern>,
+    /// Paths that may be deleted or overwritten, even where they could not be had back.
+    pub disposable: Vec<PathPattern>,
+    /// Rules on parsed commands. Where several match, the strictest wins.
+    pub rules: Vec<Rule>,
+}
+
+/// As in `.gitignore`: a bare name matches at any depth; the others start from `/`, `~/` or the workspace.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct PathPattern(String);
+
+impl TryFrom<String> for PathPattern {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let text = if cfg!(windows) { text.replace('\\', "/") } else { text };
+        Patterns::new(std::slice::from_ref(&text), &[]).map_err(|error| error.cause)?;
+        Ok(Self(text))
+    }
+}
+
+impl Policy {
+    /// The path patterns of several policies together.
+    pub fn patterns<'a>(policies: impl Iterator<Item = &'a Self> + Clone) -> Patterns {
+        let texts = |list: fn(&Self) -> &Vec<PathPattern>| -> Vec<String> {
+            policies.clone().flat_map(list).map(|pattern| pattern.0.clone()).collect()
+        };
+        Patterns::new(&texts(|policy| &policy.precious), &texts(|policy| &policy.disposable))
+            .expect("each pattern was checked when it was read")
+    }
+
+    /// Makes the relative precious paths start from `folder`, wherever a session starts.
+    pub fn anchor_at(&mut self, folder: &AbsPath) {
+        let folder = glob::Pattern::escape(folder.as_str().trim_end_matches('/'));
+        for PathPattern(text) in &mut self.precious {
+            let path = text.trim().trim_end_matches('/');
+            if path == "." {
+                *text = format!("{folder}/*");
+            } else if path.contains('/') && !path.starts_with(['/', '~']) && path.get(1..3) != Some(":/") {
+                *text = format!("{folder}/{}", path.trim_start_matches("./"));
+            }
+        }
+    }
+
+    pub fn has_examples(&self) -> bool {
+        self.rules.iter().any(|rule| !rule.matches.is_empty() || !rule.not_matches.is_empty())
+    }
+
+    /// Lists the examples that fail. An allow rule that has one is dropped; a stricter rule stays in force.
+    pub fn check_examples(&mut self) -> Vec<FailedExample> {
+        let mut failures = Vec::new();
+        self.rules.retain(|rule| {
+            let failure = rule.failed_example();
+            let stays = failure.is_none() || rule.action != RuleAction::Allow;
+            failures.extend(failure);
+            stays
+        });
+        failures
+    }
+}
