@@ -32,6 +32,8 @@ pub struct Config {
     pub general: General,
     #[schemars(flatten)]
     pub verdicts: jev_guard::verdict::Settings,
+    #[schemars(flatten)]
+    pub threat: threat_gate::Settings,
     #[schemars(skip)]
     pub lang: Lang,
     #[schemars(skip)]
@@ -102,6 +104,7 @@ impl Config {
             lang: general.lang.0.unwrap_or_else(|| Lang::from_env(|name| environment.var(name).map(String::from))),
             general,
             verdicts: layer::decode(values)?,
+            threat: layer::decode(values)?,
             places: environment.places.clone(),
             problems: Vec::new(),
         })
