@@ -1,6 +1,7 @@
 //! Command text in, what it would do out. Runs nothing, and reads the disk only through [`Disk`].
 
 mod context;
+mod credential;
 mod disk;
 mod effect;
 mod git;

@@ -1,0 +1,128 @@
+//! An entry beside what is on the disk now.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::time::Duration;
+
+use effects::AbsPath;
+use serde::Serialize;
+use similar::TextDiff;
+
+use crate::blobs::measure;
+use crate::entry::{Attributes, Content, Entry, Item, Node, Summary};
+use crate::error::{At, Error, Result, if_present};
+use crate::keep::resolved;
+use crate::{Store, platform};
+
+const DIFF_BYTES: u64 = 1 << 20;
+const DIFF_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Gone,
+    Changed,
+    Same,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Difference {
+    /// A path, or a stash or reference with its commit.
+    pub name: String,
+    pub state: State,
+    /// Its content is not shown.
+    pub credential: bool,
+    /// The hunks that lead from the text that is there now to the kept one.
+    pub diff: Option<String>,
+}
+
+/// Finds what stands where a folder should, looking at each folder once.
+#[derive(Default)]
+pub struct Obstacles(HashMap<AbsPath, bool>);
+
+impl Obstacles {
+    /// The highest ancestor of `path` that is now a symlink or a file.
+    pub fn above(&mut self, path: &AbsPath) -> Option<AbsPath> {
+        let blocks = |folder: &AbsPath| fs::symlink_metadata(folder.to_native()).is_ok_and(|found| !found.is_dir());
+        path.ancestors().skip(1).filter(|folder| *self.0.entry(folder.clone()).or_insert_with_key(blocks)).last()
+    }
+}
+
+impl Entry {
+    /// The items at or under these paths; all of them when there is no path.
+    pub(crate) fn select(&self, paths: &[AbsPath]) -> Result<Vec<&Item>> {
+        let mut roots = Vec::new();
+        for path in paths {
+            let real = path.parent().map(|parent| resolved(&parent).join(path.name()));
+            let holds = |root: &AbsPath| self.body.items.iter().any(|item| item.path.is_within(root));
+            roots.push([path.clone()].into_iter().chain(real).find(holds).ok_or_else(|| Error::NotKept(path.clone()))?);
+        }
+        let chosen = |item: &&Item| roots.is_empty() || roots.iter().any(|root| item.path.is_within(root));
+        Ok(self.body.items.iter().filter(chosen).collect())
+    }
+}
+
+impl Store {
+    /// Compares each item at or under `paths`, or all when there is none. `mask` sees every text before it is shown.
+    pub fn compare(&self, entry: &Entry, paths: &[AbsPath], mask: impl Fn(&str) -> String) -> Result<Vec<Difference>> {
+        let items = entry.select(paths)?;
+        self.check_contents(&entry.summary, items.iter().filter_map(|item| item.content()))?;
+        let (mut differences, mut obstacles) = (Vec::new(), Obstacles::default());
+        for item in items {
+            let state =
+                if obstacles.above(&item.path).is_some() { State::Gone } else { self.state(&entry.summary, item)? };
+            let (credential, mut diff) = (item.path.is_credential(), None);
+            if let Some(content) = item.content().filter(|_| state != State::Same && !credential)
+                && let Some((now, kept)) = self.texts(&entry.summary, &item.path, content, state)
+            {
+                let (now, kept) = (mask(&now), mask(&kept));
+                diff =
+                    Some(TextDiff::configure().timeout(DIFF_TIME).diff_lines(&now, &kept).unified_diff().to_string());
+            }
+            differences.push(Difference { name: item.path.to_string(), state, credential, diff });
+        }
+        for tip in entry.body.histories.iter().filter(|_| paths.is_empty()).flat_map(|history| &history.tips) {
+            let name = format!("{} {:.8} {}", tip.name(), tip.id, mask(&tip.message)).trim_end().into();
+            let state = if tip.is_in_place() { State::Same } else { State::Gone };
+            differences.push(Difference { name, state, credential: false, diff: None });
+        }
+        Ok(differences)
+    }
+
+    /// For an item with no obstacle above it.
+    pub(crate) fn state(&self, entry: &Summary, item: &Item) -> Result<State> {
+        let path = item.path.to_native();
+        let Some(now) = if_present(fs::symlink_metadata(&path)).at(&path)? else { return Ok(State::Gone) };
+        let same = match &item.node {
+            Node::Folder => now.is_dir(),
+            Node::Symlink(target) => now.is_symlink() && platform::link_target(&path).at(&path)? == *target,
+            Node::File(content) => {
+                (now.is_file(), now.len(), Attributes::of(&now).mode) == (true, content.size, item.attributes.mode)
+                    && File::open(&path).and_then(measure).at(&path)?
+                        == measure(self.open_content(entry, *content)?).at(&self.blobs())?
+            }
+        };
+        Ok(if same { State::Same } else { State::Changed })
+    }
+
+    /// The present and the kept content, where both are text of a size worth showing.
+    fn texts(&self, entry: &Summary, path: &AbsPath, content: Content, state: State) -> Option<(String, String)> {
+        let text = |bytes: Vec<u8>| String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        let path = path.to_native();
+        let present = fs::symlink_metadata(&path).ok().filter(|now| state == State::Changed && now.is_file());
+        if content.size.max(present.as_ref().map_or(0, fs::Metadata::len)) > DIFF_BYTES {
+            return None;
+        }
+        let now = if present.is_some() { fs::read(&path).ok()? } else { Vec::new() };
+        Some((text(now)?, text(self.read_content(entry, content).ok()?)?))
+    }
+}
+
+impl Item {
+    pub fn content(&self) -> Option<Content> {
+        match self.node {
+            Node::File(content) => Some(content),
+            Node::Symlink(_) | Node::Folder => None,
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Making an entry.
+
+use std::collections::HashMap;
+use std::fs;
+
+use effects::AbsPath;
+use jiff::Timestamp;
+
+use crate::blobs::Staging;
+use crate::entry::{Attributes, Body, Commit, Entry, Item, Node, Origin, Summary};
+use crate::error::{At, Result, if_present};
+use crate::store::{Store, VERSION};
+use crate::{git, platform};
+
+impl Store {
+    /// Copies these files, symlinks and folders (not what a folder holds), and all that only these commits reach.
+    /// Returns the entry's number, or `None` when none of it exists.
+    pub fn keep(&self, origin: Origin, paths: &[AbsPath], commits: &[Commit]) -> Result<Option<u64>> {
+        let promised = origin.cause.is_durable();
+        let id = self.keep_up_to(self.settings.call_limit(), origin, paths, commits)?;
+        // The copy is safe by now, and the next call sweeps again.
+        let _ = self.enforce_limits(id.filter(|_| promised));
+        Ok(id)
+    }
+
+    pub(crate) fn keep_up_to(
+        &self,
+        limit: u64,
+        origin: Origin,
+        paths: &[AbsPath],
+        commits: &[Commit],
+    ) -> Result<Option<u64>> {
+        if paths.is_empty() && commits.is_empty() {
+            return Ok(None);
+        }
+        let mut staging = Staging::new(self, limit)?;
+        let mut body = copy(paths, &mut staging)?;
+        for tips in commits.chunk_by(|a, b| a.git_dir == b.git_dir) {
+            body.histories.push(git::keep(tips, &mut staging)?);
+        }
+        let Some((count, first)) = body.outline() else { return Ok(None) };
+        let blobs = staging.finish(origin.cause.is_durable())?;
+        let origin = Origin { cwd: resolved(&origin.cwd), ..origin };
+
+        let mut locked = self.lock()?;
+        let (id, time) = (locked.totals.last_id + 1, Timestamp::now());
+        let entry = Entry { summary: Summary { version: VERSION, id, time, origin, count, first, blobs }, body };
+        locked.totals.room = locked.totals.room.saturating_add(self.place(&entry, &staging)?);
+        locked.totals.oldest.get_or_insert(time);
+        locked.totals.last_id = id;
+        // Totals that are behind are noticed, and worked out afresh.
+        let _ = locked.save();
+        Ok(Some(id))
+    }
+
+    /// Takes every earlier copy of what lies at or under these paths out of the store, for a call that erases them.
+    pub fn forget(&self, paths: &[AbsPath]) -> Result<()> {
+        if paths.is_empty() || !self.root.exists() {
+            return Ok(());
+        }
+        let erased = |item: &Item| paths.iter().any(|path| item.path.is_within(path));
+        let mut locked = self.lock()?;
+        for mut entry in self.ids()?.into_iter().filter_map(|id| self.entry(id).ok()) {
+            if entry.body.items.extract_if(.., |item| erased(item)).count() == 0 {
+                continue;
+            }
+            let Some((count, first)) = entry.body.outline() else {
+                self.withdraw(entry.summary.id)?;
+                continue;
+            };
+            // The rest may share a blob with what is erased, so it is stored anew.
+            let mut staging = Staging::new(self, u64::MAX)?;
+            let files = entry.body.items.iter_mut().filter_map(|item| match &mut item.node {
+                Node::File(content) => Some(content),
+                Node::Symlink(_) | Node::Folder => None,
+            });
+            let objects = entry.body.histories.iter_mut().flat_map(|history| &mut history.objects);
+            for content in files.chain(objects.map(|(_, content)| content)) {
+                *content = staging.add_bytes(&self.read_content(&entry.summary, *content)?)?;
+            }
+            entry.summary = Summary { count, first, blobs: staging.finish(true)?, ..entry.summary };
+            self.place(&entry, &staging)?;
+        }
+        locked.sweep(|_| false, None)
+    }
+}
+
+fn copy(paths: &[AbsPath], staging: &mut Staging) -> Result<Body> {
+    let (mut body, mut real_folders) = (Body::default(), HashMap::new());
+    for path in paths {
+        let Some(parent) = path.parent() else { continue };
+        let folder: &AbsPath = real_folders.entry(parent).or_insert_with_key(resolved);
+        let path = folder.join(path.name());
+        let native = path.to_native();
+        let Some(metadata) = if_present(fs::symlink_metadata(&native)).at(&native)? else { continue };
+        let node = match metadata.file_type() {
+            kind if kind.is_file() => Node::File(staging.add_file(&native, metadata.len())?),
+            kind if kind.is_symlink() => Node::Symlink(platform::link_target(&native).at(&native)?),
+            kind if kind.is_dir() => Node::Folder,
+            _ => continue,
+        };
+        body.items.push(Item { path, node, attributes: Attributes::of(&metadata) });
+    }
+    for folder in real_folders.values().flat_map(AbsPath::ancestors) {
+        if !body.folders.contains_key(&folder)
+            && let Ok(metadata) = folder.to_native().metadata()
+        {
+            body.folders.insert(folder, Attributes::of(&metadata));
+        }
+    }
+    body.items.sort_by(|a, b| a.path.cmp(&b.path));
+    body.items.dedup_by(|a, b| a.path == b.path);
+    Ok(body)
+}
+
+/// With no symlink in it, so that a restore knows any that it meets to be new.
+pub fn resolved(folder: &AbsPath) -> AbsPath {
+    match (fs::canonicalize(folder.to_native()), folder.parent()) {
+        (Ok(real), _) => AbsPath::from_native(&real),
+        (Err(_), Some(parent)) => resolved(&parent).join(folder.name()),
+        (Err(_), None) => folder.clone(),
+    }
+}
+
+impl Body {
+    /// How many things it holds and the name of the first; `None` when it is empty.
+    fn outline(&self) -> Option<(usize, String)> {
+        let tips = self.histories.iter().flat_map(|history| &history.tips).map(Commit::name);
+        let mut names = self.items.iter().map(|item| item.path.as_str()).chain(tips);
+        let first = names.next()?.into();
+        Some((1 + names.count(), first))
+    }
+}

@@ -1,0 +1,158 @@
+//! Keeping the store within its age and size, without reading all of it on every call.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::entry::Summary;
+use crate::error::{At, Result, if_present};
+use crate::store::{Store, files_in, room_for};
+
+/// No copy takes this long, so staging of this age is what a crash left.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+/// Running totals. They only say when to sweep, and a sweep works them out afresh.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub last_id: u64,
+    pub room: u64,
+    pub oldest: Option<Timestamp>,
+}
+
+/// The store under its lock.
+pub struct Locked<'a> {
+    store: &'a Store,
+    pub totals: Totals,
+    _lock: File,
+}
+
+impl Store {
+    pub(crate) fn lock(&self) -> Result<Locked<'_>> {
+        let path = self.totals_file();
+        let _lock = storage::lock(&path).at(&path)?;
+        for folder in [self.entries(), self.blobs()] {
+            storage::create_private_dir(&folder).at(&folder)?;
+        }
+        let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Totals>(&bytes).ok());
+        let is_current =
+            |totals: &Totals| totals.last_id.checked_add(1).is_some_and(|id| !self.entry_file(id).exists());
+        let saved = saved.filter(is_current);
+        let mut locked = Locked { store: self, totals: saved.unwrap_or_default(), _lock };
+        if saved.is_none() {
+            locked.sweep(|_| false, None)?;
+        }
+        Ok(locked)
+    }
+
+    /// Lets out what is past the limits, if anything is. `spared` stays whatever its size.
+    pub fn enforce_limits(&self, spared: Option<u64>) -> Result<()> {
+        if self.root.exists() { self.lock()?.enforce_limits(spared) } else { Ok(()) }
+    }
+
+    /// Deletes the chosen entries, and returns how many there were.
+    pub fn purge(&self, chosen: impl Fn(u64) -> bool) -> Result<usize> {
+        let count = self.ids()?.into_iter().filter(|id| chosen(*id)).count();
+        if self.root.exists() {
+            self.lock()?.sweep(chosen, None)?;
+        }
+        Ok(count)
+    }
+
+    /// Withdraws the entry of a call that did not run after all. Its blobs go with the next sweep.
+    pub fn withdraw(&self, id: u64) -> Result<()> {
+        remove(&self.entry_file(id))
+    }
+
+    fn totals_file(&self) -> PathBuf {
+        self.root.join("totals")
+    }
+
+    /// Whether `time` is past the age limit times `slack`.
+    fn expired(&self, time: Timestamp, slack: f64) -> bool {
+        Timestamp::now().duration_since(time).as_secs_f64() > self.settings.undo_max_age_days * 86_400.0 * slack
+    }
+}
+
+impl Locked<'_> {
+    pub fn enforce_limits(&mut self, spared: Option<u64>) -> Result<()> {
+        // The slack here and in `sweep` lets many calls pass between one sweep and the next.
+        let too_old = self.totals.oldest.is_some_and(|oldest| self.store.expired(oldest, 1.01));
+        let too_large = self.totals.room > self.store.settings.undo_max_bytes;
+        if too_old || too_large { self.sweep(|_| false, spared) } else { Ok(()) }
+    }
+
+    /// Deletes the `doomed` entries and those past the limits, then every blob that no entry needs.
+    pub fn sweep(&mut self, doomed: impl Fn(u64) -> bool, spared: Option<u64>) -> Result<()> {
+        let store = self.store;
+        let listing = store.list()?;
+        let ids = listing.entries.iter().map(|entry| entry.id).chain(listing.damaged.iter().copied());
+        self.totals.last_id = ids.fold(self.totals.last_id, u64::max);
+        for id in listing.damaged {
+            store.withdraw(id)?;
+        }
+
+        let mut users: HashMap<&str, usize> = HashMap::new();
+        let mut room = 0u64;
+        let own_room = |entry: &Summary| room_for(store.entry_file(entry.id).metadata().map_or(0, |file| file.len()));
+        for entry in &listing.entries {
+            room = room.saturating_add(own_room(entry));
+            for blob in &entry.blobs {
+                let count = users.entry(&blob.sha256).or_default();
+                room = room.saturating_add(if *count == 0 { room_for(blob.size) } else { 0 });
+                *count += 1;
+            }
+        }
+
+        let mut queue: Vec<(bool, &Summary)> =
+            listing.entries.iter().map(|entry| (doomed(entry.id) || store.expired(entry.time, 1.0), entry)).collect();
+        queue.sort_by_key(|(must_go, entry)| (!must_go, entry.origin.cause, entry.id));
+        let (limit, mut over) = (store.settings.undo_max_bytes, false);
+        self.totals.oldest = None;
+        for (must_go, entry) in queue {
+            over |= !must_go && room > limit;
+            let target = if over && !entry.origin.cause.is_durable() { limit - limit / 10 } else { limit };
+            if !(must_go || room > target) || spared == Some(entry.id) {
+                self.totals.oldest = Some(entry.time.min(self.totals.oldest.unwrap_or(entry.time)));
+                continue;
+            }
+            room = room.saturating_sub(own_room(entry));
+            store.withdraw(entry.id)?;
+            for blob in &entry.blobs {
+                let count = users.entry(&blob.sha256).and_modify(|count| *count -= 1).or_default();
+                room = room.saturating_sub(if *count == 0 { room_for(blob.size) } else { 0 });
+            }
+        }
+        self.totals.room = room;
+
+        for path in files_in(&store.blobs())? {
+            if path.file_name().and_then(|name| users.get(name.to_str()?)).is_none_or(|count| *count == 0) {
+                remove(&path)?;
+            }
+        }
+        self.save()
+    }
+
+    /// In place and at a fixed width, which needs no free space and no second file.
+    pub fn save(&self) -> Result<()> {
+        let path = self.store.totals_file();
+        let text = format!("{:127}\n", serde_json::to_string(&self.totals).at(&path)?);
+        let mut file = storage::private_file().write(true).create(true).truncate(false).open(&path).at(&path)?;
+        file.write_all(text.as_bytes()).and_then(|()| file.set_len(text.len() as u64)).at(&path)?;
+        for path in files_in(&self.store.staging())? {
+            let age = path.metadata().and_then(|folder| folder.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age.is_some_and(|age| age > ABANDONED) {
+                let _ = fs::remove_dir_all(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn remove(path: &Path) -> Result<()> {
+    if_present(fs::remove_file(path)).at(path).map(drop)
+}
