@@ -11,7 +11,7 @@ mod path;
 pub use context::{Context, Language, Shell};
 pub use disk::{Disk, Kind, NoDisk, Stat};
 pub use effect::{Analysis, Command, Destruction, Effect, Limit, Problem, Relocation, Resource, Script, Step};
-pub use git::{GitQuery, GitState};
+pub use git::{GitFiles, GitQuery, GitState};
 pub use hazard::Hazard;
 pub use path::{AbsPath, bytes_of, text_of};
 

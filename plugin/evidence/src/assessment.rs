@@ -1,9 +1,18 @@
 //! What a whole command would lose.
 
-use effects::{AbsPath, Analysis, Effect};
+use std::ops::ControlFlow;
+
+use effects::{AbsPath, Analysis, Disk, Effect, GitState};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use crate::judge::{Item, Judge, Purpose, Standing};
 use crate::{Provenance, Survey};
+
+/// How many lost things are named.
+const NAMED: usize = 3;
+/// Past this many lost files in one step, a larger figure would change nobody's mind.
+const COUNTED: u64 = 5_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Assessment {
@@ -87,6 +96,14 @@ impl Loss {
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
+
+    fn add(&mut self, lost: &Lost, bytes: u64) {
+        if self.first.len() < NAMED {
+            self.first.push(lost.clone());
+        }
+        self.count += 1;
+        self.bytes += bytes;
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -129,13 +146,77 @@ pub enum Why {
 
 impl Survey<'_> {
     /// Answers for every destructive step. It reads nothing when there is none.
-    pub fn assess(&self, analysis: &Analysis, _provenance: &Provenance) -> Assessment {
-        let unknown = |(step, effect): (usize, &Effect)| match effect {
-            Effect::Destroys { path, .. } | Effect::Discards { folder: path, .. } => {
-                Some(Finding { step, answer: Answer::Unknown(Doubt::Unreadable(path.clone())) })
-            }
-            _ => None,
-        };
-        Assessment { findings: analysis.effects().enumerate().filter_map(unknown).collect(), ..Assessment::default() }
+    pub fn assess(&self, analysis: &Analysis, provenance: &Provenance) -> Assessment {
+        let judge = Judge::new(self, analysis, provenance, Purpose::Verdict);
+        let mut total = Total::default();
+        let mut findings = Vec::new();
+        for (step, effect) in analysis.effects().enumerate() {
+            let answer = match effect {
+                Effect::Destroys { path, except, .. } => destroyed(&judge, path, except, &mut total),
+                Effect::DestroysUnknown { target, within } => {
+                    let ground = within.as_ref().and_then(|folder| judge.ground_of_all_in(folder));
+                    ground.map_or_else(|| Answer::Unknown(Doubt::Target(target.clone())), Answer::Recoverable)
+                }
+                Effect::Discards { folder, state } => discarded(&judge, folder, state, &mut total),
+                _ => continue,
+            };
+            findings.push(Finding { step, answer });
+        }
+        let out_of_time = !findings.is_empty() && self.out_of_time();
+        total.loss.at_least |= out_of_time;
+        Assessment { findings, loss: total.loss, out_of_time }
     }
+}
+
+#[derive(Default)]
+struct Total {
+    loss: Loss,
+    seen: FxHashSet<Subject>,
+}
+
+impl Total {
+    /// Counts `lost` for its step, and once for the whole command.
+    fn add(&mut self, step: &mut Loss, lost: Lost, bytes: u64) {
+        step.add(&lost, bytes);
+        if self.seen.insert(lost.subject.clone()) {
+            self.loss.add(&lost, bytes);
+        }
+    }
+}
+
+fn destroyed(judge: &Judge<'_>, path: &AbsPath, except: &[AbsPath], total: &mut Total) -> Answer {
+    let (mut loss, mut ground, mut doubt) = (Loss::default(), Ground::Absent, None);
+    let walked = judge.walk(path, except, &mut |item: Item| {
+        match item.standing {
+            Standing::Safe(found) => ground = ground.max(found),
+            Standing::Unreadable => doubt = Some(Doubt::Unreadable(item.path)),
+            Standing::Lost(why) => total.add(&mut loss, Lost { subject: Subject::Path(item.path), why }, item.size),
+        }
+        if loss.count < COUNTED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    loss.at_least = walked.is_break();
+    total.loss.at_least |= loss.at_least;
+    match doubt {
+        _ if !loss.is_empty() => Answer::Lost(loss),
+        _ if walked.is_break() => Answer::Unknown(Doubt::OutOfTime),
+        Some(doubt) => Answer::Unknown(doubt),
+        None => Answer::Recoverable(ground),
+    }
+}
+
+fn discarded(judge: &Judge<'_>, folder: &AbsPath, state: &GitState, total: &mut Total) -> Answer {
+    let Some(repository) = judge.survey.repository(&judge.survey.real(folder)) else {
+        return Answer::Recoverable(Ground::Absent);
+    };
+    if let Some(ground) = judge.ground_of_history(&repository.common) {
+        return Answer::Recoverable(ground);
+    }
+    let Some(dropped) = repository.dropped(state, judge.doomed()) else {
+        return Answer::Unknown(Doubt::Unreadable(repository.common.clone()));
+    };
+    let mut loss = Loss::default();
+    for dropped in dropped.into_iter().filter(|dropped| !dropped.content_remains) {
+        total.add(&mut loss, dropped.lost, 0);
+    }
+    if loss.is_empty() { Answer::Recoverable(Ground::Committed) } else { Answer::Lost(loss) }
 }

@@ -1,15 +1,15 @@
 //! The real disk, as the analysis sees it.
 
-use std::fs::{self, FileType};
+use std::fs::{self, FileType, Metadata};
 use std::time::Instant;
 
-use effects::{AbsPath, Disk, Kind, Stat, text_of};
+use effects::{AbsPath, Disk, GitQuery, Kind, Stat, text_of};
 
 use crate::Survey;
 
 impl Disk for Survey<'_> {
     fn stat(&self, path: &AbsPath) -> Option<Stat> {
-        let meta = fs::symlink_metadata(path.to_native()).ok()?;
+        let meta = lstat(path)?;
         let age = meta.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
         Some(Stat { kind: kind_of(meta.file_type()), size: meta.len(), age })
     }
@@ -28,9 +28,21 @@ impl Disk for Survey<'_> {
         Some(text_of(fs::read_link(path.to_native()).ok()?.as_os_str().as_encoded_bytes()))
     }
 
+    fn git(&self, folder: &AbsPath, query: &GitQuery) -> Option<Vec<String>> {
+        self.repository(&self.real(folder))?.answer(query, self)
+    }
+
     fn out_of_time(&self) -> bool {
         Instant::now() >= self.deadline
     }
+}
+
+pub(crate) fn lstat(path: &AbsPath) -> Option<Metadata> {
+    fs::symlink_metadata(path.to_native()).ok()
+}
+
+pub(crate) fn exists(path: &AbsPath) -> bool {
+    lstat(path).is_some()
 }
 
 pub(crate) fn list(folder: &AbsPath) -> std::io::Result<Vec<(String, Kind)>> {

@@ -1,8 +1,12 @@
 //! What undo must copy before a call runs.
 
-use effects::{AbsPath, Analysis, Destruction, Kind};
+use std::ops::ControlFlow;
 
-use crate::Survey;
+use effects::{AbsPath, Analysis, Destruction, Effect, Kind};
+use rustc_hash::FxHashSet;
+
+use crate::judge::{Item, Judge, Purpose, Standing};
+use crate::{Ground, Provenance, Survey};
 
 /// All that the call destroys or edits, that git cannot bring back and that is not rebuildable.
 /// The session's own files and scratch are in it; what the call erases on purpose is not.
@@ -47,7 +51,55 @@ pub struct KeptCommit {
 
 impl Survey<'_> {
     /// Lists what undo should copy, giving up once that is more than `byte_limit`.
-    pub fn to_keep(&self, _analysis: &Analysis, _byte_limit: u64) -> Keep {
-        Keep { incomplete: true, ..Keep::default() }
+    pub fn to_keep(&self, analysis: &Analysis, provenance: &Provenance, byte_limit: u64) -> Keep {
+        let judge = Judge::new(self, analysis, provenance, Purpose::Undo);
+        let mut keep = Keep::default();
+        let mut seen = FxHashSet::default();
+        let mut targets = Vec::new();
+        for effect in analysis.effects() {
+            match effect {
+                Effect::Destroys { path, except, how } => targets.push((path.clone(), &except[..], Some(*how))),
+                Effect::Edits { path } => targets.push((self.real(path), &[], None)),
+                Effect::Discards { folder, state } => {
+                    let Some(repository) = self.repository(&self.real(folder)) else { continue };
+                    let dropped = repository.dropped(state, judge.doomed());
+                    keep.incomplete |= dropped.is_none();
+                    for commit in dropped.into_iter().flatten().filter_map(|dropped| dropped.commit) {
+                        if !keep.commits.contains(&commit) {
+                            keep.commits.push(commit);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        let erased: Vec<_> = targets
+            .extract_if(.., |(.., how)| *how == Some(Destruction::Erase))
+            .flat_map(|(path, ..)| [self.located(&path), self.real(&path)])
+            .collect();
+        // A file that is both edited and destroyed counts as destroyed.
+        targets.sort_by_key(|(.., how)| how.is_none());
+        for (path, except, how) in targets {
+            let walked = judge.walk(&path, except, &mut |Item { path, kind, size, standing }| {
+                let needless = match standing {
+                    Standing::Safe(Ground::Rebuildable | Ground::Disposable | Ground::Committed) => true,
+                    Standing::Unreadable if kind == Kind::Dir => {
+                        keep.incomplete = true;
+                        true
+                    }
+                    _ => kind == Kind::Special || erased.iter().any(|erased| path.is_within(erased)),
+                };
+                if !needless && seen.insert(path.clone()) {
+                    keep.bytes += size;
+                    keep.paths.push(KeptPath { path, kind, size, how });
+                }
+                if keep.bytes > byte_limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            if walked.is_break() {
+                keep.incomplete = true;
+                break;
+            }
+        }
+        keep
     }
 }

@@ -8,10 +8,14 @@
 
 mod assessment;
 mod disk;
+mod doomed;
 mod git;
+mod judge;
 mod keep;
 mod patterns;
 mod provenance;
+mod rebuildable;
+mod stamp;
 mod survey;
 mod words;
 

@@ -39,17 +39,17 @@ impl Patterns {
         Ok(Self { precious: compile(precious)?, disposable: compile(disposable)? })
     }
 
-    pub fn has_precious(&self) -> bool {
+    pub(crate) fn has_precious(&self) -> bool {
         !self.precious.is_empty()
     }
 }
 
 impl Setting<'_> {
-    pub fn is_precious(&self, path: &AbsPath) -> bool {
+    pub(crate) fn is_precious(&self, path: &AbsPath) -> bool {
         self.patterns.precious.iter().any(|glob| glob.covers(path, self))
     }
 
-    pub fn is_disposable(&self, path: &AbsPath) -> bool {
+    pub(crate) fn is_disposable(&self, path: &AbsPath) -> bool {
         self.patterns.disposable.iter().any(|glob| glob.covers(path, self))
     }
 }

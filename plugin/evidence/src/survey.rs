@@ -1,10 +1,19 @@
 //! One look at the disk, for one call.
 
+use std::cell::{OnceCell, RefCell};
+use std::fs;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use effects::{AbsPath, Limit};
+use rustc_hash::FxHashMap;
 
+use crate::git::Repository;
+use crate::rebuildable::Zone;
 use crate::{Patterns, Repositories};
+
+/// Scratch space wherever `TMPDIR` points.
+const SHARED_TEMP: [&str; 5] = ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
 
 /// Whose files are where.
 #[derive(Clone, Copy)]
@@ -18,19 +27,118 @@ pub struct Setting<'a> {
 
 /// The disk as it is now. It remembers what it has read, so make a new one for each call; that costs nothing.
 pub struct Survey<'a> {
-    pub repositories: &'a Repositories,
-    pub setting: Setting<'a>,
+    repositories: &'a Repositories,
+    given: Setting<'a>,
     pub(crate) deadline: Instant,
+    places: OnceCell<Places>,
+    real_paths: Memo<AbsPath>,
+    repository_around: Memo<Option<Rc<Repository>>>,
+    pub(crate) zones: Memo<Zone>,
+}
+
+/// The setting's folders, with symlinks resolved.
+struct Places {
+    home: AbsPath,
+    workspace: Option<AbsPath>,
+    temps: Vec<AbsPath>,
+    /// HOME, the workspace and the repository around it: user data, wherever they lie.
+    anchors: Vec<AbsPath>,
 }
 
 impl<'a> Survey<'a> {
     /// Starts the time budget of [`Limit::Time`].
     pub fn new(repositories: &'a Repositories, setting: Setting<'a>) -> Self {
-        Self { repositories, setting, deadline: Instant::now() + Duration::from_millis(Limit::Time.value() as u64) }
+        Self {
+            repositories,
+            given: setting,
+            deadline: Instant::now() + Duration::from_millis(Limit::Time.value() as u64),
+            places: OnceCell::new(),
+            real_paths: Memo::default(),
+            repository_around: Memo::default(),
+            zones: Memo::default(),
+        }
     }
 
     /// Gives it another budget, counted from now.
     pub fn with_budget(self, budget: Duration) -> Self {
         Self { deadline: Instant::now() + budget, ..self }
+    }
+
+    /// The setting, as real paths.
+    pub(crate) fn setting(&self) -> Setting<'_> {
+        let Places { home, workspace, temps, .. } = self.places();
+        Setting { home, temp: &temps[0], workspace: workspace.as_ref(), patterns: self.given.patterns }
+    }
+
+    /// Resolves every symlink in as much of the path as exists.
+    pub(crate) fn real(&self, path: &AbsPath) -> AbsPath {
+        self.real_paths.get(path, || match fs::canonicalize(path.to_native()) {
+            Ok(real) => AbsPath::from_native(&real),
+            Err(_) => self.located(path),
+        })
+    }
+
+    /// Resolves the symlinks above the path, but not one that it names.
+    pub(crate) fn located(&self, path: &AbsPath) -> AbsPath {
+        path.parent().map_or_else(|| path.clone(), |parent| self.real(&parent).join(path.name()))
+    }
+
+    /// The innermost repository whose work tree holds this real folder.
+    pub(crate) fn repository(&self, folder: &AbsPath) -> Option<Rc<Repository>> {
+        self.repository_around.get(folder, || match self.repositories.open(folder) {
+            Some(repository) => Some(Rc::new(repository)),
+            None => self.repository(&folder.parent()?),
+        })
+    }
+
+    pub(crate) fn is_anchor(&self, folder: &AbsPath) -> bool {
+        self.places().anchors.contains(folder)
+    }
+
+    pub(crate) fn holds_anchor(&self, folder: &AbsPath) -> bool {
+        self.places().anchors.iter().any(|anchor| anchor.is_within(folder))
+    }
+
+    /// Whether the path is in a temp folder, and not in user data that lies under that folder.
+    pub(crate) fn is_scratch(&self, path: &AbsPath) -> bool {
+        let Places { temps, anchors, .. } = self.places();
+        let claims = |anchor: &AbsPath, temp| anchor != temp && anchor.is_within(temp) && path.is_within(anchor);
+        temps.iter().any(|temp| path.is_within(temp) && !anchors.iter().any(|anchor| claims(anchor, temp)))
+    }
+
+    fn places(&self) -> &Places {
+        self.places.get_or_init(|| {
+            let home = self.real(self.given.home);
+            let workspace = self.given.workspace.map(|folder| self.real(folder));
+            let project = workspace.iter().flat_map(AbsPath::ancestors).find(Repositories::is_root);
+            let anchors: Vec<_> = [Some(home.clone()), workspace.clone(), project].into_iter().flatten().collect();
+            let mut temps = vec![self.real(self.given.temp)];
+            // A TMPDIR that points at the user's own folder does not make scratch of it.
+            if anchors.contains(&temps[0]) || temps[0].is_root() {
+                temps.clear();
+            }
+            temps.extend(SHARED_TEMP.map(AbsPath::new));
+            Places { home, workspace, temps, anchors }
+        })
+    }
+}
+
+/// Answers by path, each worked out once. Working one out may ask for another.
+pub(crate) struct Memo<T>(RefCell<FxHashMap<AbsPath, T>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    pub fn get(&self, path: &AbsPath, work_out: impl FnOnce() -> T) -> T {
+        if let Some(known) = self.0.borrow().get(path) {
+            return known.clone();
+        }
+        let answer = work_out();
+        self.0.borrow_mut().insert(path.clone(), answer.clone());
+        answer
     }
 }

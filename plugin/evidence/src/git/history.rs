@@ -1,0 +1,177 @@
+//! Stashes, references and the commits that only they reach.
+
+use effects::{AbsPath, GitState, text_of};
+use gix::ObjectId;
+
+use super::Repository;
+use crate::disk::exists;
+use crate::doomed::Doomed;
+use crate::{KeptCommit, Lost, Subject, Why};
+
+const STASH: &str = "refs/stash";
+
+/// Something that a discard leaves out of every reference's reach.
+pub struct Dropped {
+    pub lost: Lost,
+    pub commit: Option<KeptCommit>,
+    /// All that it changed is in the work tree or in another commit: it was applied, squashed or rebased.
+    pub content_remains: bool,
+}
+
+/// `None` means, throughout, that the repository cannot be read.
+impl Repository {
+    pub fn dropped(&self, state: &GitState, doomed: &Doomed) -> Option<Vec<Dropped>> {
+        let dropped = |name: String, why, reference: &str, id: ObjectId, message, content_remains| Dropped {
+            lost: Lost { subject: Subject::Git(name), why },
+            commit: Some(KeptCommit {
+                git_dir: self.common.clone(),
+                reference: reference.into(),
+                id: id.to_string(),
+                message,
+            }),
+            content_remains,
+        };
+        let mut all = Vec::new();
+        match state {
+            GitState::Stash(which) => {
+                for (number, (id, message)) in self.reflog(STASH)?.into_iter().enumerate() {
+                    if which.is_none_or(|which| which == number) {
+                        let applied = self.is_applied(id, doomed).unwrap_or(false);
+                        all.push(dropped(format!("stash@{{{number}}}"), Why::Stashed, STASH, id, message, applied));
+                    }
+                }
+            }
+            GitState::Reference(name) => {
+                let tips = self.tips()?;
+                let others = surviving(&tips, doomed);
+                if let Some((_, id)) = tips.iter().find(|(tip, _)| tip == name)
+                    && self.only_reached_by(vec![*id], &others)?.is_some()
+                {
+                    let short = name.strip_prefix("refs/heads/").unwrap_or(name).into();
+                    all.push(dropped(short, Why::Unmerged, name, *id, String::new(), self.is_squashed(*id, doomed)));
+                }
+            }
+            GitState::Reflog => {
+                let remembered =
+                    self.reflog("HEAD")?.into_iter().map(|(id, _)| id).filter(|id| self.git.has_object(id));
+                if let Some(id) = self.only_reached_by(remembered.collect(), &surviving(&self.tips()?, doomed))? {
+                    all.push(dropped("reflog".into(), Why::Unmerged, "HEAD", id, String::new(), false));
+                }
+            }
+            GitState::Staged(path) => {
+                let staged = self.entry(path).filter(|entry| entry.stage_raw() == 0).map(|entry| entry.id);
+                let committed = self.in_head(path)?;
+                // Where the work tree has a version of its own, that one is the work, and is judged as a file.
+                let only_staged = staged.is_some_and(|id| !id.is_empty_blob() && Some(id) != committed)
+                    && (!exists(path) || self.work_tree_has(path, committed));
+                let lost = Lost { subject: Subject::Path(path.clone()), why: Why::Staged };
+                all.extend(only_staged.then_some(Dropped { lost, commit: None, content_remains: false }));
+            }
+        }
+        Some(all)
+    }
+
+    /// Whether a clone would bring it all back: no stash, and every commit on a remote that the command spares.
+    pub fn is_pushed(&self, doomed: &Doomed) -> bool {
+        let stays = |remote: &str| {
+            self.config(&format!("remote.{remote}.url")).is_some_and(|url| {
+                let folder = self.root.join(url.trim_start_matches("file://"));
+                url.contains(':') && !url.starts_with("file:") || exists(&folder) && !doomed.has_path(&folder)
+            })
+        };
+        let is_remote =
+            |name: &str| name.strip_prefix("refs/remotes/").and_then(|rest| rest.split('/').next()).is_some_and(stays);
+        let Some(tips) = self.tips() else { return false };
+        let (remote, local): (Vec<_>, Vec<_>) = tips.into_iter().partition(|(name, _)| is_remote(name));
+        let ids = |tips: Vec<(String, ObjectId)>| tips.into_iter().map(|(_, id)| id).collect::<Vec<_>>();
+        // Submodules keep their commits in here too, and an index with no commit may hold the only copy of a file.
+        !exists(&self.common.join("modules"))
+            && (!local.is_empty() || self.entries_below(&self.root).is_empty())
+            && self.only_reached_by(ids(local), &ids(remote)) == Some(None)
+    }
+
+    pub(super) fn config(&self, key: &str) -> Option<String> {
+        self.git.config_snapshot().string(key).map(|value| text_of(&value))
+    }
+
+    /// `None` also where the revision names no commit.
+    pub(super) fn commit(&self, revision: &str) -> Option<ObjectId> {
+        Some(self.git.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id)
+    }
+
+    /// The newest commit that `tips` reach and `others` do not.
+    pub(super) fn only_reached_by(&self, mut tips: Vec<ObjectId>, others: &[ObjectId]) -> Option<Option<ObjectId>> {
+        tips.retain(|tip| !others.contains(tip));
+        if tips.is_empty() {
+            return Some(None);
+        }
+        let first = self.git.rev_walk(tips).with_hidden(others.iter().copied()).all().ok()?.next();
+        Some(first.transpose().ok()?.map(|commit| commit.id))
+    }
+
+    /// Each reference that is not an alias of another, a detached HEAD too, with the commit that it leads to.
+    pub(super) fn tips(&self) -> Option<Vec<(String, ObjectId)>> {
+        let head = self.git.head().ok()?;
+        let mut tips: Vec<_> =
+            head.id().filter(|_| head.is_detached()).map(|id| ("HEAD".into(), id.detach())).into_iter().collect();
+        for mut reference in self.git.references().ok()?.all().ok()?.flatten() {
+            let name = text_of(reference.name().as_bstr());
+            let Some(id) = reference.try_id() else { continue };
+            if name.starts_with("refs/heads/") || name.starts_with("refs/remotes/") {
+                tips.push((name, id.detach()));
+            } else if let Ok(commit) = reference.peel_to_commit() {
+                tips.push((name, commit.id));
+            }
+        }
+        Some(tips)
+    }
+
+    /// Newest first.
+    fn reflog(&self, name: &str) -> Option<Vec<(ObjectId, String)>> {
+        let Some(reference) = self.git.try_find_reference(name).ok()? else { return Some(Vec::new()) };
+        let mut log = reference.log_iter();
+        let mut lines = Vec::new();
+        for line in log.all().ok()?.into_iter().flatten() {
+            let line = line.ok()?;
+            lines.push((line.new_oid(), text_of(line.message)));
+        }
+        lines.reverse();
+        Some(lines)
+    }
+
+    /// Whether every file that a stash holds is in HEAD, or in the work tree to stay.
+    fn is_applied(&self, stash: ObjectId, doomed: &Doomed) -> Option<bool> {
+        let parents: Vec<_> = self.git.find_commit(stash).ok()?.parent_ids().map(|id| id.detach()).collect();
+        let mut changes = self.changes(self.tree_of(*parents.first()?), self.tree_of(stash)?)?;
+        if let Some(untracked) = parents.get(2) {
+            changes.extend(self.changes(None, self.tree_of(*untracked)?)?);
+        }
+        let remains = |(path, blob): &(AbsPath, Option<ObjectId>)| {
+            self.in_head(path) == Some(*blob) || self.work_tree_has(path, *blob) && !doomed.has_path(path)
+        };
+        Some(changes.iter().all(remains))
+    }
+
+    /// Whether HEAD or its upstream has every file as the branch left it, as after a squash or a rebase.
+    fn is_squashed(&self, tip: ObjectId, doomed: &Doomed) -> bool {
+        let has_changes = |revision: &str| {
+            let other = self.commit(revision)?;
+            let base = self.git.merge_base(tip, other).ok()??.detach();
+            let changes = self.changes(self.tree_of(base), self.tree_of(tip)?)?;
+            let differing = self.changes(self.tree_of(other), self.tree_of(tip)?)?;
+            let differing: rustc_hash::FxHashSet<_> = differing.iter().map(|(path, _)| path).collect();
+            Some(!changes.is_empty() && changes.iter().all(|(path, _)| !differing.contains(path)))
+        };
+        let head_stays = !doomed.has_reference(&self.current_branch().unwrap_or_else(|| "HEAD".into()));
+        head_stays && has_changes("HEAD") == Some(true) || has_changes("@{upstream}") == Some(true)
+    }
+
+    pub(super) fn current_branch(&self) -> Option<String> {
+        Some(text_of(self.git.head_name().ok()??.as_bstr()))
+    }
+}
+
+/// A stash is no home for a branch's commits: it is soon popped.
+fn surviving(tips: &[(String, ObjectId)], doomed: &Doomed) -> Vec<ObjectId> {
+    tips.iter().filter(|(name, _)| name != STASH && !doomed.has_reference(name)).map(|(_, id)| *id).collect()
+}

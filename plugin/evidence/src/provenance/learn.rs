@@ -1,0 +1,330 @@
+//! Learning provenance, by comparing the disk before a call with the disk after it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
+use std::ops::ControlFlow::{Break, Continue};
+use std::time::Duration;
+
+use effects::{AbsPath, Analysis, Effect, Step};
+use serde::{Deserialize, Serialize};
+
+use super::{Made, Owner, Provenance, Record};
+use crate::disk::{exists, list, lstat};
+use crate::judge::{Judge, Purpose, Standing};
+use crate::stamp::{self, Stamp, Time};
+use crate::{Ground, Survey};
+
+const MAX_RECORDS: usize = 4_096;
+const MAX_CALLS: usize = 512;
+/// The most files of one kind that are followed one by one through a call.
+const MAX_FOLLOWED: usize = 256;
+/// A folder with more names than this is not watched for new ones.
+const MAX_NAMES: usize = 2_000;
+/// File times come from a clock that may be this far behind ours.
+const CLOCK_TICK: Duration = Duration::from_millis(16);
+
+/// How things stood just before a call. Keep it with the call until its result comes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pending {
+    start: Time,
+    /// It runs programs whose writes we do not know.
+    opaque: bool,
+    paths: BTreeMap<AbsPath, Before>,
+    /// The names in the folders where unknown files may appear.
+    listings: BTreeMap<AbsPath, BTreeSet<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Before {
+    /// `None` where nothing was.
+    stamp: Option<Stamp>,
+    /// Whose it is if the call changes it.
+    claim: Claim,
+    sources: Vec<AbsPath>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Claim {
+    /// The session's, unless it is older than the call: a program that we cannot see may have moved it here.
+    IfNew,
+    Session,
+    User,
+    Moved,
+}
+
+/// A file tool's write or edit of `path`, for [`Survey::before_call`] and [`Survey::to_keep`].
+pub fn file_tool(path: &AbsPath) -> Analysis {
+    let effects = [Effect::Edits { path: path.clone() }, Effect::Touches { path: path.clone() }];
+    let steps = effects.map(|effect| Step { effect, command: None, script: None }).into();
+    Analysis { steps, ..Analysis::default() }
+}
+
+impl Survey<'_> {
+    /// Call it just before a call runs. `None`, at no cost, for a call that touches nothing.
+    pub fn before_call(&self, analysis: &Analysis, provenance: &Provenance) -> Option<Pending> {
+        if analysis.steps.is_empty() {
+            return None;
+        }
+        let judge = Judge::new(self, analysis, provenance, Purpose::Verdict);
+        let mut watch = Watch { judge, provenance, pending: Pending::default() };
+        for step in &analysis.steps {
+            match &step.effect {
+                Effect::Touches { path } => watch.written(path),
+                Effect::Edits { path } => watch.edited(path),
+                Effect::RunsUnseen { .. } | Effect::Works => watch.opaque(analysis, step),
+                _ => {}
+            }
+        }
+        watch.replaced(analysis);
+        for relocation in &analysis.relocations {
+            watch.relocated(&relocation.from, &relocation.to, relocation.moved);
+        }
+        for effect in analysis.effects() {
+            if let Effect::Copies { from, to } = effect {
+                watch.derived(from, to, analysis);
+            }
+        }
+        Some(Pending { start: stamp::now(), ..watch.pending })
+    }
+
+    /// Call it on a new survey once the call has run, whatever its exit code; not for a call that was refused.
+    pub fn after_call(&self, pending: Pending, provenance: &mut Provenance) {
+        let Pending { start, opaque, mut paths, listings } = pending;
+        let call = (start.saturating_sub(CLOCK_TICK.as_nanos() as Time), stamp::now());
+        // A program that made one of the user's files vanish may have put its content into a new one.
+        let mut intact = paths.iter().all(|(path, was)| was.claim != Claim::User || exists(path));
+        for (folder, before) in listings {
+            let after = names_in(&folder).unwrap_or_default();
+            intact &= before.difference(&after).all(|name| paths.contains_key(&folder.join(name)));
+            for name in after.difference(&before) {
+                let new = Before { stamp: None, claim: Claim::IfNew, sources: Vec::new() };
+                paths.entry(folder.join(name)).or_insert(new);
+            }
+        }
+        let mut made_folder = false;
+        for (path, Before { stamp, claim, sources }) in paths {
+            let Some(meta) = lstat(&path) else {
+                provenance.forget(&path);
+                continue;
+            };
+            let made = match claim {
+                _ if stamp == Some(Stamp::of(&meta)) => continue,
+                Claim::Moved => Made::Moved,
+                Claim::User if provenance.records.get(&path).is_some_and(|record| record.made == Made::Moved) => {
+                    continue;
+                }
+                Claim::User if matches!(provenance.owner(&path, &meta), Owner::Moved) => Made::Moved,
+                Claim::User => Made::Foreign,
+                Claim::IfNew if !intact || stamp::born(&meta) < call.0 => continue,
+                Claim::IfNew if meta.is_dir() => Made::Folder { since: call.0 },
+                Claim::Session if meta.is_dir() => Made::Folder { since: 0 },
+                Claim::IfNew | Claim::Session => Made::File(Stamp::of(&meta)),
+            };
+            made_folder |= matches!(made, Made::Folder { .. });
+            provenance.records.insert(path, Record { made, sources, call });
+        }
+        if opaque {
+            provenance.calls.push_back((start, call.1));
+        }
+        provenance.trim();
+        if made_folder {
+            // What the user puts into the folder from now on must bear a later time than the call's end.
+            std::thread::sleep(CLOCK_TICK);
+        }
+    }
+}
+
+/// Builds a [`Pending`].
+struct Watch<'a> {
+    judge: Judge<'a>,
+    provenance: &'a Provenance,
+    pending: Pending,
+}
+
+impl Watch<'_> {
+    fn written(&mut self, path: &AbsPath) {
+        let path = self.judge.survey.located(path);
+        match lstat(&path) {
+            Some(meta) if meta.is_dir() => self.listed(&path),
+            Some(meta) if meta.is_symlink() => {
+                self.note(path.clone(), Claim::Session);
+                self.followed(self.judge.survey.real(&path), Claim::Session);
+            }
+            _ => self.followed(path, Claim::Session),
+        }
+    }
+
+    fn edited(&mut self, path: &AbsPath) {
+        self.followed(self.judge.survey.real(path), Claim::Session);
+    }
+
+    /// Watches where a program that we cannot see is likely to write: its folder, its arguments, the session's files.
+    fn opaque(&mut self, analysis: &Analysis, step: &Step) {
+        if !std::mem::replace(&mut self.pending.opaque, true) {
+            for path in self.provenance.latest_files() {
+                self.followed(path.clone(), Claim::Session);
+            }
+        }
+        let Some(command) = step.command.and_then(|index| analysis.commands.get(index)) else { return };
+        let Some(cwd) = command.cwd.as_ref().filter(|_| command.words.first().is_some_and(|name| name != "git")) else {
+            return;
+        };
+        let cwd = self.judge.survey.real(cwd);
+        self.listed(&cwd);
+        let values = command.words.iter().skip(1).filter_map(|word| word.rsplit('=').next());
+        for value in values.filter(|value| value.contains(['.', '/']) && !value.contains(char::is_whitespace)).take(32)
+        {
+            let path = cwd.join(value);
+            match lstat(&path) {
+                Some(meta) if !meta.is_file() || step.effect == Effect::Works => {}
+                _ => self.followed(self.judge.survey.located(&path), Claim::IfNew),
+            }
+        }
+    }
+
+    /// What takes the place of content that the call destroys or moves away is the session's.
+    fn replaced(&mut self, analysis: &Analysis) {
+        let survey = self.judge.survey;
+        let destroyed = analysis.effects().filter_map(|effect| match effect {
+            Effect::Destroys { path, except, .. } if except.is_empty() => Some(path),
+            _ => None,
+        });
+        let moved = analysis.relocations.iter().filter(|relocation| relocation.moved).map(|moved| &moved.from);
+        // A call that may also change the old content in place leaves it in doubt which of the two it did.
+        let edited: BTreeSet<_> = analysis
+            .effects()
+            .filter_map(|effect| if let Effect::Edits { path } = effect { Some(path) } else { None })
+            .collect();
+        for path in destroyed.chain(moved).filter(|path| !edited.contains(path)).take(MAX_RECORDS) {
+            let path = survey.located(path);
+            let Some(meta) = lstat(&path) else { continue };
+            let claim = if meta.is_dir() { Claim::IfNew } else { Claim::Session };
+            self.pending.paths.insert(path, Before { stamp: Some(Stamp::of(&meta)), claim, sources: Vec::new() });
+        }
+    }
+
+    fn relocated(&mut self, from: &AbsPath, to: &AbsPath, moved: bool) {
+        let (from, to) = (self.judge.survey.located(from), self.judge.survey.located(to));
+        if !exists(&to) {
+            self.note(to.clone(), Claim::Session);
+        }
+        let files = self.users_files(&from).unwrap_or_else(|| vec![from.clone()]);
+        for file in files {
+            let place = to.join(file.below(&from).unwrap_or_default());
+            let before = self.note(place, if moved { Claim::Moved } else { Claim::Session });
+            before.sources.extend((!moved).then_some(file));
+        }
+    }
+
+    /// `to` is an archive of `from`, or is made from it in some other way.
+    fn derived(&mut self, from: &AbsPath, to: &AbsPath, analysis: &Analysis) {
+        if from == to || analysis.relocations.iter().any(|copy| copy.from == *from && copy.to.is_within(to)) {
+            return;
+        }
+        let (from, to) = (self.judge.survey.real(from), self.judge.survey.real(to));
+        if lstat(&to).is_none_or(|meta| meta.is_file()) {
+            let files = self.users_files(&from).unwrap_or_else(|| vec![from]);
+            if !files.is_empty() {
+                self.note(to, Claim::Session).sources.extend(files);
+            }
+        }
+    }
+
+    /// The files at `path` that only the user has; `None` when there are too many to follow.
+    fn users_files(&self, path: &AbsPath) -> Option<Vec<AbsPath>> {
+        let mut files = Vec::new();
+        let walked = self.judge.walk(path, &[], &mut |item| {
+            if !is_claimable(item.standing) {
+                files.push(item.path);
+            }
+            if files.len() > MAX_FOLLOWED { Break(()) } else { Continue(()) }
+        });
+        walked.is_continue().then_some(files)
+    }
+
+    /// Follows one file through the call. If nothing is there yet, what appears is claimed as `if_absent`.
+    fn followed(&mut self, path: AbsPath, if_absent: Claim) {
+        if self.pending.paths.len() >= MAX_RECORDS
+            || self.pending.paths.get(&path).is_some_and(|was| was.stamp.is_some())
+        {
+            return;
+        }
+        match lstat(&path) {
+            None => {
+                // The folders that are made on the way to it are new too.
+                let top = path.ancestors().skip(1).take_while(|folder| !exists(folder)).last();
+                for path in top.into_iter().chain([path]) {
+                    self.note(path, if_absent);
+                }
+            }
+            Some(meta) if meta.is_file() => {
+                let (claim, sources) = self.claim_on(&path, &meta);
+                self.note(path, claim).sources.extend(sources);
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn claim_on(&self, path: &AbsPath, meta: &Metadata) -> (Claim, Vec<AbsPath>) {
+        match self.provenance.owner(path, meta) {
+            Owner::Session => (Claim::Session, Vec::new()),
+            Owner::Copy(sources) => (Claim::Session, sources),
+            _ if self.users_files(path).is_some_and(|files| files.is_empty()) => (Claim::Session, Vec::new()),
+            _ => (Claim::User, Vec::new()),
+        }
+    }
+
+    fn listed(&mut self, folder: &AbsPath) {
+        if !self.pending.listings.contains_key(folder) && !self.judge.survey.is_scratch(folder) {
+            self.pending.listings.extend(names_in(folder).map(|names| (folder.clone(), names)));
+        }
+    }
+
+    /// Of two claims on one path, the more careful stands.
+    fn note(&mut self, path: AbsPath, claim: Claim) -> &mut Before {
+        let stamp = Stamp::at(&path);
+        let before = self.pending.paths.entry(path).or_insert(Before { stamp, claim, sources: Vec::new() });
+        before.claim = before.claim.max(claim);
+        before
+    }
+}
+
+fn is_claimable(standing: Standing) -> bool {
+    matches!(standing, Standing::Safe(ground) if ground != Ground::Copied)
+}
+
+fn names_in(folder: &AbsPath) -> Option<BTreeSet<String>> {
+    let names = list(folder).ok().filter(|names| names.len() <= MAX_NAMES)?;
+    Some(names.into_iter().map(|(name, _)| name).collect())
+}
+
+impl Provenance {
+    fn latest_files(&self) -> impl Iterator<Item = &AbsPath> {
+        let mut files: Vec<_> =
+            self.records.iter().filter(|(_, record)| matches!(record.made, Made::File(_))).collect();
+        files.sort_by_key(|(_, record)| record.call);
+        files.into_iter().rev().take(MAX_FOLLOWED).map(|(path, _)| path)
+    }
+
+    fn forget(&mut self, path: &AbsPath) {
+        let gone: Vec<_> = self.at_or_below(path).map(|(path, _)| path.clone()).collect();
+        for path in gone {
+            self.records.remove(&path);
+        }
+    }
+
+    /// Forgets the oldest of what it knows; the places of the user's content last.
+    fn trim(&mut self) {
+        let has_folders = self.records.values().any(|record| matches!(record.made, Made::Folder { .. }));
+        self.calls.drain(..self.calls.len().saturating_sub(if has_folders { MAX_CALLS } else { 0 }));
+        if self.records.len() > MAX_RECORDS {
+            let mut records: Vec<_> = std::mem::take(&mut self.records).into_iter().collect();
+            let guards =
+                |record: &Record| matches!(record.made, Made::Moved | Made::Foreign) || !record.sources.is_empty();
+            records.sort_by_key(|(_, record)| (guards(record), record.call));
+            self.records = records.into_iter().rev().take(MAX_RECORDS * 3 / 4).collect();
+        }
+    }
+}

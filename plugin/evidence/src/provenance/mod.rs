@@ -1,0 +1,131 @@
+//! What a session made, or alone edited, and where it put the user's content.
+
+mod learn;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+
+use effects::{AbsPath, Disk};
+pub use learn::{Pending, file_tool};
+use serde::{Deserialize, Serialize};
+
+use crate::disk::lstat;
+use crate::judge::Judge;
+use crate::stamp::{self, Stamp, Time};
+
+/// Part of a session's state, of bounded size. A subagent uses its parent's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    records: BTreeMap<AbsPath, Record>,
+    /// When the session's recent calls ran, oldest first.
+    calls: VecDeque<(Time, Time)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Record {
+    made: Made,
+    /// Where the user's content in it was copied from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sources: Vec<AbsPath>,
+    /// The start and end of the call that last wrote it.
+    call: (Time, Time),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Made {
+    /// The session's, for as long as it is as the session left it.
+    File(Stamp),
+    /// What is in it is the session's if it last changed during a call, and was not born before `since`.
+    Folder { since: Time },
+    /// The session moved the user's content here.
+    Moved,
+    /// The user's file in a folder of the session's.
+    Foreign,
+}
+
+pub(crate) enum Owner {
+    User,
+    Session,
+    /// The session's copy of the user's content, which was at these paths.
+    Copy(Vec<AbsPath>),
+    /// The user's content, which the session moved here.
+    Moved,
+}
+
+impl Provenance {
+    pub(crate) fn owner(&self, path: &AbsPath, meta: &Metadata) -> Owner {
+        if self.records.is_empty() {
+            return Owner::User;
+        }
+        let Some((top, record)) = path.ancestors().find_map(|folder| self.records.get_key_value(&folder)) else {
+            return Owner::User;
+        };
+        let intact = match record.made {
+            Made::Moved => return Owner::Moved,
+            Made::Foreign => false,
+            Made::File(left) => top == path && (left == Stamp::of(meta) || is_growing_log(path, left, Stamp::of(meta))),
+            Made::Folder { since } => {
+                let during = |(start, end): &(Time, Time)| (start..=end).contains(&&stamp::changed(meta));
+                stamp::born(meta) >= since && (during(&record.call) || self.calls.iter().any(during))
+            }
+        };
+        let rest = path.below(top).unwrap_or_default();
+        let sources = record.sources.iter().map(|source| source.join(rest)).collect();
+        match (intact, record.sources.is_empty()) {
+            (true, true) => Owner::Session,
+            (true, false) => Owner::Copy(sources),
+            (false, true) => Owner::User,
+            // A copy that changed behind our back may be the only one of its kind, in the temp folder too.
+            (false, false) => Owner::Moved,
+        }
+    }
+
+    /// Whether some of the user's content may have been put in this folder, or in one around it.
+    pub(crate) fn watches_below(&self, folder: &AbsPath) -> bool {
+        let holds_users = |record: &Record| record.made == Made::Moved || !record.sources.is_empty();
+        !self.records.is_empty()
+            && (self.at_or_below(folder).any(|(_, record)| holds_users(record))
+                || folder.ancestors().filter_map(|above| self.records.get(&above)).any(holds_users))
+    }
+
+    /// Whether a copy that the session made of this file is still the same, and survives the command.
+    pub(crate) fn has_identical_copy(&self, path: &AbsPath, meta: &Metadata, judge: &Judge<'_>) -> bool {
+        let mut copies = self.records.iter().flat_map(|(copy, record)| {
+            record.sources.iter().filter_map(move |source| Some(copy.join(path.below(source)?)))
+        });
+        copies.any(|copy| {
+            lstat(&copy).is_some_and(|other| other.is_file() && other.len() == meta.len())
+                && !judge.doomed().has_path(&copy)
+                && same_content(path, &copy, judge.survey).unwrap_or(false)
+        })
+    }
+
+    fn at_or_below<'a>(&'a self, folder: &'a AbsPath) -> impl Iterator<Item = (&'a AbsPath, &'a Record)> {
+        let alike = self.records.range(folder..).take_while(|(path, _)| path.as_str().starts_with(folder.as_str()));
+        alike.filter(|(path, _)| path.is_within(folder))
+    }
+}
+
+/// A job that the session left in the background goes on writing to its log between calls.
+fn is_growing_log(path: &AbsPath, left: Stamp, now: Stamp) -> bool {
+    [".log", ".out", ".err"].iter().any(|ending| path.name().ends_with(ending))
+        && left.inode == now.inode
+        && left.size < now.size
+}
+
+fn same_content(one: &AbsPath, other: &AbsPath, disk: &dyn Disk) -> io::Result<bool> {
+    let mut files = [File::open(one.to_native())?, File::open(other.to_native())?];
+    while !disk.out_of_time() {
+        let mut blocks = [Vec::new(), Vec::new()];
+        for (file, block) in files.iter_mut().zip(&mut blocks) {
+            file.take(1 << 20).read_to_end(block)?;
+        }
+        if blocks[0] != blocks[1] || blocks[0].is_empty() {
+            return Ok(blocks[0] == blocks[1]);
+        }
+    }
+    Ok(false)
+}
