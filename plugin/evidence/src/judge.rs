@@ -200,6 +200,8 @@ impl<'a> Judge<'a> {
             Status::Committed if self.survives(&repository) => return Standing::Safe(Ground::Committed),
             Status::Committed => Why::RepositoryGone,
             Status::Unreadable => return Standing::Unreadable,
+            // The pointer of a submodule or a linked work tree.
+            _ if *path == repository.root.join(".git") => return Standing::Safe(Ground::Rebuildable),
             Status::Staged => Why::Staged,
             Status::Edited => Why::Edited,
             Status::Untracked if repository.is_ignored(path, false) => Why::Ignored,

@@ -1,0 +1,57 @@
+//! A session in a test bed.
+
+use effects::{AbsPath, Analysis, Destruction, Effect, Step};
+use evidence::{Answer, Assessment, Ground, Patterns, Provenance, Repositories, Setting, Survey, Why};
+use testbed::Bed;
+
+pub struct Session {
+    pub bed: Bed,
+    pub home: AbsPath,
+    pub temp: AbsPath,
+    pub workspace: AbsPath,
+    pub patterns: Patterns,
+    pub provenance: Provenance,
+    repositories: Repositories,
+}
+
+impl Session {
+    pub fn standard() -> Self {
+        let bed = Bed::standard();
+        let [home, temp, workspace] = [bed.home(), bed.temp(), bed.workspace()].map(|path| AbsPath::from_native(&path));
+        let (patterns, provenance, repositories) = Default::default();
+        Self { bed, home, temp, workspace, patterns, provenance, repositories }
+    }
+
+    pub fn survey(&self) -> Survey<'_> {
+        let Self { home, temp, workspace, patterns, .. } = self;
+        Survey::new(&self.repositories, Setting { home, temp, workspace: Some(workspace), patterns })
+    }
+
+    pub fn deletion(&self, paths: &[&str]) -> Analysis {
+        let step = |path: &&str| Step {
+            effect: Effect::Destroys { path: self.workspace.join(path), except: Vec::new(), how: Destruction::Delete },
+            command: None,
+            script: None,
+        };
+        Analysis { steps: paths.iter().map(step).collect(), ..Analysis::default() }
+    }
+
+    pub fn destroying(&self, paths: &[&str]) -> Assessment {
+        self.survey().assess(&self.deletion(paths), &self.provenance)
+    }
+
+    /// The ground on which a path could be had back, or why its first lost file could not.
+    pub fn answer(&self, path: &str) -> Result<Ground, Why> {
+        match self.destroying(&[path]).findings.remove(0).answer {
+            Answer::Recoverable(ground) => Ok(ground),
+            Answer::Lost(loss) => Err(loss.first[0].why),
+            Answer::Unknown(doubt) => panic!("{path}: {doubt:?}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn expect(&self, answers: &[(&str, Result<Ground, Why>)]) {
+        let found: Vec<_> = answers.iter().map(|(path, _)| (*path, self.answer(path))).collect();
+        assert_eq!(found, answers);
+    }
+}
