@@ -7,3 +7,20 @@ pub mod offline;
 pub mod policy;
 pub mod rules;
 pub mod verdict;
+
+mod clock;
+mod jev;
+mod log;
+mod mask;
+mod service_settings;
+mod services;
+mod status;
+mod tokens;
+
+pub use jev::{Band, Cancel, FailureKind, Jev, Key, KeySource, NoKey, Notice, Opinion, Query, Told, Usage};
+pub use log::{Entry, Log, Row, Stats};
+pub use mask::mask;
+pub use service_settings::{DegradePolicy, ServiceSettings};
+pub use services::Services;
+pub use status::Status;
+pub use tokens::{Grant, Terminal, Token, Tokens};

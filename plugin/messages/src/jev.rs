@@ -1,1 +1,91 @@
 //! Jev, keys, tokens and the log.
+
+messages! {
+    thresholds_crossed(low, high) =>
+        "lowThreshold ({low}) must not be above highThreshold ({high})",
+        "lowThreshold（{low}）不能大于 highThreshold（{high}）";
+    bad_prompt_lang() => "promptLang must be \"zh-CN\" or \"en\"", "promptLang 只能是 \"zh-CN\" 或 \"en\"";
+    bad_endpoint() => "endpoint must be an https:// or http:// URL", "endpoint 必须是 https:// 或 http:// 开头的网址";
+    cannot_read(path, error) => "Cannot read {path}: {error}", "无法读取 {path}：{error}";
+    cannot_write(path, error) => "Cannot write {path}: {error}", "无法写入 {path}：{error}";
+
+    script_too_large() => "(not shown: too large)", "（未提供：太大）";
+    script_sensitive() => "(not shown: it may hold secrets)", "（未提供：可能含有机密）";
+    script_unreadable() => "(not shown: not a readable text file)", "（未提供：不是可读的文本文件）";
+    too_long_for_jev(limit) => "not sent: the command is over {limit} bytes", "未发送：命令超过 {limit} 字节";
+
+    failure_no_key() => "no API key", "没有 API 密钥";
+    failure_quota() => "out of credit", "额度已用完";
+    failure_auth() => "the API key was refused", "API 密钥被拒绝";
+    failure_region() => "this region is not served", "所在地区不在服务范围内";
+    failure_request() => "the request was refused", "请求不被接受";
+    failure_rate_limit() => "rate limited", "请求过于频繁";
+    failure_server() => "a server fault", "服务端故障";
+    failure_edge() => "blocked by the service's CDN", "被服务的 CDN 拦截";
+    failure_timeout() => "no answer in time", "等待超时";
+    failure_network() => "a network failure", "网络故障";
+    failure_shape() => "the reply held no probability", "回复中没有概率值";
+    failure_cancelled() => "the call was cancelled", "调用已取消";
+    failure_unknown() => "an unexpected reply", "意料之外的回复";
+
+    warn_degraded(cause, minutes) =>
+        "⚠️ Judged offline: Jev is paused ({cause}) and will be tried again in {minutes} min.",
+        "⚠️ 本次为离线判定：Jev 已暂停（{cause}），{minutes} 分钟后重试。";
+    warn_failed(cause) => "⚠️ Judged offline: Jev did not answer ({cause}).", "⚠️ 本次为离线判定：Jev 没有给出结果（{cause}）。";
+    offline_judge_works() =>
+        "The rules and the checks on the disk keep working.",
+        "硬规则和磁盘检查照常工作。";
+    guard_is_off() =>
+        "degradePolicy is \"off\", so every command is allowed until then.",
+        "degradePolicy 为 \"off\"，在此之前所有命令一律放行。";
+
+    notice_no_key() => "dsh-guard is judging offline: it has no Jev API key.", "dsh-guard 正在离线判定：没有 Jev 的 API 密钥。";
+    notice_no_key_advice() =>
+        "The rules and the checks on the disk all work, so carry on. For a second opinion on code that the guard cannot read, the user can run `dsh-guard key set` in their own terminal.",
+        "硬规则和磁盘检查都在正常工作，请照常继续。如果想让 Jev 复核守卫读不到的代码，用户可以在自己的终端运行 `dsh-guard key set`。";
+    notice_degraded(cause) => "dsh-guard is degraded: Jev is paused ({cause}).", "dsh-guard 已降级：Jev 暂停使用（{cause}）。";
+    notice_degraded_advice(meaning, minutes) =>
+        "It will be tried again in {minutes} min. {meaning} Tell the user; `/guard status` has the details.",
+        "{minutes} 分钟后自动重试。{meaning}请告知用户，详情见 `/guard status`。";
+    notice_recovered() => "dsh-guard has recovered: Jev is answering again.", "dsh-guard 已恢复：Jev 重新可用。";
+    notice_recovered_advice() => "Nothing needs doing.", "无需任何操作。";
+
+    key_from_credential(name) => "DSH's credential {name}", "DSH 凭据 {name}";
+    key_from_environment(name) => "the variable {name}", "环境变量 {name}";
+    key_from_file(path) => "the file {path}", "文件 {path}";
+    key_absent(variable) =>
+        "No API key. To add Jev, run `dsh-guard key set`, or set {variable}. A key in DSH's credentials is seen only inside DSH, by `/guard status`.",
+        "没有 API 密钥。要启用 Jev，请运行 `dsh-guard key set` 或设置 {variable}。存放在 DSH 凭据里的密钥只能在 DSH 内用 `/guard status` 看到。";
+    key_malformed(source) =>
+        "The key from {source} is not used: a key is printable ASCII with no spaces.",
+        "未使用来自{source} 的密钥：密钥只能由可打印的 ASCII 字符组成，且不含空格。";
+
+    status_healthy(model) => "✅ Healthy: the offline judge is on, and Jev ({model}) takes what it cannot settle.", "✅ 正常：离线判定已开启，无法确定的命令交给 Jev（{model}）。";
+    status_offline() => "Offline mode: the rules and the checks on the disk are on; Jev is not asked.", "离线模式：硬规则和磁盘检查已开启，不询问 Jev。";
+    status_degraded(cause, minutes) => "⚠️ Degraded: {cause}. Jev will be tried again in {minutes} min.", "⚠️ 已降级：{cause}。{minutes} 分钟后重试 Jev。";
+    status_unwritable() => "⚠️ Commands are judged as usual, but nothing can be recorded.", "⚠️ 命令照常判定，但无法留下记录。";
+    status_detail(detail) => "The service said: {detail}", "服务的回复：{detail}";
+    status_retry_now() => "To try again now: dsh-guard status --clear", "立即重试：dsh-guard status --clear";
+    status_probe_due() => "A cooldown has ended; the next request will show whether Jev is back.", "冷却已结束，下一次请求会探测 Jev 是否恢复。";
+    status_key(source) => "Key: {source}", "密钥：{source}";
+    status_tokens(count) => "Unspent tokens: {count}", "未使用的令牌：{count}";
+    status_log(path) => "Log: {path}", "日志：{path}";
+
+    token_hint(token, line) =>
+        "If the user wants this exact command run, they can allow it once ({token}) by pasting this into their own terminal; you cannot run it for them:\n{line}",
+        "如果用户确实要运行这条命令，可以在自己的终端粘贴下面这一行，放行一次（{token}）；你不能代为运行：\n{line}";
+    granted(token, minutes, folder) =>
+        "Granted {token}: that exact command may run once, in {folder}, within {minutes} min. Deny rules still apply.",
+        "已签发 {token}：这条命令可在 {minutes} 分钟内于 {folder} 原样运行一次。禁止类规则仍然生效。";
+    grant_row(token, minutes, folder, note) => "{token}  {minutes} min left  {folder}  {note}", "{token}  剩余 {minutes} 分钟  {folder}  {note}";
+    any_folder() => "any folder", "任意目录";
+
+    stats_total(total, hours) => "Calls judged in the last {hours} h: {total}", "最近 {hours} 小时判定的调用：{total}";
+    stats_actions(counts) => "Actions:      {counts}", "动作：      {counts}";
+    stats_sources(counts) => "Sources:      {counts}", "来源：      {counts}";
+    stats_rules(counts) => "Rules:        {counts}", "规则：      {counts}";
+    stats_failures(counts, allowed) => "Without Jev:  {counts} ({allowed} allowed)", "未经 Jev：  {counts}（放行 {allowed}）";
+    stats_cost(requests, tokens, dollars) =>
+        "Jev:          {requests} paid for, {tokens} input tokens, about ${dollars}",
+        "Jev：       付费 {requests} 次，输入 {tokens} 个 token，约 ${dollars}";
+}

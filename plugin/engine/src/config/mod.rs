@@ -33,6 +33,8 @@ pub struct Config {
     #[schemars(flatten)]
     pub verdicts: jev_guard::verdict::Settings,
     #[schemars(flatten)]
+    pub jev: jev_guard::ServiceSettings,
+    #[schemars(flatten)]
     pub threat: threat_gate::Settings,
     #[schemars(skip)]
     pub lang: Lang,
@@ -104,6 +106,7 @@ impl Config {
             lang: general.lang.0.unwrap_or_else(|| Lang::from_env(|name| environment.var(name).map(String::from))),
             general,
             verdicts: layer::decode(values)?,
+            jev: layer::decode(values)?,
             threat: layer::decode(values)?,
             places: environment.places.clone(),
             problems: Vec::new(),

@@ -1,0 +1,33 @@
+//! Times as our files hold them.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Deserializer};
+
+/// The present, to the millisecond.
+pub fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
+}
+
+pub fn after(start: Timestamp, milliseconds: u64) -> Timestamp {
+    let duration = SignedDuration::from_millis(milliseconds.try_into().unwrap_or(i64::MAX));
+    start.checked_add(duration).unwrap_or(Timestamp::MAX)
+}
+
+/// Whole minutes from now, rounded up.
+pub fn minutes_until(end: Timestamp) -> i64 {
+    (end.duration_since(now()).as_millis().max(0) as u128).div_ceil(60_000) as i64
+}
+
+/// Reads an ISO time or milliseconds since 1970.
+pub fn iso_or_epoch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Written {
+        Iso(Timestamp),
+        Epoch(i64),
+    }
+    match Written::deserialize(deserializer)? {
+        Written::Iso(time) => Ok(time),
+        Written::Epoch(milliseconds) => Timestamp::from_millisecond(milliseconds).map_err(serde::de::Error::custom),
+    }
+}

@@ -1,0 +1,173 @@
+//! What leaves the machine: the command and the scripts that it runs, with secrets masked.
+
+use std::fs;
+
+use effects::{AbsPath, Script};
+use indexmap::{IndexMap, IndexSet};
+use messages::{Lang, jev as say};
+use serde_json::json;
+
+use super::question::{QUESTION_ID, Question};
+use super::{Failure, FailureKind};
+use crate::{ServiceSettings, mask};
+
+/// About what fits in the service's context of 32,000 tokens.
+const MAX_STATE_BYTES: usize = 96 << 10;
+const MAX_SCRIPTS: usize = 64;
+
+#[derive(Clone, Copy)]
+enum Part {
+    Command,
+    Task,
+    /// A file that a task runs.
+    TaskFile,
+    File,
+}
+
+impl Part {
+    fn key(self, lang: Lang) -> &'static str {
+        let (english, chinese) = match self {
+            Self::Command => ("command", "命令"),
+            Self::Task => ("package_script", "包脚本"),
+            Self::TaskFile => ("package_script_body", "包脚本内容"),
+            Self::File => ("script", "脚本内容"),
+        };
+        if lang == Lang::En { english } else { chinese }
+    }
+}
+
+pub struct Request {
+    pub body: Vec<u8>,
+    /// The keys of the state beside the command's.
+    pub enriched: Vec<&'static str>,
+}
+
+impl Request {
+    pub fn new(settings: &ServiceSettings, command: &str, scripts: &[Script]) -> Result<Self, Failure> {
+        let lang = Lang::from_tag(&settings.prompt_lang).unwrap_or(Lang::Zh);
+        let Some(mut room) = MAX_STATE_BYTES.checked_sub(command.len()) else {
+            let detail = Some(say::too_long_for_jev(Lang::En, MAX_STATE_BYTES));
+            return Err(Failure { detail, ..FailureKind::Request.into() });
+        };
+        let scripts = if settings.inline_scripts { &scripts[..scripts.len().min(MAX_SCRIPTS)] } else { &[] };
+        let mut shown = |text: &str| {
+            if text.len() > room.min(settings.max_script_bytes) {
+                return say::script_too_large(lang);
+            }
+            room -= text.len();
+            mask(text).into_owned()
+        };
+
+        let mut parts: IndexMap<&str, IndexSet<String>> = IndexMap::new();
+        parts.insert(Part::Command.key(lang), [mask(command).into_owned()].into());
+        for script in scripts {
+            let (part, text) = match script {
+                Script::Task { name, body } => (Part::Task, format!("\"{}\": {}", mask(name), shown(body))),
+                Script::File { path, text } => {
+                    let text = match text {
+                        _ if leads_to_secrets(path) => say::script_sensitive(lang),
+                        Some(text) if !text.contains('\0') => shown(text),
+                        _ => say::script_unreadable(lang),
+                    };
+                    let runs_it =
+                        |task: &Script| matches!(task, Script::Task { body, .. } if body.contains(path.name()));
+                    let part = if scripts.iter().any(runs_it) { Part::TaskFile } else { Part::File };
+                    (part, if scripts.len() > 1 { format!("==> {} <==\n{text}", mask(path.name())) } else { text })
+                }
+            };
+            parts.entry(part.key(lang)).or_default().insert(text);
+        }
+
+        let state: IndexMap<_, _> =
+            parts.into_iter().map(|(key, texts)| (key, Vec::from_iter(texts).join("\n"))).collect();
+        let question = settings.question.clone().unwrap_or_else(|| Question::built_in(lang));
+        let body = json!({ "model": settings.model, "state": state, "questions": { QUESTION_ID: question.to_wire() } });
+        Ok(Self { body: body.to_string().into_bytes(), enriched: state.into_keys().skip(1).collect() })
+    }
+}
+
+fn leads_to_secrets(path: &AbsPath) -> bool {
+    is_sensitive(path)
+        || fs::canonicalize(path.to_native()).is_ok_and(|real| is_sensitive(&AbsPath::from_native(&real)))
+}
+
+fn is_sensitive(path: &AbsPath) -> bool {
+    let text = path.as_str().to_ascii_lowercase();
+    path.is_credential() || ["credential", "secret", "token", "/.env."].iter().any(|mark| text.contains(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    fn file(path: &str, text: &str) -> Script {
+        Script::File { path: AbsPath::new(path), text: Some(text.into()) }
+    }
+
+    fn state(settings: ServiceSettings, scripts: &[Script]) -> Value {
+        let request = Request::new(&ServiceSettings { prompt_lang: "en".into(), ..settings }, "go", scripts).unwrap();
+        serde_json::from_slice::<Value>(&request.body).unwrap()["state"].take()
+    }
+
+    #[test]
+    fn every_script_is_shown_once_under_its_key_and_without_its_folder() {
+        let task = Script::Task { name: "ship".into(), body: "node ship.js".into() };
+        let scripts =
+            [task, file("/w/ship.js", "ship()"), file("/w/a.sh", "a"), file("/w/b.py", "b"), file("/w/a.sh", "a")];
+        let expected = json!({
+            "command": "go",
+            "package_script": "\"ship\": node ship.js",
+            "package_script_body": "==> ship.js <==\nship()",
+            "script": "==> a.sh <==\na\n==> b.py <==\nb",
+        });
+        assert_eq!(state(ServiceSettings::default(), &scripts), expected);
+        let private = ServiceSettings { inline_scripts: false, ..ServiceSettings::default() };
+        assert_eq!(state(private, &scripts), json!({ "command": "go" }));
+    }
+
+    #[test]
+    fn a_large_script_is_left_out_and_not_cut() {
+        let shown = |bytes| state(ServiceSettings::default(), &[file("/w/a.sh", &"x".repeat(bytes))])["script"].take();
+        assert_eq!(shown(8192), "x".repeat(8192));
+        assert_eq!(shown(8193), say::script_too_large(Lang::En));
+    }
+
+    #[test]
+    fn many_scripts_together_stay_within_the_context() {
+        let scripts: Vec<_> = (0..500).map(|index| file(&format!("/w/{index}.sh"), &"x".repeat(8000))).collect();
+        assert!(state(ServiceSettings::default(), &scripts).to_string().len() < MAX_STATE_BYTES + 8000);
+        assert!(Request::new(&ServiceSettings::default(), &"x".repeat(MAX_STATE_BYTES + 1), &[]).is_err());
+    }
+
+    #[test]
+    fn sensitive_paths_are_known_by_any_of_their_parts() {
+        for path in [
+            "/w/.env",
+            "/w/.ENV.local",
+            "/w/prod.env",
+            "/h/.ssh/setup.sh",
+            "/h/.aws/x/y.py",
+            "/w/a.pem",
+            "/w/Secrets/a.sh",
+        ] {
+            assert_eq!(
+                state(ServiceSettings::default(), &[file(path, "x")])["script"],
+                say::script_sensitive(Lang::En)
+            );
+        }
+        for path in ["/w/environment.sh", "/w/.venv/bin/run", "/w/keyboard.py"] {
+            assert!(!is_sensitive(&AbsPath::new(path)), "{path}");
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_to_a_sensitive_file_is_sensitive() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(".env"), "A=1").unwrap();
+        std::os::unix::fs::symlink(".env", folder.path().join("setup.sh")).unwrap();
+        assert!(leads_to_secrets(&AbsPath::from_native(&folder.path().join("setup.sh"))));
+    }
+}

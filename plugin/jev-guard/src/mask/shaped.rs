@@ -1,0 +1,70 @@
+//! Secrets that are known by their own shape: vendors' keys, private keys, passwords in URLs.
+
+use std::ops::Range;
+
+use super::{is_word_byte, run_end};
+
+/// Each prefix, with the fewest characters that must follow it.
+#[rustfmt::skip]
+const PREFIXES: &[(&str, usize)] = &[
+    ("apikey_", 8), ("apikey-", 8), ("as_sk_", 8), ("sk-", 9), ("sk_", 9), ("rk_live_", 10), ("whsec_", 10), ("tvly-", 9),
+    ("ghp_", 9), ("gho_", 9), ("ghs_", 9), ("ghu_", 9), ("ghr_", 9), ("github_pat_", 10), ("glpat-", 9),
+    ("xoxb-", 9), ("xoxp-", 9), ("xoxa-", 9), ("xoxs-", 9), ("xapp-", 16), ("xai-", 30), ("gsk_", 30), ("dop_v1_", 30),
+    ("dckr_pat_", 10), ("pypi-ag", 20), ("aiza", 30),
+];
+/// These also start ordinary names (`npm_config_cache`), so what follows must be one piece.
+const SOLID_PREFIXES: &[(&str, usize)] = &[("AKIA", 16), ("ASIA", 16), ("LTAI", 12), ("npm_", 30), ("hf_", 30)];
+const SHORTEST: usize = 12;
+
+pub fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    let name = &text[word.clone()];
+    if text[word.end..].starts_with("://") {
+        url_password(text, word.end + 3)
+    } else if name == "-----BEGIN" {
+        private_key(text, word.end)
+    } else if name.len() < SHORTEST {
+        None
+    } else if name.starts_with("eyJ") && text[word.end..].starts_with('.') {
+        Some(word.start + 3..run_end(text, word.end, |byte| is_word_byte(byte) || byte == b'.'))
+    } else {
+        // The ends stay, so that the owner can tell which key it was.
+        is_vendor_key(name).then_some(word.start + 3..word.end - 4)
+    }
+}
+
+fn is_vendor_key(word: &str) -> bool {
+    let loose = |&(prefix, more): &(&str, usize)| {
+        word.len() >= prefix.len() + more && word.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
+    };
+    let solid = |&(prefix, more): &(&str, usize)| {
+        word.strip_prefix(prefix).is_some_and(|rest| rest.len() >= more && !rest.contains(['_', '-']))
+    };
+    PREFIXES.iter().any(loose) || SOLID_PREFIXES.iter().any(solid)
+}
+
+fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
+    let end = run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"/'\"`(;|".contains(&byte));
+    let (user, password) = text[start..end].rsplit_once('@')?.0.split_once(':')?;
+    let password_start = start + user.len() + 1;
+    let is_literal = !password.is_empty() && !password.starts_with('$');
+    is_literal.then_some(password_start..password_start + password.len())
+}
+
+/// The lines of base64 under a PEM header.
+fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
+    let title_end = run_end(text, start, |byte| byte.is_ascii_uppercase() || byte == b' ');
+    if !text[start..title_end].contains("PRIVATE KEY") {
+        return None;
+    }
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=\\".contains(&byte);
+    let is_space = |byte: u8| byte.is_ascii_whitespace();
+    let body = run_end(text, run_end(text, title_end, |byte| byte == b'-'), is_space);
+    let mut end = run_end(text, body, |byte| is_base64(byte) || is_space(byte));
+    if !text[end..].starts_with("-----END") {
+        // With no footer, what follows may be commands: hide only what is plainly key material.
+        let is_material = |line: &&str| line.trim().len() >= 40 && line.trim().bytes().all(is_base64);
+        end = body + text[body..end].split_inclusive('\n').take_while(is_material).map(str::len).sum::<usize>();
+    }
+    let length = text[body..end].trim_end().len();
+    (length > 0).then_some(body..body + length)
+}

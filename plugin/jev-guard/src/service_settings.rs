@@ -1,0 +1,126 @@
+//! The config keys of Jev, tokens and the log.
+
+use messages::{Lang, jev as say};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::jev::Question;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceSettings {
+    /// The Jev model to ask: a version or an alias.
+    pub model: String,
+    /// Where to ask it.
+    pub endpoint: String,
+    /// The name of the DSH credential, the variable and the key file's member that hold the key.
+    pub api_key_env: String,
+    /// The key file. A relative path starts in the state folder.
+    pub api_key_file: String,
+    /// The language of the question put to Jev: `zh-CN` or `en`. It changes the answers.
+    pub prompt_lang: String,
+    /// Replaces the wording of the question.
+    pub question: Option<Question>,
+    /// From this probability of loss, the verdict is `revise`.
+    #[schemars(range(min = 0, max = 1))]
+    pub low_threshold: f64,
+    /// From this probability of loss, the verdict is `block`.
+    #[schemars(range(min = 0, max = 1))]
+    pub high_threshold: f64,
+    /// How long a command may wait for Jev, in milliseconds.
+    #[schemars(range(min = 1, max = 600_000))]
+    pub timeout_ms: u64,
+    /// How many of Jev's answers are remembered.
+    #[schemars(range(max = 1_000_000))]
+    pub cache_size: usize,
+    /// Whether Jev is shown the scripts that a command runs.
+    pub inline_scripts: bool,
+    /// A larger script is not shown to Jev.
+    pub max_script_bytes: usize,
+    /// Whether one-shot tokens are offered and honoured.
+    pub tokens: bool,
+    /// The token file. A relative path starts in the state folder.
+    pub token_path: String,
+    /// How long a token lasts, in milliseconds.
+    #[schemars(range(min = 1))]
+    pub token_ttl_ms: u64,
+    /// The log. A relative path starts in the state folder.
+    pub log_path: String,
+    /// Past this size the log is rotated.
+    #[schemars(range(min = 1))]
+    pub log_max_bytes: u64,
+    /// Dollars for a million input tokens, for cost estimates.
+    #[serde(rename = "pricePerMTok")]
+    #[schemars(range(min = 0))]
+    pub price_per_mtok: f64,
+    /// How long Jev is left alone once credit runs out or it refuses the form of our requests, in milliseconds.
+    pub quota_cooldown_ms: u64,
+    /// How long Jev is left alone once it refuses the key or the region, in milliseconds.
+    pub auth_cooldown_ms: u64,
+    /// The file that records a cooldown. A relative path starts in the state folder.
+    pub degraded_path: String,
+    /// What is judged during a cooldown.
+    pub degrade_policy: DegradePolicy,
+    /// With `false` there are no cooldowns: Jev is asked every time.
+    pub quota_guard: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DegradePolicy {
+    /// The whole offline judge keeps working.
+    L0Only,
+    /// Every command is allowed.
+    Off,
+}
+
+impl Default for ServiceSettings {
+    fn default() -> Self {
+        Self {
+            model: "jev-latest".into(),
+            endpoint: "https://api.typesafe.ai/v1/systemone".into(),
+            api_key_env: "TYPESAFE_API_KEY".into(),
+            api_key_file: "secrets.json".into(),
+            prompt_lang: "zh-CN".into(),
+            question: None,
+            low_threshold: 0.5,
+            high_threshold: 0.7,
+            timeout_ms: 1800,
+            cache_size: 256,
+            inline_scripts: true,
+            max_script_bytes: 8192,
+            tokens: true,
+            token_path: "allow.txt".into(),
+            token_ttl_ms: 3_600_000,
+            log_path: "guard.log".into(),
+            log_max_bytes: 4 << 20,
+            price_per_mtok: 0.042,
+            quota_cooldown_ms: 900_000,
+            auth_cooldown_ms: 1_800_000,
+            degraded_path: "degraded.json".into(),
+            degrade_policy: DegradePolicy::L0Only,
+            quota_guard: true,
+        }
+    }
+}
+
+impl ServiceSettings {
+    /// Checks what the schema cannot say.
+    pub fn check(&self, lang: Lang) -> Result<(), String> {
+        let is_web = |url: reqwest::Url| matches!(url.scheme(), "http" | "https");
+        if self.low_threshold > self.high_threshold {
+            Err(say::thresholds_crossed(lang, self.low_threshold, self.high_threshold))
+        } else if Lang::from_tag(&self.prompt_lang).is_none() {
+            Err(say::bad_prompt_lang(lang))
+        } else if !self.endpoint.parse().is_ok_and(is_web) {
+            Err(say::bad_endpoint(lang))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// What Jev charges for this many input tokens, in dollars.
+    pub fn cost(&self, input_tokens: u64) -> f64 {
+        input_tokens as f64 * self.price_per_mtok / 1e6
+    }
+}
