@@ -2,8 +2,11 @@
 
 mod config;
 mod environment;
+mod judge;
+mod session;
 mod workers;
 
-pub use config::{Config, ConfigProblem, Project, Projects};
+pub use config::{Config, ConfigProblem};
 pub use environment::{Environment, Places, absolute};
-pub use workers::{Workers, with_big_stack};
+pub use judge::{Act, Host, Judge, Judgement, Request};
+pub use workers::with_big_stack;

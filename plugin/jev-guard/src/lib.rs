@@ -5,6 +5,7 @@ pub mod budget;
 pub mod guarded;
 pub mod offline;
 pub mod policy;
+pub mod reason;
 pub mod rules;
 pub mod verdict;
 

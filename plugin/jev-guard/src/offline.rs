@@ -15,7 +15,8 @@ pub struct Facts<'a> {
     /// The `evidence` setting. When it is off, only precious paths count in the assessment.
     pub evidence: bool,
     pub policies: &'a [&'a Policy],
-    pub guarded: &'a Guarded,
+    /// Asked for only when the call changes a file, since finding the guard's own files reads the disk.
+    pub guarded: &'a dyn Fn() -> &'a Guarded,
     pub disk: &'a dyn Disk,
     pub temp: &'a AbsPath,
     /// The steps whose path is absent only if the command runs where we guess that it does.
@@ -101,18 +102,18 @@ impl Facts<'_> {
                 Some(Cause::Rule { hazard, indirect })
             }
             Effect::WeakensGuard { verb } => Some(Cause::WeakensGuard(verb.clone())),
-            effect @ Effect::Destroys { path, except, .. } => self
-                .guarded
-                .changed_by(effect)
+            effect @ Effect::Destroys { path, except, .. } => (self.guarded)().changed_by(effect)
                 .or_else(|| self.guard_file_inside(path, except))
                 .map(Cause::ChangesGuard),
-            effect => self.guarded.changed_by(effect).map(Cause::ChangesGuard),
+            effect @ (Effect::Touches { .. } | Effect::Edits { .. } | Effect::DestroysUnknown { .. }) => {
+ (self.guarded)().changed_by(effect).map(Cause::ChangesGuard) }
+ _ => None,
         }
     }
 
     fn guard_file_inside(&self, folder: &AbsPath, except: &[AbsPath]) -> Option<AbsPath> {
         let is_spared = |path: &AbsPath| except.iter().any(|spared| path.is_within(spared));
-        self.guarded.inside(folder).find(|path| !is_spared(path) && self.disk.stat(path).is_some())
+        (self.guarded)().inside(folder).find(|path| !is_spared(path) && self.disk.stat(path).is_some())
     }
 
     /// What a step says by itself, before any evidence.

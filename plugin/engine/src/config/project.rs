@@ -34,9 +34,10 @@ pub struct Project {
 pub struct Projects(Mutex<HashMap<AbsPath, Arc<Project>>>);
 
 impl Projects {
-    /// The files in `folder` and above it. All of them apply, so a nearer one cannot hide another.
-    pub fn around(&self, folder: &AbsPath) -> Vec<Arc<Project>> {
-        folder.ancestors().filter_map(|folder| self.of(folder)).collect()
+    /// The files in these two folders and above them. All of them apply, so a nearer one cannot hide another.
+    pub fn around(&self, workspace: &AbsPath, cwd: &AbsPath) -> Vec<Arc<Project>> {
+        let elsewhere = cwd.ancestors().take_while(|folder| !workspace.is_within(folder));
+        workspace.ancestors().chain(elsewhere).filter_map(|folder| self.of(folder)).collect()
     }
 
     fn of(&self, folder: AbsPath) -> Option<Arc<Project>> {

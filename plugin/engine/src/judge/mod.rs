@@ -1,0 +1,117 @@
+//! The offline judge: a request in; its effects, evidence and verdict out. It changes nothing.
+
+mod misplaced;
+mod request;
+mod site;
+
+use std::collections::BTreeMap;
+
+use effects::{AbsPath, Analysis};
+use evidence::{Assessment, Patterns, Repositories};
+use jev_guard::guarded::Guarded;
+use jev_guard::policy::Policy;
+use jev_guard::reason::Telling;
+use jev_guard::verdict::Verdict;
+use once_cell::sync::OnceCell;
+
+pub use self::request::{Act, Request};
+pub use self::site::Site;
+use crate::config::Projects;
+use crate::session::Made;
+use crate::{Config, Environment, absolute};
+
+/// Who runs the commands, which decides what we know about their shell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    Dsh,
+    /// A shell with this process's own variables.
+    Terminal,
+    /// A hook's host, whose shell has variables that we do not see.
+    Claude,
+    /// The same, and it does not say in which folder a command runs.
+    Codex,
+}
+
+impl Host {
+    pub fn is_hook(self) -> bool {
+        matches!(self, Self::Claude | Self::Codex)
+    }
+}
+
+pub struct Judge {
+    pub config: Config,
+    pub host: Host,
+    variables: BTreeMap<String, String>,
+    patterns: Patterns,
+    guarded: OnceCell<Guarded>,
+    repositories: Repositories,
+    projects: Projects,
+}
+
+pub struct Judgement {
+    pub analysis: Analysis,
+    pub assessment: Assessment,
+    pub verdict: Verdict,
+}
+
+impl Judge {
+    pub fn new(config: Config, environment: &Environment, host: Host) -> Self {
+        let mut variables = environment.variables.clone();
+        if host == Host::Dsh {
+            // DSH keeps secrets from its shells, and adds variables of its own.
+            let is_secret = |name: &str| ["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word));
+            variables.retain(|name, _| !is_secret(&name.to_ascii_uppercase()));
+            let home = absolute(&config.places.dsh_home);
+            let session_file = home.join("sessions/session.jsonl");
+            let added = [
+                ("DSH_SHELL", "1"),
+                ("DSH_HOME", home.as_str()),
+                ("DSH_SESSION_ID", "session"),
+                ("DSH_SESSION_JSONL", session_file.as_str()),
+            ];
+            variables.extend(added.map(|(name, value)| (name.into(), value.into())));
+        }
+        Self {
+            patterns: Policy::patterns([&config.verdicts.policy].into_iter()),
+            config,
+            host,
+            variables,
+            guarded: OnceCell::new(),
+            repositories: Repositories::default(),
+            projects: Projects::default(),
+        }
+    }
+
+    /// Judges a request that belongs to no session. Needs a big stack.
+    pub fn judge(&self, request: &Request<'_>) -> Judgement {
+        let site = self.site(request);
+        site.judge(&site.survey(), &Made::default())
+    }
+
+    pub fn telling<'a>(&'a self, request: &'a Request<'_>) -> Telling<'a> {
+        Telling { lang: self.config.lang, language: request.language(), cwd: &request.cwd, home: &self.config.places.home }
+    }
+
+    /// The guard's own files, under their given names and their real ones.
+    pub fn guarded(&self) -> &Guarded {
+        self.guarded.get_or_init(|| {
+            let places = &self.config.places;
+            let both_names = |path: std::path::PathBuf| {
+                let path = absolute(&path);
+                [real_path(&path), path]
+            };
+            let in_dsh_home = ["entropy-guard", "dsh-guard"].map(|name| places.dsh_home.join(name));
+            let own = [places.state.clone(), places.config_file.clone()];
+            Guarded {
+                paths: own.into_iter().chain(in_dsh_home).flat_map(both_names).collect(),
+                dsh_homes: both_names(places.dsh_home.clone()).into(),
+            }
+        })
+    }
+}
+
+/// `path` with its symlinks resolved, as far as it exists.
+fn real_path(path: &AbsPath) -> AbsPath {
+    let real = |known: AbsPath| Some(AbsPath::from_native(&known.to_native().canonicalize().ok()?).join(path.below(&known)?));
+    path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
+}

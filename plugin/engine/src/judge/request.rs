@@ -1,0 +1,111 @@
+//! A tool call, reduced to what is judged.
+
+use std::path::Path;
+
+use dsh_guard_interface::Call;
+use effects::{AbsPath, Language, Shell};
+
+use crate::absolute;
+
+pub struct Request<'a> {
+    pub act: Act<'a>,
+    /// The session's folder.
+    pub workspace: AbsPath,
+    /// Where the command starts.
+    pub cwd: AbsPath,
+    /// What a persistent shell's earlier calls left.
+    pub shell: Option<Shell>,
+}
+
+pub enum Act<'a> {
+    Runs(Language, &'a str),
+    /// A file tool's work, by the paths as the call gave them.
+    Files(Vec<(Change, &'a str)>),
+    /// The call lacks this text argument.
+    Lacks(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Edit,
+    Write,
+    Delete,
+}
+
+impl<'a> Request<'a> {
+    /// A command for the tool of this name, run from `cwd`.
+    pub fn command(tool: &str, text: Option<&'a str>, cwd: AbsPath) -> Self {
+        let act = text.map_or(Act::Lacks("command"), |text| Act::Runs(language_of(tool), text));
+        Self { act, workspace: cwd.clone(), cwd, shell: None }
+    }
+
+    /// `None` for a call that neither runs one of `tools` nor changes a file.
+    pub fn of_call(call: &'a Call, tools: &[String]) -> Option<Self> {
+        let text = |name: &str| call.arguments.get(name)?.as_str();
+        let file = |change, name| text(name).map(|path| Act::Files(vec![(change, path)]));
+        let act = match call.tool.as_str() {
+            "write" => file(Change::Write, "file_path")?,
+            "edit" => file(Change::Edit, "file_path")?,
+            "str_replace_editor" => match text("command")? {
+                "view" => return None,
+                "create" => file(Change::Write, "path")?,
+                _ => file(Change::Edit, "path")?,
+            },
+            "apply_patch" => Act::Files(patched_files(text("command")?)),
+            tool if tools.iter().any(|judged| judged == tool) => {
+                let argument = match tool {
+                    "run_code" => "code",
+                    "terminal_send" => "text",
+                    _ => "command",
+                };
+                text(argument).map_or(Act::Lacks(argument), |text| Act::Runs(language_of(tool), text))
+            }
+            _ => return None,
+        };
+        let workspace = absolute(if call.session.cwd.as_os_str().is_empty() { Path::new(".") } else { &call.session.cwd });
+        let workdir = text("workdir").filter(|_| matches!(act, Act::Runs(..)) && !call.persistent_shell);
+        let cwd = workdir.map_or_else(|| workspace.clone(), |workdir| resolve(&workspace, workdir));
+        Some(Self { act, workspace, cwd, shell: None })
+    }
+
+    /// The text that tokens, the retry budget and the log know the call by.
+    pub fn text(&self) -> std::borrow::Cow<'a, str> {
+        match &self.act {
+            Act::Runs(_, text) => (*text).into(),
+            Act::Files(files) => {
+                let described = files.iter().map(|(change, path)| format!("{change:?} {}", resolve(&self.cwd, path)));
+                described.collect::<Vec<_>>().join("; ").into()
+            }
+            Act::Lacks(_) => "".into(),
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        if let Act::Runs(language, _) = self.act { language } else { Language::Bash }
+    }
+}
+
+fn language_of(tool: &str) -> Language {
+    match tool {
+        "pwsh" | "powershell" | "PowerShell" => Language::PowerShell,
+        "run_code" => Language::TypeScript,
+        _ => Language::Bash,
+    }
+}
+
+/// A path that a tool was given, read from `folder`.
+pub(super) fn resolve(folder: &AbsPath, path: &str) -> AbsPath {
+    AbsPath::from_native(&folder.to_native().join(path))
+}
+
+/// The files that a patch in Codex's format names. Lines of content start with a sign or a space, never with `*`.
+fn patched_files(patch: &str) -> Vec<(Change, &str)> {
+    let headers = patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": "));
+    let change = |header| match header {
+        "Update File" => Some(Change::Edit),
+        "Add File" | "Move to" => Some(Change::Write),
+        "Delete File" => Some(Change::Delete),
+        _ => None,
+    };
+    headers.filter_map(|(header, path)| Some((change(header)?, path.trim()))).collect()
+}

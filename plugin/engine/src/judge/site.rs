@@ -1,0 +1,135 @@
+//! One request, with the policies that hold where it runs.
+
+use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use effects::{Analysis, Context, Destruction, Disk, Effect, Step};
+use evidence::{Assessment, Patterns, Setting, Survey};
+use jev_guard::offline::Facts;
+use jev_guard::policy::Policy;
+use jev_guard::verdict::Cause;
+
+use super::request::{Act, Change, Request, resolve};
+use super::{Host, Judge, Judgement, misplaced, real_path};
+use crate::ConfigProblem;
+use crate::config::Project;
+use crate::session::Made;
+
+pub struct Site<'a> {
+    judge: &'a Judge,
+    pub request: &'a Request<'a>,
+    projects: Vec<Arc<Project>>,
+    patterns: Cow<'a, Patterns>,
+}
+
+impl Judge {
+    pub fn site<'a>(&'a self, request: &'a Request<'a>) -> Site<'a> {
+        let projects = self.projects.around(&request.workspace, &request.cwd);
+        let mut site = Site { judge: self, request, projects, patterns: Cow::Borrowed(&self.patterns) };
+        if site.projects.iter().any(|project| !project.policy.precious.is_empty()) {
+            site.patterns = Cow::Owned(Policy::patterns(site.policies().into_iter()));
+        }
+        site
+    }
+}
+
+impl Site<'_> {
+    /// A fresh look at the disk, with the whole time budget.
+    pub fn survey(&self) -> Survey<'_> {
+        let places = &self.judge.config.places;
+        let workspace = Some(&self.request.workspace);
+        let setting = Setting { home: &places.home, temp: &places.temp, workspace, patterns: &self.patterns };
+        Survey::new(&self.judge.repositories, setting)
+    }
+
+    /// What is wrong with the projects' policy files.
+    pub fn complaint(&self) -> Option<String> {
+        let problems: Vec<_> = self.projects.iter().flat_map(|project| project.problems.clone()).collect();
+        ConfigProblem::list(&problems, self.judge.config.lang)
+    }
+
+    /// Always answers: a panic of ours escalates.
+    pub fn judge(&self, survey: &Survey<'_>, made: &Made) -> Judgement {
+        let by_cause = |cause: Cause| Judgement {
+            analysis: Analysis::default(),
+            assessment: Assessment::default(),
+            verdict: cause.into(),
+        };
+        let judge = || match &self.request.act {
+            Act::Lacks(argument) => by_cause(Cause::NoArgument(argument)),
+            Act::Files(files) => self.weigh(self.analyse_files(files, survey), survey, made),
+            Act::Runs(language, text) => self.weigh(effects::analyse(*language, text, self.context(), survey), survey, made),
+        };
+        catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            by_cause(Cause::Fault(message.unwrap_or("panic").into()))
+        })
+    }
+
+    fn policies(&self) -> Vec<&Policy> {
+        let projects = self.projects.iter().map(|project| &project.policy);
+        std::iter::once(&self.judge.config.verdicts.policy).chain(projects).collect()
+    }
+
+    pub(super) fn context(&self) -> Context<'_> {
+        let places = &self.judge.config.places;
+        Context {
+            cwd: Some(&self.request.cwd),
+            home: &places.home,
+            temp: &places.temp,
+            env: &self.judge.variables,
+            env_is_complete: !self.judge.host.is_hook(),
+            shell: self.request.shell.as_ref(),
+        }
+    }
+
+    /// A file tool's write is ordinary work, since the hosts make the model read the file first; a precious one is not.
+    fn analyse_files(&self, files: &[(Change, &str)], survey: &Survey<'_>) -> Analysis {
+        let mut analysis = Analysis::default();
+        for (change, path) in files {
+            let given = resolve(&self.request.cwd, path);
+            let path = if *change == Change::Delete { given.clone() } else { real_path(&given) };
+            let is_precious = || survey.setting.is_precious(&path) && survey.stat(&path).is_some();
+            let how = match change {
+                Change::Delete => Destruction::Delete,
+                Change::Write if is_precious() => Destruction::Overwrite,
+                Change::Write | Change::Edit => {
+                    analysis.steps.extend(evidence::file_tool(&path).steps);
+                    continue;
+                }
+            };
+            let effects = [Effect::Destroys { path, except: Vec::new(), how }, Effect::Touches { path: given }];
+            analysis.steps.extend(effects.map(|effect| Step { effect, command: None, script: None }));
+        }
+        analysis
+    }
+
+    fn weigh(&self, analysis: Analysis, survey: &Survey<'_>, made: &Made) -> Judgement {
+        let config = &self.judge.config;
+        let destroys = |effect: &Effect| {
+            matches!(effect, Effect::Destroys { .. } | Effect::DestroysUnknown { .. } | Effect::Discards { .. })
+        };
+        let assessment = if analysis.effects().any(destroys) && (config.verdicts.evidence || self.patterns.has_precious()) {
+            made.read(|provenance| survey.assess(&analysis, provenance))
+        } else {
+            Assessment::default()
+        };
+        let misplaced = match self.judge.host {
+            Host::Codex => misplaced::steps(self, survey, &analysis, &assessment),
+            _ => Vec::new(),
+        };
+        let facts = Facts {
+            analysis: &analysis,
+            assessment: &assessment,
+            evidence: config.verdicts.evidence,
+            policies: &self.policies(),
+            guarded: &|| self.judge.guarded(),
+            disk: survey,
+            temp: &config.places.temp,
+            misplaced: &misplaced,
+        };
+        let verdict = facts.verdict();
+        Judgement { analysis, assessment, verdict }
+    }
+}

@@ -1,0 +1,50 @@
+//! Session state on disk, under `sessions/` in the state folder.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// Fields are added freely, with defaults. This changes only when an older release could not read the data.
+pub const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 64 << 20;
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
+#[derive(Serialize, Deserialize)]
+pub struct Versioned<T> {
+    pub version: u32,
+    pub data: T,
+}
+
+/// A session's id comes from the host, so only its hash goes into a file name.
+pub fn path(state_folder: &Path, session: &str, kind: &str) -> PathBuf {
+    state_folder.join("sessions").join(format!("{}.{kind}.json", digest(session)))
+}
+
+pub fn digest(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..12])
+}
+
+/// `None` for a file that is absent or damaged: a session that remembers nothing is only stopped more often.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_BYTES)?;
+    let stored: Versioned<T> = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+    (stored.version <= VERSION).then_some(stored.data)
+}
+
+pub fn write(path: &Path, data: &impl Serialize) -> io::Result<()> {
+    storage::replace(path, &serde_json::to_vec(&Versioned { version: VERSION, data })?)
+}
+
+/// Deletes the files of sessions that have not been heard of for a month.
+pub fn prune(state_folder: &Path) {
+    let is_old = |entry: &fs::DirEntry| Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > KEPT_FOR);
+    for entry in fs::read_dir(state_folder.join("sessions")).into_iter().flatten().flatten() {
+        if is_old(&entry) == Some(true) {
+            drop(fs::remove_file(entry.path()));
+        }
+    }
+}
