@@ -24,6 +24,8 @@ pub mod engine;
 
 pub mod evidence;
 
+pub mod explain;
+
 pub mod jev;
 
 pub mod plugin;

@@ -1,0 +1,130 @@
+//! A verdict as `judge` and `explain` report it.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use effects::AbsPath;
+use engine::{Judge, Judgement, Request, absolute};
+use evidence::Loss;
+use jev_guard::approval::Route;
+use jev_guard::rules::Rule;
+use jev_guard::verdict::{Action, Cause, Verdict};
+use jev_guard::{Cancel, Opinion, mask};
+use messages::cli as say;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::app::{App, Exit};
+use crate::style::{BAD, GOOD, WARN, paint};
+
+/// Where, and by which tool, a command would run.
+#[derive(clap::Args)]
+pub struct Where {
+    /// The folder in which the command would run [default: this one]
+    #[arg(long, value_name = "FOLDER")]
+    cwd: Option<PathBuf>,
+    /// The tool that would run it
+    #[arg(long, default_value = "bash", value_parser = ["bash", "pwsh", "run_code"])]
+    pub tool: String,
+}
+
+impl Where {
+    pub fn folder(&self, app: &App) -> anyhow::Result<AbsPath> {
+        let folder = self.cwd.clone().unwrap_or_else(|| ".".into());
+        if !folder.is_dir() {
+            return Err(Exit::Usage.because(say::no_such_folder(app.lang, folder.display())));
+        }
+        Ok(absolute(&folder))
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Approval {
+    #[default]
+    Ask,
+    Never,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    pub action: Action,
+    hard: bool,
+    settled: bool,
+    unparsed: bool,
+    pub reason: String,
+    source: &'static str,
+    decision: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<Value>,
+    #[serde(skip_serializing_if = "Loss::is_empty")]
+    loss: Loss,
+    ms: f64,
+    #[serde(flatten)]
+    opinion: Option<Opinion>,
+    /// Jev is away, or a project's policy file is broken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+}
+
+impl Report {
+    /// Judges offline, then asks Jev about what that leaves unsettled. Spends no token and logs nothing.
+    pub fn of(judge: &Judge, request: &Request<'_>, approval: Approval) -> (Self, Judgement) {
+        let start = Instant::now();
+        let mut judgement = judge.judge(request);
+        let opinion = judge.consult(request, &mut judgement, None, &Cancel::default());
+        let mut report = Self::of_verdict(judge, request, &judgement.verdict, approval);
+        report.source = opinion.as_ref().and_then(Opinion::source).unwrap_or(report.source);
+        let degraded = opinion.as_ref().and_then(|opinion| opinion.warning(judge.config.lang));
+        report.warning = judgement.complaint.clone().into_iter().chain(degraded).reduce(|a, b| format!("{a}\n{b}"));
+        (Self { opinion, ms: start.elapsed().as_micros() as f64 / 1000.0, ..report }, judgement)
+    }
+
+    pub fn of_verdict(judge: &Judge, request: &Request<'_>, verdict: &Verdict, approval: Approval) -> Self {
+        let telling = judge.telling(request);
+        let rule = verdict.rule().map(|id| match &verdict.cause {
+            Cause::Rule { hazard, .. } => {
+                let rule = Rule::of(*hazard);
+                json!({"id": id, "why": (rule.why)(telling.lang), "kind": rule.class})
+            }
+            Cause::UserRule { action, reason, .. } => json!({"id": id, "why": reason, "kind": action}),
+            _ => json!({"id": id, "why": telling.finding(verdict), "kind": "ask"}),
+        });
+        Self {
+            command: None,
+            action: verdict.action,
+            hard: verdict.is_hard(),
+            settled: verdict.is_settled(),
+            unparsed: verdict.unparsed,
+            reason: telling.reason(verdict),
+            source: verdict.source(),
+            decision: Route::of(verdict, approval == Approval::Ask, &judge.config.verdicts).name(),
+            rule,
+            loss: verdict.loss.clone(),
+            ms: 0.0,
+            opinion: None,
+            warning: None,
+        }
+    }
+
+    pub fn with_command(self, command: &str) -> Self {
+        Self { command: Some(mask(command).into_owned()), ..self }
+    }
+
+    pub fn warn(&self) {
+        if let Some(warning) = &self.warning {
+            anstream::eprintln!("{}", paint(WARN, warning));
+        }
+    }
+
+    /// Padded, so that what follows lines up.
+    pub fn painted_action(&self) -> String {
+        let style = match self.action {
+            Action::Allow => GOOD,
+            Action::Revise | Action::Escalate => WARN,
+            Action::Block => BAD,
+        };
+        paint(style, self.action.name()) + &" ".repeat("escalate".len() - self.action.name().len())
+    }
+}

@@ -1,0 +1,148 @@
+use std::fmt::Write;
+
+use effects::{AbsPath, Destruction, Effect, GitState};
+use engine::{Host, Judge, Judgement, Request};
+use evidence::Answer;
+use jev_guard::mask;
+use jev_guard::reason::Telling;
+use jev_guard::rules::Rule;
+use jev_guard::verdict::Action;
+use messages::explain as say;
+use messages::text::{clipped, printable};
+use serde_json::{Value, json};
+
+use crate::app::{App, Exit, Outcome};
+use crate::report::{Approval, Report, Where};
+use crate::style::{BAD, FAINT, GOOD, HEADING, WARN, paint};
+
+/// Lines in each section of the text; `--json` has them all.
+const MAX_LINES: usize = 40;
+
+/// Show what a command would run, do and lose, and its verdict
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dsh-guard explain 'rm -rf build drafts'
+  dsh-guard explain --tool pwsh 'Remove-Item -Recurse .\\dist'
+  dsh-guard explain --json 'npm run clean'
+
+Exits with 3 if the command would be stopped.")]
+pub struct Args {
+    /// The command, in quotes; after `--`, several words are joined by spaces
+    #[arg(required = true)]
+    command: Vec<String>,
+    #[command(flatten)]
+    place: Where,
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    let judge = Judge::new(app.config()?.clone(), &app.environment, Host::Terminal);
+    let command = args.command.join(" ");
+    let request = Request::command(&args.place.tool, Some(&command), args.place.folder(app)?);
+    let (report, judgement) = Report::of(&judge, &request, Approval::Ask);
+    let report = report.with_command(&command);
+    report.warn();
+
+    let Judgement { analysis, assessment, .. } = &judgement;
+    let mut details = json!({
+        "commands": analysis.commands,
+        "effects": analysis.steps,
+        "problem": analysis.problem,
+        "evidence": assessment.findings,
+    });
+    mask_strings(&mut details);
+    let mut whole = serde_json::to_value(&report)?;
+    whole.as_object_mut().into_iter().zip(details.as_object_mut()).for_each(|(whole, details)| whole.append(details));
+    app.print(&whole, || text(&judge.telling(&request), &judgement, &report))?;
+    Ok(if report.action == Action::Allow { Exit::Done } else { Exit::Stopped })
+}
+
+fn mask_strings(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = mask(text).into_owned(),
+        // A command's words are masked as one line, since a flag tells that the next word is a secret.
+        Value::Array(words) if words.iter().all(Value::is_string) => {
+            let line = words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
+            let masked = mask(&line);
+            if masked != line {
+                *words = masked.split(' ').map(Value::from).collect();
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(mask_strings),
+        Value::Object(members) => members.values_mut().for_each(mask_strings),
+        _ => {}
+    }
+}
+
+fn text(telling: &Telling<'_>, judgement: &Judgement, report: &Report) -> String {
+    let (lang, analysis) = (telling.lang, &judgement.analysis);
+    let shown = |text: &str| printable(&clipped(&mask(text), 200)).into_owned();
+    let mut text = String::new();
+    let mut section = |heading: String, lines: Vec<String>| {
+        if !lines.is_empty() {
+            let _ = writeln!(text, "{}", paint(HEADING, heading));
+            lines.iter().take(MAX_LINES).for_each(|line| text += &format!("  {line}\n"));
+        }
+        if lines.len() > MAX_LINES {
+            let _ = writeln!(text, "  {}", paint(FAINT, say::more(lang, lines.len() - MAX_LINES)));
+        }
+    };
+
+    section(say::commands(lang), analysis.commands.iter().map(|command| shown(&command.words.join(" "))).collect());
+    let effects = analysis.steps.iter().filter_map(|step| {
+        let script = step.script.as_ref().map(|script| paint(FAINT, format!(" ({})", shown(script))));
+        Some(shown(&effect(telling, &step.effect, judgement)?) + &script.unwrap_or_default())
+    });
+    section(say::effects(lang), effects.chain(analysis.problem.iter().map(|problem| telling.problem(problem))).collect());
+    let findings = judgement.assessment.findings.iter().map(|finding| match &finding.answer {
+        Answer::Lost(loss) => format!("{} {}", paint(BAD, "✗"), shown(&loss.describe(lang, telling.cwd, telling.home))),
+        Answer::Unknown(doubt) => format!("{} {}", paint(WARN, "?"), shown(&doubt.describe(lang, telling.cwd, telling.home))),
+        Answer::Recoverable(ground) => {
+            let subject = subject(telling, &analysis.steps[finding.step].effect);
+            format!("{} {}: {}", paint(GOOD, "✓"), shown(&subject), ground.describe(lang))
+        }
+    });
+    section(say::evidence(lang), findings.collect());
+    let reason = report.reason.lines().map(String::from);
+    section(say::verdict(lang), [report.painted_action().trim_end().into()].into_iter().chain(reason).collect());
+    text
+}
+
+/// What a destructive effect is aimed at.
+fn subject(telling: &Telling<'_>, effect: &Effect) -> String {
+    match effect {
+        Effect::Destroys { path, .. } => path.shown(telling.cwd, telling.home),
+        Effect::DestroysUnknown { target, .. } | Effect::Wipes { target, .. } => target.clone(),
+        Effect::Discards { state: GitState::Reference(name), .. } => name.clone(),
+        Effect::Discards { state: GitState::Stash(Some(number)), .. } => format!("stash@{{{number}}}"),
+        Effect::Discards { state, .. } => json!(state).to_string(),
+        _ => String::new(),
+    }
+}
+
+/// `None` for a change that another line already shows.
+fn effect(telling: &Telling<'_>, effect: &Effect, judgement: &Judgement) -> Option<String> {
+    let lang = telling.lang;
+    let name = |path: &AbsPath| path.shown(telling.cwd, telling.home);
+    let target = subject(telling, effect);
+    let is_shown_otherwise = |touched: &AbsPath| {
+        let names = |other: &Effect| matches!(other, Effect::Destroys { path, .. } | Effect::Edits { path } if path == touched);
+        judgement.analysis.steps.len() > 10 * MAX_LINES || judgement.analysis.effects().any(names)
+    };
+    Some(match effect {
+        Effect::Destroys { how: Destruction::Delete, .. } => say::deletes(lang, target),
+        Effect::Destroys { how: Destruction::Overwrite, .. } => say::overwrites(lang, target),
+        Effect::Destroys { how: Destruction::Erase, .. } => say::erases(lang, target),
+        Effect::Edits { path } => say::edits(lang, name(path)),
+        Effect::Touches { path } if is_shown_otherwise(path) => return None,
+        Effect::Touches { path } => say::touches(lang, name(path)),
+        Effect::DestroysUnknown { .. } => say::destroys_unknown(lang, target),
+        Effect::Discards { .. } => say::discards(lang, target),
+        Effect::Wipes { .. } => say::wipes(lang, target),
+        Effect::Copies { from, to } => say::copies(lang, name(from), name(to)),
+        Effect::Sends { files, to } => say::sends(lang, files.iter().map(name).collect::<Vec<_>>().join(", "), to),
+        Effect::RunsUnseen { program } => say::runs_unseen(lang, program),
+        Effect::Works => say::works(lang),
+        Effect::WeakensGuard { verb } => say::weakens_guard(lang, verb),
+        Effect::Hazard { hazard, .. } => say::hazard(lang, Rule::of(*hazard).id),
+    })
+}

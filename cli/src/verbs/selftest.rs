@@ -1,0 +1,25 @@
+use engine::Check;
+use messages::cli as say;
+
+use crate::app::{App, Exit, Outcome};
+use crate::style::{BAD, GOOD, paint};
+
+/// Check, offline, that this build judges as it should
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dsh-guard selftest\n\nThe commands shown are judged, never run. Exits with 1 if a check fails.")]
+pub struct Args {}
+
+pub fn run(_: Args, app: &App) -> Outcome {
+    let checks = engine::selftest();
+    let failed = checks.iter().filter(|check| !check.passed).count();
+    let line = |Check { command, expected, found, passed }: &Check| match passed {
+        true => format!("{} {found:28} {command}\n", paint(GOOD, "✓")),
+        false => format!("{} {found:28} {command}: {}\n", paint(BAD, "✗"), say::expected(app.lang, expected)),
+    };
+    let summary = match failed {
+        0 => say::selftest_passed(app.lang, checks.len()),
+        _ => say::selftest_failed(app.lang, failed, checks.len()),
+    };
+    app.print(&checks, || checks.iter().map(line).collect::<String>() + &summary)?;
+    Ok(if failed == 0 { Exit::Done } else { Exit::Failed })
+}
