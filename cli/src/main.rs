@@ -1,6 +1,7 @@
 //! The `dsh-guard` command.
 
 mod app;
+mod report;
 mod style;
 mod verbs;
 

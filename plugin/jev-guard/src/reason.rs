@@ -2,9 +2,10 @@
 
 use effects::{AbsPath, Language, Limit, Problem, Resource};
 use evidence::{Lost, Subject, Why};
-use messages::text::{clipped, printable, size};
+use messages::text::{printable, size};
 use messages::{Lang, verdict as say};
 
+use crate::mask::excerpt;
 use crate::policy::RuleAction;
 use crate::rules::Rule;
 use crate::verdict::{Action, Cause, Verdict};
@@ -136,5 +137,5 @@ impl Telling<'_> {
 
 /// Users' text as it may appear in a reason.
 fn shown(text: &str, limit: usize) -> String {
-    printable(&clipped(text, limit)).into_owned()
+    printable(&excerpt(text, limit)).into_owned()
 }

@@ -1,5 +1,6 @@
-//! The offline judge: a request in; its effects, evidence and verdict out. It changes nothing.
+//! A request in; its effects, evidence and verdict out. It remembers nothing of a session.
 
+mod jev;
 mod misplaced;
 mod request;
 mod site;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 
 use effects::{AbsPath, Analysis};
 use evidence::{Assessment, Patterns, Repositories};
+use jev_guard::Services;
 use jev_guard::guarded::Guarded;
 use jev_guard::policy::Policy;
 use jev_guard::reason::Telling;
@@ -41,6 +43,7 @@ impl Host {
 pub struct Judge {
     pub config: Config,
     pub host: Host,
+    pub services: Services,
     variables: BTreeMap<String, String>,
     patterns: Patterns,
     guarded: OnceCell<Guarded>,
@@ -52,6 +55,8 @@ pub struct Judgement {
     pub analysis: Analysis,
     pub assessment: Assessment,
     pub verdict: Verdict,
+    /// What is wrong with the policy files of the projects around it.
+    pub complaint: Option<String>,
 }
 
 impl Judge {
@@ -73,6 +78,7 @@ impl Judge {
         }
         Self {
             patterns: Policy::patterns([&config.verdicts.policy].into_iter()),
+            services: Services::new(&config.jev, &config.places.state, &environment.variables),
             config,
             host,
             variables,
@@ -101,9 +107,11 @@ impl Judge {
                 [real_path(&path), path]
             };
             let in_dsh_home = ["entropy-guard", "dsh-guard"].map(|name| places.dsh_home.join(name));
-            let own = [places.state.clone(), places.config_file.clone()];
+            let Services { jev, tokens, log, .. } = &self.services;
+            let moved = [&places.config_file, &tokens.file, &log.file, &jev.keys.file, &jev.health.file];
+            let own = moved.into_iter().filter(|file| !file.starts_with(&places.state)).chain([&places.state]).cloned();
             Guarded {
-                paths: own.into_iter().chain(in_dsh_home).flat_map(both_names).collect(),
+                paths: own.chain(in_dsh_home).flat_map(both_names).collect(),
                 dsh_homes: both_names(places.dsh_home.clone()).into(),
             }
         })

@@ -55,6 +55,7 @@ impl Site<'_> {
             analysis: Analysis::default(),
             assessment: Assessment::default(),
             verdict: cause.into(),
+            complaint: None,
         };
         let judge = || match &self.request.act {
             Act::Lacks(argument) => by_cause(Cause::NoArgument(argument)),
@@ -67,7 +68,7 @@ impl Site<'_> {
         })
     }
 
-    fn policies(&self) -> Vec<&Policy> {
+    pub fn policies(&self) -> Vec<&Policy> {
         let projects = self.projects.iter().map(|project| &project.policy);
         std::iter::once(&self.judge.config.verdicts.policy).chain(projects).collect()
     }
@@ -130,6 +131,6 @@ impl Site<'_> {
             misplaced: &misplaced,
         };
         let verdict = facts.verdict();
-        Judgement { analysis, assessment, verdict }
+        Judgement { analysis, assessment, verdict, complaint: self.complaint() }
     }
 }

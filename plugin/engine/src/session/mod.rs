@@ -1,6 +1,81 @@
 //! What the guard remembers about a session: in memory under DSH, handed over in a swap, in a locked file for hooks.
 
-mod file;
+pub mod file;
+mod locked;
 mod made;
+mod registry;
 
+use std::sync::Arc;
+
+use effects::Shell;
+use evidence::Pending;
+use indexmap::IndexMap;
+use jev_guard::Told;
+use jev_guard::budget::Budget;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+pub use self::locked::with_stored;
 pub use self::made::Made;
+pub use self::registry::Sessions;
+
+/// A hook hears nothing more of a call that a person refuses, so the oldest are forgotten.
+const MAX_OPEN_CALLS: usize = 64;
+
+pub struct Session {
+    /// The host's event loop takes this lock, so never hold it across the disk or the network.
+    pub state: Mutex<State>,
+    /// Shared with its subagents.
+    pub made: Arc<Made>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct State {
+    /// The id of the top-level session above this one, or its own.
+    pub family: String,
+    pub budget: Budget,
+    /// Its persistent shell, if it has used one.
+    pub shell: Option<Shell>,
+    /// The calls that were judged and have not ended, where there is anything to remember.
+    pub calls: IndexMap<String, OpenCall>,
+    pub told: Told,
+    /// The digest of the complaint about a policy file that it was last told.
+    pub complaint: Option<String>,
+    /// The digest of the last command whose promised copy failed. The next prompt for it promises none.
+    pub copy_failed: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OpenCall {
+    /// Present while the call may not run.
+    pub stop: Option<Stop>,
+    /// How the disk stood just before it ran.
+    pub before: Option<Pending>,
+    /// What the persistent shell will hold if it runs.
+    pub shell: Option<Shell>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Stop {
+    /// What the model is told, less who refused.
+    pub refusal: String,
+    /// A person has been asked, and may still allow it.
+    pub asked: bool,
+    /// That person was told that a copy would be kept.
+    pub promised_copy: bool,
+}
+
+impl State {
+    pub fn open(&mut self, id: &str, call: OpenCall) {
+        self.calls.shift_remove(id);
+        if call != OpenCall::default() {
+            if self.calls.len() >= MAX_OPEN_CALLS {
+                self.calls.shift_remove_index(0);
+            }
+            self.calls.insert(id.into(), call);
+        }
+    }
+}
