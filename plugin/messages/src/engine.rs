@@ -19,6 +19,10 @@ messages! {
     config_loosens(source, key) =>
         "{source}: a project's file may only tighten, so `{key}` is ignored; put it in your own config.json",
         "{source}：项目内的文件只能收紧策略，`{key}` 已被忽略；请把它写进你自己的 config.json";
+    config_kept(problems) =>
+        "dsh-guard: the new configuration is wrong, so the earlier one stays in force.\n{problems}",
+        "dsh-guard：新配置有误，继续使用之前的配置。\n{problems}";
+    config_broken_summary() => "dsh-guard: a policy file is broken", "dsh-guard：策略文件有误";
     config_broken(problems) =>
         "dsh-guard: part of the configuration is wrong and is not in force. The guard is still on.\n{problems}",
         "dsh-guard：部分配置有误，未能生效。防护仍然开启。\n{problems}";

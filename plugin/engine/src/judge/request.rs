@@ -68,6 +68,12 @@ impl<'a> Request<'a> {
         Some(Self { act, workspace, cwd, shell: None })
     }
 
+    /// The same command in a persistent shell, which may have left the session's folder.
+    pub fn in_shell(self, shell: Shell) -> Self {
+        let cwd = if let [Some(folder)] = &shell.folders[..] { folder.clone() } else { self.cwd };
+        Self { cwd, shell: Some(shell), ..self }
+    }
+
     /// The text that tokens, the retry budget and the log know the call by.
     pub fn text(&self) -> std::borrow::Cow<'a, str> {
         match &self.act {

@@ -62,9 +62,7 @@ pub struct OpenCall {
 pub struct Stop {
     /// What the model is told, less who refused.
     pub refusal: String,
-    /// A person has been asked, and may still allow it.
-    pub asked: bool,
-    /// That person was told that a copy would be kept.
+    /// The person who is being asked was told that a copy would be kept.
     pub promised_copy: bool,
 }
 

@@ -1,0 +1,49 @@
+//! The way of a call: judged, perhaps put to a person, prepared for, and learnt from. DSH and the hooks share it.
+
+mod after;
+mod before;
+mod ruling;
+
+use std::path::PathBuf;
+
+use dsh_guard_interface::{Build, Call, Credential};
+
+pub use self::before::Patience;
+use crate::session::Session;
+use crate::{Config, Environment, Host, Judge, Request};
+
+/// All that one configuration decides. A reload makes a new one; calls in flight finish on the old.
+pub struct Pipeline {
+    pub judge: Judge,
+    /// The `dsh-guard` command, for lines that a person is told to paste.
+    pub cli: PathBuf,
+    /// The library that is running, under a host that can swap it.
+    pub build: Option<Build>,
+    /// The host has a store of keys, which it looks into when asked.
+    pub has_credentials: bool,
+}
+
+impl Pipeline {
+    pub fn new(config: Config, environment: &Environment, host: Host, cli: PathBuf) -> Self {
+        Self { judge: Judge::new(config, environment, host), cli, build: None, has_credentials: false }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.judge.config
+    }
+
+    /// Whether the call runs a command or changes a file. Any other is let through unread.
+    pub fn judges(&self, call: &Call) -> bool {
+        Request::of_call(call, &self.config().general.tools).is_some()
+    }
+
+    /// `None` when the host has yet to be asked for its key.
+    pub fn credential(&self, given: Option<Credential>) -> Option<Credential> {
+        given.or_else(|| (!self.has_credentials).then(Credential::default))
+    }
+
+    fn request<'a>(&self, session: &Session, call: &'a Call) -> Option<Request<'a>> {
+        let request = Request::of_call(call, &self.config().general.tools)?;
+        Some(if call.persistent_shell { request.in_shell(session.state.lock().shell.clone().unwrap_or_default()) } else { request })
+    }
+}

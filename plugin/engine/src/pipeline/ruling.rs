@@ -1,0 +1,108 @@
+//! A verdict on its way to a decision, and how it is told and logged.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use dsh_guard_interface::{ApprovalPolicy, Call, HumanAnswer};
+use jev_guard::approval::Route;
+use jev_guard::verdict::{Action, Verdict};
+use jev_guard::{Opinion, Row, Token};
+use messages::text::clipped;
+use messages::verdict as say;
+use serde_json::json;
+
+use super::Pipeline;
+use crate::{Act, Request};
+
+pub(super) struct Ruling<'a> {
+    pub call: &'a Call,
+    pub request: &'a Request<'a>,
+    pub text: Cow<'a, str>,
+    pub verdict: Verdict,
+    pub opinion: Option<Opinion>,
+    pub can_ask: bool,
+    pub token: Option<Token>,
+    /// The action that a token or a person lifted.
+    pub overridden: Option<Action>,
+    /// Whoever lifted it was told that a copy would be kept.
+    pub promised_copy: bool,
+    pub attempts: Option<u32>,
+}
+
+impl<'a> Ruling<'a> {
+    pub fn new(call: &'a Call, request: &'a Request<'a>, verdict: Verdict, opinion: Option<Opinion>, can_ask: bool) -> Self {
+        let text = request.text();
+        Self { call, request, text, verdict, opinion, can_ask, token: None, overridden: None, promised_copy: false, attempts: None }
+    }
+
+    pub fn approve(&mut self, promised_copy: bool) {
+        self.overridden = Some(std::mem::replace(&mut self.verdict.action, Action::Allow));
+        self.promised_copy = promised_copy;
+    }
+}
+
+impl Pipeline {
+    pub(super) fn route(&self, ruling: &Ruling<'_>) -> Route {
+        Route::of(&ruling.verdict, ruling.can_ask, &self.config().verdicts)
+    }
+
+    /// A stop, for the person who is asked or for the model that is refused.
+    pub(super) fn describe(&self, ruling: &Ruling<'_>, copy: Option<&str>, route: Route) -> String {
+        let (telling, verdict) = (self.judge.telling(ruling.request), &ruling.verdict);
+        let (lang, action) = (telling.lang, verdict.action.name());
+        let lines = [
+            Some(match route {
+                Route::Ask => say::asks(lang, action, telling.finding(verdict)),
+                _ => say::denied(lang, action, telling.finding(verdict)),
+            }),
+            matches!(ruling.request.act, Act::Runs(..)).then(|| telling.quote(&ruling.text)),
+            telling.advice(verdict),
+            copy.map(String::from),
+            ruling.opinion.as_ref().and_then(|opinion| opinion.warning(lang)),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+
+    /// Ends a refusal that is not hard with who refused, and the line that grants a token.
+    pub(super) fn refusal(&self, stop: &str, who: &str, request: &Request<'_>) -> String {
+        let (text, cwd) = (request.text(), Some(request.cwd.as_str()));
+        let hint = (!text.is_empty()).then(|| self.judge.services.tokens.hint(self.config().lang, &self.cli, &text, cwd));
+        let lines = [stop, who].into_iter().chain(hint.iter().flatten().map(String::as_str));
+        lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Commands are always logged; a file tool's call only when it was stopped.
+    pub(super) fn log(&self, ruling: &Ruling<'_>, elapsed: Duration) {
+        let Ruling { call, verdict, opinion, token, overridden, .. } = ruling;
+        if matches!(ruling.request.act, Act::Files(_)) && overridden.unwrap_or(verdict.action) == Action::Allow {
+            return;
+        }
+        let source = match token {
+            Some(_) if verdict.action == Action::Allow => "token",
+            _ => opinion.as_ref().and_then(Opinion::source).unwrap_or(verdict.source()),
+        };
+        self.judge.services.log.append(&Row {
+            tool: &call.tool,
+            action: verdict.action.name(),
+            decision: self.route(ruling).name(),
+            source: &if verdict.retries_spent { format!("{source}+retry-budget").into() } else { Cow::from(source) },
+            ms: elapsed.as_micros() as f64 / 1000.0,
+            rule: verdict.rule(),
+            attempts: ruling.attempts,
+            policy: Some(if call.policy == ApprovalPolicy::Ask { "ask" } else { "never" }),
+            preset: call.preset.as_deref(),
+            cwd: Some(ruling.request.cwd.as_str()),
+            command: &ruling.text,
+            session: Some(call.session.id.as_str()).filter(|id| !id.is_empty()),
+            token: token.as_ref(),
+            overridden: overridden.map(Action::name),
+            opinion: opinion.as_ref(),
+        });
+    }
+
+    pub(super) fn log_answer(&self, call: &Call, request: &Request<'_>, answer: HumanAnswer) {
+        let command = clipped(&jev_guard::mask(&request.text()), 500).into_owned();
+        let fields = json!({"answer": answer, "tool": call.tool, "command": command, "session": call.session.id});
+        self.judge.services.log.event("approval", fields);
+    }
+}
