@@ -92,10 +92,15 @@ fn text(telling: &Telling<'_>, judgement: &Judgement, report: &Report) -> String
         let script = step.script.as_ref().map(|script| paint(FAINT, format!(" ({})", shown(script))));
         Some(shown(&effect(telling, &step.effect, judgement)?) + &script.unwrap_or_default())
     });
-    section(say::effects(lang), effects.chain(analysis.problem.iter().map(|problem| telling.problem(problem))).collect());
+    section(
+        say::effects(lang),
+        effects.chain(analysis.problem.iter().map(|problem| telling.problem(problem))).collect(),
+    );
     let findings = judgement.assessment.findings.iter().map(|finding| match &finding.answer {
         Answer::Lost(loss) => format!("{} {}", paint(BAD, "✗"), shown(&loss.describe(lang, telling.cwd, telling.home))),
-        Answer::Unknown(doubt) => format!("{} {}", paint(WARN, "?"), shown(&doubt.describe(lang, telling.cwd, telling.home))),
+        Answer::Unknown(doubt) => {
+            format!("{} {}", paint(WARN, "?"), shown(&doubt.describe(lang, telling.cwd, telling.home)))
+        }
         Answer::Recoverable(ground) => {
             let subject = subject(telling, &analysis.steps[finding.step].effect);
             format!("{} {}: {}", paint(GOOD, "✓"), shown(&subject), ground.describe(lang))
@@ -125,7 +130,8 @@ fn effect(telling: &Telling<'_>, effect: &Effect, judgement: &Judgement) -> Opti
     let name = |path: &AbsPath| path.shown(telling.cwd, telling.home);
     let target = subject(telling, effect);
     let is_shown_otherwise = |touched: &AbsPath| {
-        let names = |other: &Effect| matches!(other, Effect::Destroys { path, .. } | Effect::Edits { path } if path == touched);
+        let names =
+            |other: &Effect| matches!(other, Effect::Destroys { path, .. } | Effect::Edits { path } if path == touched);
         judgement.analysis.steps.len() > 10 * MAX_LINES || judgement.analysis.effects().any(names)
     };
     Some(match effect {

@@ -54,7 +54,9 @@ pub fn run(args: Args, app: &App) -> Outcome {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
-        commands.extend(text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from));
+        commands.extend(
+            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from),
+        );
     }
     let mut exit = Exit::Done;
     for command in &commands {
@@ -115,7 +117,9 @@ fn batch(args: &Args, app: &App) -> Outcome {
 fn answer(judge: &Judge, line: &[u8], cwd: &AbsPath, args: &Args) -> Report {
     match serde_json::from_str::<Line>(&String::from_utf8_lossy(line)) {
         Ok(Line { tool, command, cwd: given }) => {
-            let cwd = given.filter(|given| !given.as_os_str().is_empty()).map_or_else(|| cwd.clone(), |given| absolute(&given));
+            let cwd = given
+                .filter(|given| !given.as_os_str().is_empty())
+                .map_or_else(|| cwd.clone(), |given| absolute(&given));
             let request = Request::command(tool.as_ref().unwrap_or(&args.place.tool), command.as_str(), cwd);
             Report::of(judge, &request, args.policy).0
         }

@@ -30,8 +30,12 @@ pub fn run(_: Args, app: &App) -> Outcome {
     if let Some(complaint) = site.complaint() {
         return Err(Exit::Usage.because(complaint));
     }
-    let ours =
-        Rule::all().map(|rule| Row { id: rule.id.into(), kind: json!(rule.class), why: (rule.why)(app.lang), built_in: true });
+    let ours = Rule::all().map(|rule| Row {
+        id: rule.id.into(),
+        kind: json!(rule.class),
+        why: (rule.why)(app.lang),
+        built_in: true,
+    });
     let theirs = site.policies().into_iter().flat_map(|policy| &policy.rules).map(|rule| Row {
         id: rule.name(),
         kind: json!(rule.action),

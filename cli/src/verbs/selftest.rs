@@ -6,7 +6,9 @@ use crate::style::{BAD, GOOD, paint};
 
 /// Check, offline, that this build judges as it should
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dsh-guard selftest\n\nThe commands shown are judged, never run. Exits with 1 if a check fails.")]
+#[command(
+    after_help = "Example:\n  dsh-guard selftest\n\nThe commands shown are judged, never run. Exits with 1 if a check fails."
+)]
 pub struct Args {}
 
 pub fn run(_: Args, app: &App) -> Outcome {

@@ -45,13 +45,16 @@ impl Engine {
     /// A bad reload keeps the configuration that was in force. A bad first one applies as far as it is right.
     fn configure(&self, configure: Configure) -> Reply {
         let Configure { config, dsh_home, environment, cli_path, has_credentials, build } = configure;
-        let mut environment = if environment.is_empty() { Environment::of_process() } else { Environment::new(environment) };
+        let mut environment =
+            if environment.is_empty() { Environment::of_process() } else { Environment::new(environment) };
         environment.places.dsh_home = dsh_home.unwrap_or(environment.places.dsh_home);
         let config = Config::load(&environment, &config);
         let (lang, complaint) = (config.lang, config.complaint(config.lang));
 
         let mut current = self.core.pipeline.write();
-        if let Some(complaint) = complaint.as_ref().filter(|_| current.as_ref().is_some_and(|it| it.config().problems.is_empty())) {
+        if let Some(complaint) =
+            complaint.as_ref().filter(|_| current.as_ref().is_some_and(|it| it.config().problems.is_empty()))
+        {
             return Reply::error(say::config_kept(lang, complaint));
         }
         let cli = cli_path.unwrap_or_else(|| "dsh-guard".into());
@@ -112,7 +115,9 @@ impl Engine {
     fn record(&self, note: HostNote) -> Reply {
         let (name, fields) = match note {
             HostNote::Swapped { from, to } => ("swap", json!({"from": from.to_string(), "to": to.to_string()})),
-            HostNote::Refused { candidate, cause } => ("swap-refused", json!({"candidate": candidate.to_string(), "cause": cause})),
+            HostNote::Refused { candidate, cause } => {
+                ("swap-refused", json!({"candidate": candidate.to_string(), "cause": cause}))
+            }
             HostNote::Unknown => return Reply::unsupported(),
         };
         let pipeline = self.core.pipeline();
@@ -121,7 +126,12 @@ impl Engine {
     }
 
     /// Answers on a worker.
-    fn later(&self, header: &Header, respond: Respond, work: impl FnOnce(&Pipeline, &Session) -> Reply + Send + 'static) {
+    fn later(
+        &self,
+        header: &Header,
+        respond: Respond,
+        work: impl FnOnce(&Pipeline, &Session) -> Reply + Send + 'static,
+    ) {
         let (pipeline, session) = self.session(header);
         self.workers.run(move || respond(work(&pipeline, &session)));
     }
@@ -133,7 +143,8 @@ impl Core {
         let configured = self.pipeline.read().clone();
         configured.unwrap_or_else(|| {
             let environment = Environment::of_process();
-            let pipeline = Pipeline::new(Config::load(&environment, &Value::Null), &environment, Host::Dsh, "dsh-guard".into());
+            let pipeline =
+                Pipeline::new(Config::load(&environment, &Value::Null), &environment, Host::Dsh, "dsh-guard".into());
             self.pipeline.write().get_or_insert(Arc::new(pipeline)).clone()
         })
     }
@@ -175,9 +186,11 @@ impl Plugin for Engine {
     fn answer_later(&self, ticket: u64, event: Event, respond: Respond) {
         match event {
             Event::BeforeCall { call, credential } => self.before_call(ticket, call, credential, respond),
-            Event::HumanAnswered { call, answer } => self.later(&call.session.clone(), respond, move |pipeline, session| {
-                Reply::decision(pipeline.human_answered(session, &call, answer))
-            }),
+            Event::HumanAnswered { call, answer } => {
+                self.later(&call.session.clone(), respond, move |pipeline, session| {
+                    Reply::decision(pipeline.human_answered(session, &call, answer))
+                })
+            }
             Event::AfterCall { call, outcome } => {
                 let (pipeline, session) = self.session(&call.session);
                 let has_to_look = pipeline.has_to_look(&session, &call);

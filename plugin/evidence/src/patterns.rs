@@ -39,7 +39,7 @@ impl Patterns {
         Ok(Self { precious: compile(precious)?, disposable: compile(disposable)? })
     }
 
-    pub(crate) fn has_precious(&self) -> bool {
+    pub fn has_precious(&self) -> bool {
         !self.precious.is_empty()
     }
 }

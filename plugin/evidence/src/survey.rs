@@ -70,8 +70,13 @@ impl<'a> Survey<'a> {
         Setting { home, temp: &temps[0], workspace: workspace.as_ref(), patterns: self.given.patterns }
     }
 
+    /// Whether the user's policy calls this real path precious.
+    pub fn is_precious(&self, path: &AbsPath) -> bool {
+        self.given.patterns.has_precious() && self.setting().is_precious(path)
+    }
+
     /// Resolves every symlink in as much of the path as exists.
-    pub(crate) fn real(&self, path: &AbsPath) -> AbsPath {
+    pub fn real(&self, path: &AbsPath) -> AbsPath {
         self.real_paths.get(path, || match fs::canonicalize(path.to_native()) {
             Ok(real) => AbsPath::from_native(&real),
             Err(_) => self.located(path),

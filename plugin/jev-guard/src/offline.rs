@@ -102,12 +102,14 @@ impl Facts<'_> {
                 Some(Cause::Rule { hazard, indirect })
             }
             Effect::WeakensGuard { verb } => Some(Cause::WeakensGuard(verb.clone())),
-            effect @ Effect::Destroys { path, except, .. } => (self.guarded)().changed_by(effect)
+            effect @ Effect::Destroys { path, except, .. } => (self.guarded)()
+                .changed_by(effect)
                 .or_else(|| self.guard_file_inside(path, except))
                 .map(Cause::ChangesGuard),
             effect @ (Effect::Touches { .. } | Effect::Edits { .. } | Effect::DestroysUnknown { .. }) => {
- (self.guarded)().changed_by(effect).map(Cause::ChangesGuard) }
- _ => None,
+                (self.guarded)().changed_by(effect).map(Cause::ChangesGuard)
+            }
+            _ => None,
         }
     }
 

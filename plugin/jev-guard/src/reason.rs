@@ -35,7 +35,8 @@ impl Telling<'_> {
         let lang = self.lang;
         let sentences = [
             self.cause(&verdict.cause),
-            (!verdict.loss.is_empty()).then(|| say::loses(lang, shown(&verdict.loss.describe(lang, self.cwd, self.home), 900))),
+            (!verdict.loss.is_empty())
+                .then(|| say::loses(lang, shown(&verdict.loss.describe(lang, self.cwd, self.home), 900))),
             verdict.script.as_ref().map(|script| say::in_script(lang, shown(script, NAME_CHARS))),
             verdict.p.map(|p| say::jev_says(lang, format!("{p:.2}"))),
             verdict.retries_spent.then(|| say::retries_spent(lang)),
@@ -104,7 +105,9 @@ impl Telling<'_> {
         let keep_first = || Some(say::keep_first(lang, self.keeping(verdict.loss.first.first()?)?));
         match &verdict.cause {
             _ if verdict.action == Action::Allow => None,
-            Cause::Rule { hazard, .. } => Rule::of(*hazard).safer.map(|safer| say::safer(lang, safer)).or_else(keep_first),
+            Cause::Rule { hazard, .. } => {
+                Rule::of(*hazard).safer.map(|safer| say::safer(lang, safer)).or_else(keep_first)
+            }
             Cause::Loss => keep_first(),
             Cause::Wipe(..) => Some(say::back_up_or_ask(lang)),
             _ if !verdict.is_settled() => Some(say::hints(lang)),

@@ -52,12 +52,14 @@ pub struct General {
     pub tools: Vec<String>,
     /// The language of messages. `auto` reads DSH_GUARD_LANG and the locale, and falls back to English.
     pub lang: LangChoice,
+    /// Tell the conversation, once a session, that there is no key, or that Jev is away or back.
+    pub notify_in_session: bool,
 }
 
 impl Default for General {
     fn default() -> Self {
         let tools = ["bash", "pwsh", "run_code"].map(String::from).into();
-        Self { tools, lang: LangChoice(None) }
+        Self { tools, lang: LangChoice(None), notify_in_session: true }
     }
 }
 

@@ -13,7 +13,8 @@ const MAX_FOLDERS: usize = 2_000;
 pub fn steps(site: &Site<'_>, survey: &Survey<'_>, analysis: &Analysis, assessment: &Assessment) -> Vec<usize> {
     let Act::Runs(language, text) = site.request.act else { return Vec::new() };
     let absent = assessment.findings.iter().filter(|finding| finding.answer == Answer::Recoverable(Ground::Absent));
-    let mut absent = absent.filter_map(|finding| Some((finding.step, destroyed(&analysis.steps[finding.step].effect)?))).peekable();
+    let mut absent =
+        absent.filter_map(|finding| Some((finding.step, destroyed(&analysis.steps[finding.step].effect)?))).peekable();
     if absent.peek().is_none() {
         return Vec::new();
     }

@@ -7,8 +7,8 @@ mod site;
 
 use std::collections::BTreeMap;
 
-use effects::{AbsPath, Analysis};
-use evidence::{Assessment, Patterns, Repositories};
+use effects::Analysis;
+use evidence::{Assessment, Patterns, Repositories, Survey};
 use jev_guard::Services;
 use jev_guard::guarded::Guarded;
 use jev_guard::policy::Policy;
@@ -76,9 +76,12 @@ impl Judge {
             ];
             variables.extend(added.map(|(name, value)| (name.into(), value.into())));
         }
+        let services = Services::new(&config.jev, &config.places.state, &environment.variables);
+        // Once it has been found, the key is masked whatever its shape.
+        drop(services.jev.keys.find(None));
         Self {
             patterns: Policy::patterns([&config.verdicts.policy].into_iter()),
-            services: Services::new(&config.jev, &config.places.state, &environment.variables),
+            services,
             config,
             host,
             variables,
@@ -95,16 +98,21 @@ impl Judge {
     }
 
     pub fn telling<'a>(&'a self, request: &'a Request<'_>) -> Telling<'a> {
-        Telling { lang: self.config.lang, language: request.language(), cwd: &request.cwd, home: &self.config.places.home }
+        Telling {
+            lang: self.config.lang,
+            language: request.language(),
+            cwd: &request.cwd,
+            home: &self.config.places.home,
+        }
     }
 
     /// The guard's own files, under their given names and their real ones.
-    pub fn guarded(&self) -> &Guarded {
+    pub fn guarded(&self, survey: &Survey<'_>) -> &Guarded {
         self.guarded.get_or_init(|| {
             let places = &self.config.places;
             let both_names = |path: std::path::PathBuf| {
                 let path = absolute(&path);
-                [real_path(&path), path]
+                [survey.real(&path), path]
             };
             let in_dsh_home = ["entropy-guard", "dsh-guard"].map(|name| places.dsh_home.join(name));
             let Services { jev, tokens, log, .. } = &self.services;
@@ -116,10 +124,4 @@ impl Judge {
             }
         })
     }
-}
-
-/// `path` with its symlinks resolved, as far as it exists.
-fn real_path(path: &AbsPath) -> AbsPath {
-    let real = |known: AbsPath| Some(AbsPath::from_native(&known.to_native().canonicalize().ok()?).join(path.below(&known)?));
-    path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
 }

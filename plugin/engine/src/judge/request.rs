@@ -62,7 +62,8 @@ impl<'a> Request<'a> {
             }
             _ => return None,
         };
-        let workspace = absolute(if call.session.cwd.as_os_str().is_empty() { Path::new(".") } else { &call.session.cwd });
+        let workspace =
+            absolute(if call.session.cwd.as_os_str().is_empty() { Path::new(".") } else { &call.session.cwd });
         let workdir = text("workdir").filter(|_| matches!(act, Act::Runs(..)) && !call.persistent_shell);
         let cwd = workdir.map_or_else(|| workspace.clone(), |workdir| resolve(&workspace, workdir));
         Some(Self { act, workspace, cwd, shell: None })

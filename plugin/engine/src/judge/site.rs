@@ -11,7 +11,7 @@ use jev_guard::policy::Policy;
 use jev_guard::verdict::Cause;
 
 use super::request::{Act, Change, Request, resolve};
-use super::{Host, Judge, Judgement, misplaced, real_path};
+use super::{Host, Judge, Judgement, misplaced};
 use crate::ConfigProblem;
 use crate::config::Project;
 use crate::session::Made;
@@ -60,7 +60,9 @@ impl Site<'_> {
         let judge = || match &self.request.act {
             Act::Lacks(argument) => by_cause(Cause::NoArgument(argument)),
             Act::Files(files) => self.weigh(self.analyse_files(files, survey), survey, made),
-            Act::Runs(language, text) => self.weigh(effects::analyse(*language, text, self.context(), survey), survey, made),
+            Act::Runs(language, text) => {
+                self.weigh(effects::analyse(*language, text, self.context(), survey), survey, made)
+            }
         };
         catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -90,8 +92,8 @@ impl Site<'_> {
         let mut analysis = Analysis::default();
         for (change, path) in files {
             let given = resolve(&self.request.cwd, path);
-            let path = if *change == Change::Delete { given.clone() } else { real_path(&given) };
-            let is_precious = || survey.setting.is_precious(&path) && survey.stat(&path).is_some();
+            let path = if *change == Change::Delete { given.clone() } else { survey.real(&given) };
+            let is_precious = || survey.is_precious(&path) && survey.stat(&path).is_some();
             let how = match change {
                 Change::Delete => Destruction::Delete,
                 Change::Write if is_precious() => Destruction::Overwrite,
@@ -111,11 +113,12 @@ impl Site<'_> {
         let destroys = |effect: &Effect| {
             matches!(effect, Effect::Destroys { .. } | Effect::DestroysUnknown { .. } | Effect::Discards { .. })
         };
-        let assessment = if analysis.effects().any(destroys) && (config.verdicts.evidence || self.patterns.has_precious()) {
-            made.read(|provenance| survey.assess(&analysis, provenance))
-        } else {
-            Assessment::default()
-        };
+        let assessment =
+            if analysis.effects().any(destroys) && (config.verdicts.evidence || self.patterns.has_precious()) {
+                made.read(|provenance| survey.assess(&analysis, provenance))
+            } else {
+                Assessment::default()
+            };
         let misplaced = match self.judge.host {
             Host::Codex => misplaced::steps(self, survey, &analysis, &assessment),
             _ => Vec::new(),
@@ -125,7 +128,7 @@ impl Site<'_> {
             assessment: &assessment,
             evidence: config.verdicts.evidence,
             policies: &self.policies(),
-            guarded: &|| self.judge.guarded(),
+            guarded: &|| self.judge.guarded(survey),
             disk: survey,
             temp: &config.places.temp,
             misplaced: &misplaced,

@@ -110,7 +110,8 @@ impl Pipeline {
         if ruling.verdict.action == Action::Allow {
             budget.clear(&ruling.text);
         } else {
-            ruling.attempts = Some(budget.charge(&ruling.text, &mut ruling.verdict, self.config().verdicts.retry_limit));
+            ruling.attempts =
+                Some(budget.charge(&ruling.text, &mut ruling.verdict, self.config().verdicts.retry_limit));
         }
     }
 
@@ -136,7 +137,8 @@ impl Pipeline {
                 }
                 Err(cause) => {
                     session.state.lock().copy_failed = Some(file::digest(&ruling.text));
-                    ruling.verdict = Verdict { loss: std::mem::take(&mut ruling.verdict.loss), ..Cause::NoCopy(cause).into() };
+                    ruling.verdict =
+                        Verdict { loss: std::mem::take(&mut ruling.verdict.loss), ..Cause::NoCopy(cause).into() };
                 }
             }
         }
@@ -165,14 +167,21 @@ impl Pipeline {
     }
 
     /// The last things before a call runs: keep a copy, and note how the disk stands. Fails if a promised copy does.
-    fn prepare(&self, session: &Session, survey: &Survey<'_>, analysis: &Analysis, _ruling: &Ruling<'_>) -> Result<OpenCall, String> {
-        let before = (changes_files(analysis)).then(|| session.made.read(|made| survey.before_call(analysis, made))).flatten();
+    fn prepare(
+        &self,
+        session: &Session,
+        survey: &Survey<'_>,
+        analysis: &Analysis,
+        _ruling: &Ruling<'_>,
+    ) -> Result<OpenCall, String> {
+        let before =
+            (changes_files(analysis)).then(|| session.made.read(|made| survey.before_call(analysis, made))).flatten();
         Ok(OpenCall { stop: None, before, shell: analysis.shell.clone() })
     }
 
     fn notices(&self, session: &Session, ruling: &Ruling<'_>, complaint: Option<String>) -> Vec<Notice> {
         let (lang, state) = (self.config().lang, &mut *session.state.lock());
-        let of_jev = ruling.opinion.as_ref().filter(|_| self.config().jev.notify_in_session);
+        let of_jev = ruling.opinion.as_ref().filter(|_| self.config().general.notify_in_session);
         let of_jev = of_jev.and_then(|opinion| self.judge.services.jev.notice(&mut state.told, opinion, lang));
         let digest = complaint.as_deref().map(file::digest);
         let is_news = std::mem::replace(&mut state.complaint, digest.clone()) != digest;
@@ -180,7 +189,11 @@ impl Pipeline {
             summary: messages::engine::config_broken_summary(lang),
             text: messages::engine::config_broken(lang, complaint),
         });
-        of_jev.map(|notice| Notice { summary: notice.summary, text: notice.text }).into_iter().chain(of_policy).collect()
+        of_jev
+            .map(|notice| Notice { summary: notice.summary, text: notice.text })
+            .into_iter()
+            .chain(of_policy)
+            .collect()
     }
 }
 

@@ -44,6 +44,10 @@ impl Pipeline {
 
     fn request<'a>(&self, session: &Session, call: &'a Call) -> Option<Request<'a>> {
         let request = Request::of_call(call, &self.config().general.tools)?;
-        Some(if call.persistent_shell { request.in_shell(session.state.lock().shell.clone().unwrap_or_default()) } else { request })
+        Some(if call.persistent_shell {
+            request.in_shell(session.state.lock().shell.clone().unwrap_or_default())
+        } else {
+            request
+        })
     }
 }

@@ -30,9 +30,26 @@ pub(super) struct Ruling<'a> {
 }
 
 impl<'a> Ruling<'a> {
-    pub fn new(call: &'a Call, request: &'a Request<'a>, verdict: Verdict, opinion: Option<Opinion>, can_ask: bool) -> Self {
+    pub fn new(
+        call: &'a Call,
+        request: &'a Request<'a>,
+        verdict: Verdict,
+        opinion: Option<Opinion>,
+        can_ask: bool,
+    ) -> Self {
         let text = request.text();
-        Self { call, request, text, verdict, opinion, can_ask, token: None, overridden: None, promised_copy: false, attempts: None }
+        Self {
+            call,
+            request,
+            text,
+            verdict,
+            opinion,
+            can_ask,
+            token: None,
+            overridden: None,
+            promised_copy: false,
+            attempts: None,
+        }
     }
 
     pub fn approve(&mut self, promised_copy: bool) {
@@ -66,7 +83,8 @@ impl Pipeline {
     /// Ends a refusal that is not hard with who refused, and the line that grants a token.
     pub(super) fn refusal(&self, stop: &str, who: &str, request: &Request<'_>) -> String {
         let (text, cwd) = (request.text(), Some(request.cwd.as_str()));
-        let hint = (!text.is_empty()).then(|| self.judge.services.tokens.hint(self.config().lang, &self.cli, &text, cwd));
+        let hint =
+            (!text.is_empty()).then(|| self.judge.services.tokens.hint(self.config().lang, &self.cli, &text, cwd));
         let lines = [stop, who].into_iter().chain(hint.iter().flatten().map(String::as_str));
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }

@@ -79,7 +79,8 @@ impl Sessions {
     pub fn snapshot(&self) -> serde_json::Result<String> {
         let live = self.0.lock();
         let sessions = live.sessions.iter().map(|(id, (session, _))| (id.clone(), session.state.lock().clone()));
-        let made = live.families.iter().filter_map(|(family, made)| Some((family.clone(), made.upgrade()?.in_memory()?)));
+        let made =
+            live.families.iter().filter_map(|(family, made)| Some((family.clone(), made.upgrade()?.in_memory()?)));
         let data = Snapshot { sessions: sessions.collect(), made: made.collect() };
         serde_json::to_string(&Versioned { version: VERSION, data })
     }
