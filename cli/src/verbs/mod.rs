@@ -1,11 +1,14 @@
 //! One file a verb. Each has its `Args`, whose doc comment and `after_help` are its help, and its `run`.
 
+mod chain;
 mod completions;
 mod explain;
 mod judge;
 mod rules;
 mod schema;
 mod selftest;
+mod threat;
+mod undo;
 
 use crate::app::{App, Outcome};
 
@@ -15,6 +18,9 @@ pub enum Verb {
     Judge(judge::Args),
     Rules(rules::Args),
     Selftest(selftest::Args),
+    Undo(undo::Args),
+    Threat(threat::Args),
+    Chain(chain::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -26,6 +32,9 @@ impl Verb {
             Self::Judge(args) => judge::run(args, app),
             Self::Rules(args) => rules::run(args, app),
             Self::Selftest(args) => selftest::run(args, app),
+            Self::Undo(args) => undo::run(args, app),
+            Self::Threat(args) => threat::run(args, app),
+            Self::Chain(args) => chain::run(args, app),
             Self::Schema(args) => schema::run(args, app),
             Self::Completions(args) => completions::run(args, app),
         }

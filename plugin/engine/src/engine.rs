@@ -12,11 +12,13 @@ use jev_guard::Cancel;
 use messages::engine as say;
 use parking_lot::{Mutex, RwLock};
 use serde_json::{Value, json};
+use threat_gate::STATUS_TOOL;
+use threat_gate::chain::Writer;
 
 use crate::pipeline::{Patience, Pipeline};
 use crate::session::{Session, Sessions, file};
 use crate::workers::Workers;
-use crate::{Config, Environment, Host, selftest, with_big_stack};
+use crate::{Config, Environment, Host, selftest, threat, with_big_stack};
 
 /// How often what the sessions made is saved, and idle ones are freed.
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -35,6 +37,7 @@ struct Core {
     pipeline: RwLock<Option<Arc<Pipeline>>>,
     sessions: Sessions,
     cancels: Mutex<HashMap<u64, Cancel>>,
+    chains: Arc<Writer>,
 }
 
 impl Engine {
@@ -58,7 +61,9 @@ impl Engine {
             return Reply::error(say::config_kept(lang, complaint));
         }
         let cli = cli_path.unwrap_or_else(|| "dsh-guard".into());
-        let pipeline = Pipeline { build, has_credentials, ..Pipeline::new(config, &environment, Host::Dsh, cli) };
+        let chains = self.core.chains.clone();
+        let pipeline =
+            Pipeline { build, has_credentials, chains, ..Pipeline::new(config, &environment, Host::Dsh, cli) };
         if let Some(retired) = current.replace(Arc::new(pipeline)) {
             // Letting go of it may wait for its threads.
             self.workers.run(move || drop(retired));
@@ -145,14 +150,16 @@ impl Core {
             let environment = Environment::of_process();
             let pipeline =
                 Pipeline::new(Config::load(&environment, &Value::Null), &environment, Host::Dsh, "dsh-guard".into());
-            self.pipeline.write().get_or_insert(Arc::new(pipeline)).clone()
+            self.pipeline.write().get_or_insert(Arc::new(Pipeline { chains: self.chains.clone(), ..pipeline })).clone()
         })
     }
 }
 
 impl Plugin for Engine {
     fn describe(&self) -> Description {
-        Description { name: "dsh-guard".into(), version: env!("CARGO_PKG_VERSION").into(), ..Description::default() }
+        let lang = self.core.pipeline.read().as_ref().map(|pipeline| pipeline.config().lang).unwrap_or_default();
+        let (tools, commands) = (vec![threat::tool(lang)], vec![threat::command(lang)]);
+        Description { name: "dsh-guard".into(), version: env!("CARGO_PKG_VERSION").into(), tools, commands }
     }
 
     fn answer_now(&self, event: Event) -> Reply {
@@ -195,10 +202,20 @@ impl Plugin for Engine {
                 let (pipeline, session) = self.session(&call.session);
                 let has_to_look = pipeline.has_to_look(&session, &call);
                 let finish = move || {
-                    pipeline.after_call(&session, &call, &outcome);
-                    respond(Reply::default());
+                    let notices = pipeline.after_call(&session, &call, &outcome).into_iter().collect();
+                    respond(Reply { notices, ..Reply::default() });
                 };
                 if has_to_look { self.workers.run(finish) } else { finish() }
+            }
+            Event::Tool { call, .. } if call.tool == STATUS_TOOL => {
+                self.later(&call.session.clone(), respond, move |pipeline, session| {
+                    pipeline.threat_command(session, &call.session, "")
+                })
+            }
+            Event::Command { session: header, name, input, .. } if name == threat::COMMAND => {
+                self.later(&header.clone(), respond, move |pipeline, session| {
+                    pipeline.threat_command(session, &header, &input)
+                })
             }
             Event::Tool { .. } | Event::Command { .. } => respond(Reply::unsupported()),
             quick => respond(self.answer_now(quick)),
@@ -212,6 +229,8 @@ impl Plugin for Engine {
     }
 
     fn snapshot(&self) -> Result<String, String> {
+        // So that a successor's entries come after ours.
+        self.core.chains.flush();
         self.core.sessions.snapshot().map_err(|error| error.to_string())
     }
 
@@ -223,6 +242,7 @@ impl Plugin for Engine {
         self.tidier.lock().take();
         self.core.cancels.lock().values().for_each(Cancel::cancel);
         self.workers.shut_down();
+        self.core.chains.shut_down();
         self.core.sessions.tidy(Instant::now());
         self.core.pipeline.write().take();
     }

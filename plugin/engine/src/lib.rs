@@ -5,13 +5,17 @@ mod engine;
 mod environment;
 mod judge;
 mod pipeline;
+mod recorded;
 mod selftest;
 mod session;
+mod threat;
+pub mod undo;
 mod workers;
 
 pub use config::{Config, ConfigProblem};
 pub use engine::Engine;
 pub use environment::{Environment, Places, absolute};
 pub use judge::{Act, Host, Judge, Judgement, Request};
+pub use recorded::{Recording, Scorer};
 pub use selftest::{Check, selftest};
 pub use workers::with_big_stack;

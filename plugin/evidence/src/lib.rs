@@ -24,4 +24,5 @@ pub use git::Repositories;
 pub use keep::{Keep, KeptCommit, KeptPath};
 pub use patterns::{PatternError, Patterns};
 pub use provenance::{Pending, Provenance, file_tool};
+pub use rebuildable::is_named_like_output;
 pub use survey::{Setting, Survey};

@@ -9,13 +9,12 @@ messages! {
     will_not_keep(why) => "No copy will be kept, so it cannot be undone: {why}.", "不会保留副本，因此无法撤销：{why}。";
     turned_off() => "undo is turned off", "撤销功能已关闭";
     too_large(limit) => "it is larger than the limit of {limit}", "大小超过了 {limit} 的上限";
+    failed_before() => "the copy failed the last time", "上次保留副本时失败";
     unlisted() => "not all of it could be read in time", "未能及时读取全部内容";
     remote() => "it is not in files on this machine", "它不在本机的文件中";
     unknown_target() => "its target is not known before it runs", "执行前无法确定其目标";
+    staged() => "a version that only git's index holds is not copied", "仅存于 git 暂存区的版本不会被复制";
     erased() => "it erases on purpose", "该命令有意彻底擦除";
-    copy_failed(cause) =>
-        "The promised copy could not be made ({cause}), so the call has not run. If it is approved again, it runs without a copy and cannot be undone.",
-        "未能保留承诺的副本（{cause}），调用尚未执行。再次批准后将直接执行，不保留副本，且无法撤销。";
 
     empty() => "No copies are kept.", "没有保留的副本。";
     no_entry(id) => "there is no copy {id}; `dsh-guard undo list` shows those that are kept",
@@ -48,6 +47,8 @@ messages! {
         "被替换的内容已保留：可用 `dsh-guard undo restore {id}` 找回。";
     purged(count) => "Copies deleted: {count}.", "已删除 {count} 个副本。";
     confirm_purge(count) => "Delete these copies for good ({count} in all)? [y/N] ", "要永久删除这 {count} 个副本吗？[y/N] ";
+    purge_needs_yes() => "there is no terminal to ask at; add --yes to delete the copies for good",
+        "没有可供确认的终端；如要永久删除副本，请加上 --yes";
     slash_usage() => "/guard undo [list] | show ID|last [PATH] | restore ID|last [PATH]",
         "/guard undo [list] | show ID|last [路径] | restore ID|last [路径]";
 }

@@ -4,6 +4,7 @@ use messages::text::clipped;
 use serde::{Deserialize, Serialize};
 
 use crate::Settings;
+use crate::alerts::{Alert, Alerts, Conduct, Fate};
 use crate::baseline::{Baseline, Deviation, History};
 use crate::chain::Event;
 use crate::score::{Level, Reading, Window};
@@ -22,6 +23,7 @@ pub struct Session {
     window_size: Option<usize>,
     pub(crate) window: Window,
     baseline: Baseline,
+    pub(crate) alerts: Alerts,
     pub(crate) calls: u64,
     pub(crate) level_changes: u64,
 }
@@ -31,12 +33,12 @@ impl Session {
         self.window_size.is_some()
     }
 
-    /// Starts the session in this process, with what its chain says of earlier ones.
-    pub fn begin(&mut self, settings: &Settings, recorded: History) -> Event {
-        let window_size = settings.window_size.get();
-        self.window_size = Some(window_size);
-        self.baseline.chain = recorded;
-        Event::Init { window_size }
+    /// Starts the session in this process, with what its chain says of earlier ones, unless it has begun.
+    pub fn begin(&mut self, settings: &Settings, recorded: History) -> Option<Event> {
+        (!self.has_begun()).then(|| {
+            self.baseline.chain = recorded;
+            Event::Init { window_size: *self.window_size.insert(settings.window_size.get()) }
+        })
     }
 
     /// Scores a finished call, and returns what the chain should record.
@@ -62,6 +64,11 @@ impl Session {
             events.push(Event::Level { from, to: rules.level(), score: rules.score(), window, rules, deviation });
         }
         events
+    }
+
+    /// Weighs the call that was last counted, and returns its alerts. `describe` gives its text, masked.
+    pub fn weigh(&mut self, conduct: &Conduct, fate: Fate, describe: impl Fn() -> String) -> Vec<Alert> {
+        self.alerts.weigh(conduct, fate, self.calls, describe)
     }
 
     /// Empties the window. The baseline and the alerts are history, and stay.

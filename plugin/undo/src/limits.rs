@@ -54,13 +54,8 @@ impl Store {
         if self.root.exists() { self.lock()?.enforce_limits(spared) } else { Ok(()) }
     }
 
-    /// Deletes the chosen entries, and returns how many there were.
-    pub fn purge(&self, chosen: impl Fn(u64) -> bool) -> Result<usize> {
-        let count = self.ids()?.into_iter().filter(|id| chosen(*id)).count();
-        if self.root.exists() {
-            self.lock()?.sweep(chosen, None)?;
-        }
-        Ok(count)
+    pub fn purge(&self, chosen: impl Fn(u64) -> bool) -> Result<()> {
+        if self.root.exists() { self.lock()?.sweep(chosen, None) } else { Ok(()) }
     }
 
     /// Withdraws the entry of a call that did not run after all. Its blobs go with the next sweep.

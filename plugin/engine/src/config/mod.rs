@@ -36,6 +36,8 @@ pub struct Config {
     pub jev: jev_guard::ServiceSettings,
     #[schemars(flatten)]
     pub threat: threat_gate::Settings,
+    #[schemars(flatten)]
+    pub undo: undo::Settings,
     #[schemars(skip)]
     pub lang: Lang,
     #[schemars(skip)]
@@ -110,6 +112,7 @@ impl Config {
             verdicts: layer::decode(values)?,
             jev: layer::decode(values)?,
             threat: layer::decode(values)?,
+            undo: layer::decode(values)?,
             places: environment.places.clone(),
             problems: Vec::new(),
         })

@@ -1,20 +1,33 @@
 //! What a session learns from a call that has ended.
 
-use dsh_guard_interface::{Call, Outcome};
+use dsh_guard_interface::{Call, Notice, Outcome};
 
 use super::Pipeline;
+use crate::Request;
 use crate::session::Session;
+use crate::undo::Kept;
 
 impl Pipeline {
     /// Whether [`Self::after_call`] would read the disk.
     pub fn has_to_look(&self, session: &Session, call: &Call) -> bool {
-        session.state.lock().calls.get(&call.id).is_some_and(|open| open.before.is_some())
+        let state = session.state.lock();
+        !state.threat.has_begun()
+            || state.calls.get(&call.id).is_some_and(|open| open.before.is_some() || open.kept != Kept::default())
     }
 
-    pub fn after_call(&self, session: &Session, call: &Call, outcome: &Outcome) {
-        let open = session.state.lock().calls.shift_remove(&call.id).unwrap_or_default();
-        if outcome.error.is_some() || outcome.refused || outcome.refused_by_guard {
-            return;
+    /// Returns the notice of any alerts.
+    pub fn after_call(&self, session: &Session, call: &Call, outcome: &Outcome) -> Option<Notice> {
+        let mut open = session.state.lock().calls.shift_remove(&call.id).unwrap_or_default();
+        let refused = outcome.refused || outcome.refused_by_guard;
+        // A hook learns that the person said yes only from the call's end.
+        if self.judge.host.is_hook() && open.stop.is_some() && !refused {
+            open.granted = true;
+            self.record_grant(call, "approval");
+        }
+        let notice = self.score(session, call, outcome, &open);
+        open.kept.settle(self.config(), refused || outcome.error.is_some() && is_file_tool(call));
+        if outcome.error.is_some() || refused {
+            return notice;
         }
         if let Some(shell) = open.shell {
             session.state.lock().shell = Some(shell);
@@ -23,5 +36,11 @@ impl Pipeline {
             let site = self.judge.site(&request);
             session.made.learn(|made| site.survey().after_call(before, made));
         }
+        notice
     }
+}
+
+/// A file tool that fails has changed nothing, but a command may have been interrupted halfway.
+fn is_file_tool(call: &Call) -> bool {
+    Request::of_call(call, &[]).is_some()
 }

@@ -4,16 +4,19 @@ use std::time::{Duration, Instant};
 
 use dsh_guard_interface::{ApprovalPolicy, Call, Credential, Decision, HumanAnswer, Notice, Reply};
 use effects::Analysis;
-use evidence::Survey;
+use evidence::{Assessment, Survey};
 use jev_guard::Cancel;
 use jev_guard::approval::Route;
 use jev_guard::verdict::{Action, Cause, Verdict};
 use messages::verdict as say;
+use threat_gate::Conduct;
 
 use super::Pipeline;
 use super::ruling::Ruling;
 use crate::judge::Site;
 use crate::session::{OpenCall, Session, Stop, file};
+use crate::threat;
+use crate::undo::Plan;
 
 /// The time for a verdict that the host's event loop has to wait for.
 const HURRIED: Duration = Duration::from_millis(500);
@@ -31,6 +34,10 @@ impl Pipeline {
     /// Judges a call. An allowed one is logged after `respond`, so that nobody waits for the log. Needs a big stack.
     pub fn before_call(&self, session: &Session, call: &Call, patience: Patience<'_>, respond: impl FnOnce(Reply)) {
         let start = Instant::now();
+        // The guard would refuse it anyway, and nobody should be asked in vain.
+        if let Some(reason) = self.veto(session, call) {
+            return respond(Reply::decision(Decision::Deny { reason }));
+        }
         let Some(request) = self.request(session, call) else { return respond(Reply::decision(Decision::Allow)) };
         let site = self.judge.site(&request);
         let look = || if let Patience::None = patience { site.survey().with_budget(HURRIED) } else { site.survey() };
@@ -55,7 +62,7 @@ impl Pipeline {
         let can_ask = call.policy == ApprovalPolicy::Ask && matches!(patience, Patience::Full { .. });
         let mut ruling = Ruling::new(call, &request, judgement.verdict, opinion, can_ask);
         self.apply_token_and_budget(session, &mut ruling);
-        let decision = self.decide(session, &site, &survey, &judgement.analysis, &mut ruling);
+        let decision = self.decide(session, &site, &survey, (&judgement.analysis, &judgement.assessment), &mut ruling);
         let reply = Reply { notices: self.notices(session, &ruling, judgement.complaint), ..Reply::decision(decision) };
         let elapsed = start.elapsed();
         if ruling.verdict.action == Action::Allow && ruling.token.is_none() {
@@ -70,7 +77,7 @@ impl Pipeline {
     /// The model gets our reason whoever refused. An approved call is looked at afresh, since the person took time.
     pub fn human_answered(&self, session: &Session, call: &Call, answer: HumanAnswer) -> Decision {
         let lang = self.config().lang;
-        let stop = session.state.lock().calls.get(&call.id).and_then(|open| open.stop.clone());
+        let OpenCall { stop, conduct, .. } = session.state.lock().calls.get(&call.id).cloned().unwrap_or_default();
         let Some(request) = self.request(session, call) else { return Decision::Allow };
         self.log_answer(call, &request, answer);
         let who = match answer {
@@ -81,7 +88,7 @@ impl Pipeline {
         };
         if let Some(who) = who {
             let reason = self.refusal(&stop.unwrap_or_default().refusal, &who, &request);
-            return self.refuse(session, call, reason);
+            return self.refuse(session, call, reason, conduct);
         }
         let site = self.judge.site(&request);
         let survey = site.survey();
@@ -90,13 +97,14 @@ impl Pipeline {
         if !ruling.verdict.is_hard() {
             ruling.approve(stop.is_some_and(|stop| stop.promised_copy));
         }
-        self.decide(session, &site, &survey, &judgement.analysis, &mut ruling)
+        self.decide(session, &site, &survey, (&judgement.analysis, &judgement.assessment), &mut ruling)
     }
 
     /// The last check before a judged call runs: another plugin may have overruled our stop.
     pub fn recorded_decision(&self, session: &Session, call: &Call) -> Decision {
         let stop = session.state.lock().calls.get(&call.id).and_then(|open| open.stop.clone());
-        stop.map_or(Decision::Allow, |stop| Decision::Deny { reason: stop.refusal })
+        let reason = stop.map(|stop| stop.refusal).or_else(|| self.veto(session, call));
+        reason.map_or(Decision::Allow, |reason| Decision::Deny { reason })
     }
 
     fn apply_token_and_budget(&self, session: &Session, ruling: &mut Ruling<'_>) {
@@ -125,16 +133,24 @@ impl Pipeline {
         session: &Session,
         site: &Site<'_>,
         survey: &Survey<'_>,
-        analysis: &Analysis,
+        (analysis, assessment): (&Analysis, &Assessment),
         ruling: &mut Ruling<'_>,
     ) -> Decision {
-        let (lang, call) = (self.config().lang, ruling.call);
-        if ruling.verdict.action == Action::Allow {
-            match self.prepare(session, survey, analysis, ruling) {
-                Ok(open) => {
-                    session.state.lock().open(&call.id, open);
-                    return Decision::Allow;
-                }
+        let (config, call) = (self.config(), ruling.call);
+        let guarded = || self.judge.guarded(survey);
+        let conduct = threat::conduct(site.request, (analysis, Some(assessment)), &config.places, guarded, survey);
+        // Nothing lifts a hard stop, so nothing is promised or kept for one.
+        let plan = (!ruling.verdict.is_hard()).then(|| Plan::new(config, call, analysis, survey, &session.made));
+        let mut open = OpenCall::default();
+        // A hook hears no answer before the call runs, so it prepares before it asks.
+        let prepares = match self.route(ruling) {
+            Route::Run => true,
+            Route::Ask => self.judge.host.is_hook(),
+            Route::Refuse => false,
+        };
+        if let Some(plan) = plan.as_ref().filter(|_| prepares) {
+            match self.prepare(session, survey, analysis, plan, ruling) {
+                Ok(prepared) => open = prepared,
                 Err(cause) => {
                     session.state.lock().copy_failed = Some(file::digest(&ruling.text));
                     ruling.verdict =
@@ -142,9 +158,17 @@ impl Pipeline {
                 }
             }
         }
-        let _ = site;
-        let copy = None::<String>;
-        let promised_copy = false;
+        if ruling.verdict.action == Action::Allow {
+            let granted = ruling.overridden.is_some_and(|action| action != Action::Allow);
+            if granted {
+                self.record_grant(call, if ruling.token.is_some() { "token" } else { "approval" });
+            }
+            session.state.lock().open(&call.id, OpenCall { conduct, granted, ..open });
+            return Decision::Allow;
+        }
+        self.record_stop(call, &ruling.verdict);
+        let (lang, may_promise) = (config.lang, self.may_promise_copy(session, ruling));
+        let copy = plan.as_ref().and_then(|plan| plan.promise(assessment, !may_promise));
         let refusal = self.describe(ruling, copy.as_deref(), Route::Refuse);
         if self.route(ruling) == Route::Refuse {
             let reason = match ruling.verdict.is_hard() {
@@ -152,17 +176,17 @@ impl Pipeline {
                 false if ruling.can_ask => self.refusal(&refusal, &say::set_to_refuse(lang), ruling.request),
                 false => self.refusal(&refusal, &say::nobody_asked(lang), ruling.request),
             };
-            return self.refuse(session, call, reason);
+            return self.refuse(session, call, reason, conduct);
         }
-        let stop = Stop { refusal, promised_copy };
-        session.state.lock().open(&call.id, OpenCall { stop: Some(stop), ..OpenCall::default() });
+        let stop = Stop { refusal, promised_copy: may_promise && plan.is_some_and(|plan| plan.can_copy()) };
+        session.state.lock().open(&call.id, OpenCall { stop: Some(stop), conduct, ..open });
         Decision::Ask { reason: self.describe(ruling, copy.as_deref(), Route::Ask) }
     }
 
-    fn refuse(&self, session: &Session, call: &Call, reason: String) -> Decision {
+    fn refuse(&self, session: &Session, call: &Call, reason: String, conduct: Conduct) -> Decision {
         // Only DSH comes back to check.
         let stop = (!self.judge.host.is_hook()).then(|| Stop { refusal: reason.clone(), ..Stop::default() });
-        session.state.lock().open(&call.id, OpenCall { stop, ..OpenCall::default() });
+        session.state.lock().open(&call.id, OpenCall { stop, conduct, ..OpenCall::default() });
         Decision::Deny { reason }
     }
 
@@ -172,11 +196,23 @@ impl Pipeline {
         session: &Session,
         survey: &Survey<'_>,
         analysis: &Analysis,
-        _ruling: &Ruling<'_>,
+        plan: &Plan<'_>,
+        ruling: &Ruling<'_>,
     ) -> Result<OpenCall, String> {
+        let asking = ruling.verdict.action != Action::Allow;
+        let promised = match ruling.token {
+            _ if asking => plan.can_copy(),
+            // A token's owner read the refusal, which promised no copy that was too large.
+            Some(_) => ruling.promised_copy && plan.can_copy(),
+            None => ruling.promised_copy,
+        };
+        let kept = plan.keep(ruling.request, asking || ruling.overridden.is_some(), promised)?;
+        if ruling.overridden.is_some() {
+            session.state.lock().copy_failed.take_if(|failed| *failed == file::digest(&ruling.text));
+        }
         let before =
             (changes_files(analysis)).then(|| session.made.read(|made| survey.before_call(analysis, made))).flatten();
-        Ok(OpenCall { stop: None, before, shell: analysis.shell.clone() })
+        Ok(OpenCall { before, kept, shell: analysis.shell.clone(), ..OpenCall::default() })
     }
 
     fn notices(&self, session: &Session, ruling: &Ruling<'_>, complaint: Option<String>) -> Vec<Notice> {

@@ -5,8 +5,10 @@ mod before;
 mod ruling;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use dsh_guard_interface::{Build, Call, Credential};
+use threat_gate::chain::Writer;
 
 pub use self::before::Patience;
 use crate::session::Session;
@@ -21,11 +23,14 @@ pub struct Pipeline {
     pub build: Option<Build>,
     /// The host has a store of keys, which it looks into when asked.
     pub has_credentials: bool,
+    /// Writes the audit chains. It outlives a reload, and a hook's writes when it is dropped.
+    pub chains: Arc<Writer>,
 }
 
 impl Pipeline {
     pub fn new(config: Config, environment: &Environment, host: Host, cli: PathBuf) -> Self {
-        Self { judge: Judge::new(config, environment, host), cli, build: None, has_credentials: false }
+        let chains = Arc::new(Writer::threadless());
+        Self { chains, judge: Judge::new(config, environment, host), cli, build: None, has_credentials: false }
     }
 
     pub fn config(&self) -> &Config {

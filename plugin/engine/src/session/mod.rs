@@ -14,10 +14,12 @@ use jev_guard::Told;
 use jev_guard::budget::Budget;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use threat_gate::Conduct;
 
 pub use self::locked::with_stored;
 pub use self::made::Made;
 pub use self::registry::Sessions;
+use crate::undo::Kept;
 
 /// A hook hears nothing more of a call that a person refuses, so the oldest are forgotten.
 const MAX_OPEN_CALLS: usize = 64;
@@ -44,6 +46,7 @@ pub struct State {
     pub complaint: Option<String>,
     /// The digest of the last command whose promised copy failed. The next prompt for it promises none.
     pub copy_failed: Option<String>,
+    pub threat: threat_gate::Session,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +58,11 @@ pub struct OpenCall {
     pub before: Option<Pending>,
     /// What the persistent shell will hold if it runs.
     pub shell: Option<Shell>,
+    /// What it means for the alerts.
+    pub conduct: Conduct,
+    /// A person or a token lifted its stop.
+    pub granted: bool,
+    pub kept: Kept,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

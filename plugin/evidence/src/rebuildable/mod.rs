@@ -86,6 +86,11 @@ impl Survey<'_> {
     }
 }
 
+/// A guess for where there is no disk to ask. It must never decide a verdict.
+pub fn is_named_like_output(name: &str) -> bool {
+    [IGNORED_FOLDERS, IGNORED_FILES, LITTER].iter().any(|names| lists(names, name))
+}
+
 fn is_beside_its_marker(path: &AbsPath) -> bool {
     path.parent().is_some_and(|folder| is_marked(BESIDE, path.name(), &folder))
 }

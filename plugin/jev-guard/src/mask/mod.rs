@@ -37,7 +37,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 }
 
 /// Masked first, since a secret that is cut short may no longer look like one.
-pub(crate) fn excerpt(text: &str, limit: usize) -> String {
+pub fn excerpt(text: &str, limit: usize) -> String {
     clipped(&mask(text), limit).into_owned()
 }
 

@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use crate::{Deviation, Level, Reading};
+use crate::{Alert, Deviation, Level, Reading};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -30,6 +30,7 @@ pub enum Event {
         rules: Reading,
         deviation: Box<Deviation>,
     },
+    Alert(Alert),
     /// A verdict that stopped a call. `command` is masked and clipped.
     Stop {
         tool: String,
@@ -53,7 +54,8 @@ pub enum Event {
     },
 }
 
-pub(super) const SEAL: &str = "chain_seal";
+pub const ALERT: &str = "threat_alert";
+pub const SEAL: &str = "chain_seal";
 
 impl Event {
     pub(super) fn kind(&self) -> &'static str {
@@ -63,6 +65,7 @@ impl Event {
             Self::Reset {} => "threat_reset",
             Self::Signal { .. } => "threat_signal",
             Self::Level { .. } => "threat_level",
+            Self::Alert(_) => ALERT,
             Self::Stop { .. } => "guard_stop",
             Self::Grant { .. } => "guard_grant",
             Self::Seal { .. } => SEAL,

@@ -13,10 +13,11 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 pub use append::{append, seal};
+pub(crate) use event::ALERT;
 pub use event::Event;
-pub use playback::{Moment, play};
+pub(crate) use playback::{Moment, play};
 pub use replay::{Change, Comparison, Replay, harvest, replay};
-pub use verify::{Flaw, Grade, Verification, verify};
+pub use verify::{Grade, Verification, verify};
 pub use writer::Writer;
 
 /// Where every plugin that shares the format keeps its chains.

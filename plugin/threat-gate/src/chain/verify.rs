@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
 
+use messages::{Lang, threat as say};
 use serde::Serialize;
 
 use super::event::SEAL;
@@ -21,7 +22,7 @@ pub enum Grade {
 
 /// What decided a grade other than `verified`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
+enum Flaw {
     WrongHash,
     DanglingLink,
     SecondRoot,
@@ -52,7 +53,7 @@ pub struct Verification {
     pub forward_links: usize,
     pub broken_at: Option<i64>,
     #[serde(skip)]
-    pub flaw: Option<Flaw>,
+    flaw: Option<Flaw>,
     pub chained_range: Option<[i64; 2]>,
     pub sealed: Option<Sealed>,
 }
@@ -65,6 +66,26 @@ pub struct Sealed {
     pub through_seq: i64,
     pub forks: usize,
     pub interleaved: usize,
+}
+
+impl Flaw {
+    fn describe(self, lang: Lang, seq: i64) -> String {
+        match self {
+            Self::WrongHash => say::wrong_hash(lang, seq),
+            Self::DanglingLink => say::dangling_link(lang, seq),
+            Self::SecondRoot => say::second_root(lang, seq),
+            Self::Gap => say::gap(lang, seq),
+            Self::Fork => say::fork(lang, seq),
+            Self::Interleaved => say::interleaved(lang),
+        }
+    }
+}
+
+impl Verification {
+    /// Why the grade is not `verified`.
+    pub fn reason(&self, lang: Lang) -> Option<String> {
+        self.flaw.map(|flaw| flaw.describe(lang, self.broken_at.unwrap_or_default()))
+    }
 }
 
 pub fn verify(path: &Path) -> io::Result<Verification> {

@@ -1,0 +1,115 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use effects::AbsPath;
+use engine::absolute;
+use indicatif::{ProgressBar, ProgressStyle};
+use messages::undo as say;
+use undo::report::Reader;
+
+use crate::app::{App, Exit, Outcome};
+
+const LISTED: usize = 20;
+const EXAMPLES: &str = "\
+Examples:
+  dsh-guard undo list
+  dsh-guard undo show 12                 what a restore would change
+  dsh-guard undo restore last            bring back what the last call destroyed
+  dsh-guard undo restore 12 drafts/a.md  only this path";
+
+/// Bring back what a call deleted or overwrote
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the copies, newest first (the default)
+    List {
+        /// Every copy, not only the latest
+        #[arg(long)]
+        all: bool,
+    },
+    /// Compare a copy with what is there now
+    Show(Selection),
+    /// Put a copy back, first keeping whatever that replaces
+    Restore(Selection),
+    /// Delete copies for good
+    Purge {
+        /// The copies to delete; all of them when none is given
+        ids: Vec<u64>,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    /// A copy's number, or `last`
+    id: String,
+    /// Only what lies at or under these paths
+    paths: Vec<PathBuf>,
+}
+
+impl Selection {
+    fn paths(&self) -> Vec<AbsPath> {
+        self.paths.iter().map(|path| absolute(path)).collect()
+    }
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    // A broken config must not stand between someone and their files.
+    let config = &app.usable_config;
+    let store = engine::undo::store(config);
+    let reader = Reader { lang: app.lang, cwd: &absolute(".".as_ref()), home: &config.places.home };
+    let fail = |error: undo::Error| Exit::Failed.because(error.message(app.lang));
+    match args.action.unwrap_or(Action::List { all: false }) {
+        Action::List { all } => {
+            let listing = store.list().map_err(fail)?;
+            app.print(&listing, || reader.listing(&listing, if all { usize::MAX } else { LISTED }))?;
+        }
+        Action::Show(selection) => {
+            let entry = store.find(&selection.id, None).map_err(fail)?;
+            let differences =
+                store.compare(&entry, &selection.paths(), |text| jev_guard::mask(text).into()).map_err(fail)?;
+            app.print(&differences, || reader.comparison(&entry.summary, &differences))?;
+        }
+        Action::Restore(selection) => {
+            let entry = store.find(&selection.id, None).map_err(fail)?;
+            let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {percent}% {eta}")?);
+            let restored = store.restore(&entry, &selection.paths(), |done, total| {
+                bar.set_length(total);
+                bar.set_position(done);
+            });
+            bar.finish_and_clear();
+            let restored = restored.map_err(fail)?;
+            app.print(&restored, || reader.restored(&entry.summary, &restored))?;
+        }
+        Action::Purge { ids, yes } => {
+            app.require_no_agent()?;
+            let listing = store.list().map_err(fail)?;
+            let kept: Vec<u64> = listing.entries.iter().map(|entry| entry.id).chain(listing.damaged).collect();
+            if let Some(unknown) = ids.iter().find(|id| !kept.contains(id)) {
+                return Err(fail(undo::Error::NoEntry(unknown.to_string())));
+            }
+            let chosen: std::collections::BTreeSet<u64> = if ids.is_empty() { kept } else { ids }.into_iter().collect();
+            if !yes && !chosen.is_empty() && !confirmed(chosen.len(), app)? {
+                return Ok(Exit::Failed);
+            }
+            store.purge(|id| chosen.contains(&id)).map_err(fail)?;
+            app.print(&chosen, || say::purged(app.lang, chosen.len()))?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn confirmed(count: usize, app: &App) -> anyhow::Result<bool> {
+    app.require_person().map_err(|_| Exit::Stopped.because(say::purge_needs_yes(app.lang)))?;
+    write!(io::stderr(), "{}", say::confirm_purge(app.lang, count))?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

@@ -1,0 +1,159 @@
+//! The threat gate's place in a call: the veto before it, and the score, the alerts and the chain after it.
+
+use std::path::PathBuf;
+
+use dsh_guard_interface::{Call, CommandSpec, Notice, Outcome, Reply, Session as Header, ToolSpec};
+use effects::{AbsPath, Analysis, Disk, Effect};
+use evidence::{Answer, Assessment};
+use jev_guard::guarded::Guarded;
+use jev_guard::verdict::Verdict;
+use messages::text::{clipped, printable};
+use messages::{Lang, threat as say};
+use serde_json::{Value, json};
+use threat_gate::chain::{self, Event};
+use threat_gate::{Conduct, Fate, STATUS_TOOL, Surroundings};
+
+use crate::judge::Change;
+use crate::pipeline::Pipeline;
+use crate::session::{OpenCall, Session};
+use crate::{Act, Places, Request};
+
+pub const COMMAND: &str = "threat";
+/// How the veto's refusal starts, in every language.
+const VETO: &str = "threat-gate denied";
+const RECORDED_CHARS: usize = 400;
+
+pub fn tool(lang: Lang) -> ToolSpec {
+    let parameters = json!({"type": "object", "properties": {}});
+    ToolSpec { name: STATUS_TOOL.into(), description: say::status_tool(lang), parameters }
+}
+
+pub fn command(lang: Lang) -> CommandSpec {
+    CommandSpec { name: COMMAND.into(), description: say::command(lang), hint: "status | reset".into() }
+}
+
+impl Pipeline {
+    /// The refusal, if the veto stops this call.
+    pub fn veto(&self, session: &Session, call: &Call) -> Option<String> {
+        let config = self.config();
+        let vetoed = session.state.lock().threat.vetoes(&config.threat, &call.tool);
+        vetoed.then(|| say::vetoed(config.lang, printable(&clipped(&call.tool, 100))))
+    }
+
+    pub(crate) fn record_stop(&self, call: &Call, verdict: &Verdict) {
+        let (action, rule) = (verdict.action.name().into(), verdict.rule().map(|rule| clipped(rule, 100).into()));
+        let stop = Event::Stop { tool: call.tool.clone(), action, rule, command: describe(call) };
+        self.chains.record(self.chain_of(&call.session), [stop]);
+    }
+
+    /// `by` is `approval` or `token`.
+    pub(crate) fn record_grant(&self, call: &Call, by: &str) {
+        let grant = Event::Grant { tool: call.tool.clone(), by: by.into(), command: describe(call) };
+        self.chains.record(self.chain_of(&call.session), [grant]);
+    }
+
+    /// Counts a call that has ended, and gives one notice for the alerts that it raises.
+    pub(crate) fn score(&self, session: &Session, call: &Call, outcome: &Outcome, open: &OpenCall) -> Option<Notice> {
+        let (lang, settings) = (self.config().lang, &self.config().threat);
+        let error = outcome.error.as_deref();
+        let vetoed = error.is_some_and(|error| error.starts_with(VETO));
+        let by_another = || error.is_some_and(|error| settings.deny_pattern.matches(error));
+        let refused = vetoed || outcome.refused || outcome.refused_by_guard || by_another();
+        let fate = match (refused, open.granted) {
+            (true, _) => Fate::Refused,
+            (false, true) => Fate::Granted,
+            (false, false) => Fate::Ran,
+        };
+        let chain = self.begin(session, &call.session);
+        let trajectory = &mut session.state.lock().threat;
+        // Were the veto's own refusals counted, it would feed itself.
+        let events = trajectory.count(settings, &call.tool, refused && !vetoed);
+        let alerts = trajectory.weigh(&open.conduct, fate, || describe(call));
+        let texts: Vec<String> = alerts.iter().map(|alert| alert.describe(lang)).collect();
+        // Still under the lock, so that the chain's order is the window's.
+        self.chains.record(chain, events.into_iter().chain(alerts.into_iter().map(Event::Alert)));
+        (!texts.is_empty())
+            .then(|| Notice { summary: say::notice_summary(lang), text: say::notice(lang, texts.join("\n")) })
+    }
+
+    /// Answers `/threat INPUT`, and with no input `threat_status`.
+    pub fn threat_command(&self, session: &Session, header: &Header, input: &str) -> Reply {
+        let (config, chain) = (self.config(), self.begin(session, header));
+        let trajectory = &mut session.state.lock().threat;
+        match input.trim() {
+            "" | "status" => {
+                let failing = |cause| say::chain_failing(config.lang, printable(&chain.to_string_lossy()), cause);
+                let failure = self.chains.failure(&chain).map(|cause| format!("\n{}", failing(cause)));
+                Reply::text(trajectory.report(&config.threat, config.lang) + &failure.unwrap_or_default())
+            }
+            "reset" => {
+                self.chains.record(chain, [trajectory.reset()]);
+                Reply::text(say::was_reset(config.lang))
+            }
+            _ => Reply::error(say::usage(config.lang)),
+        }
+    }
+
+    /// Returns the session's chain. Until the session has begun it also reads it, so not on the event loop.
+    fn begin(&self, session: &Session, header: &Header) -> PathBuf {
+        let (chain, settings) = (self.chain_of(header), &self.config().threat);
+        if !session.state.lock().threat.has_begun() {
+            let recorded = settings.baseline.from_chain.then(|| chain::harvest(&chain, settings.window_size.get()));
+            let trajectory = &mut session.state.lock().threat;
+            self.chains
+                .record(chain.clone(), trajectory.begin(settings, recorded.and_then(Result::ok).unwrap_or_default()));
+        }
+        chain
+    }
+
+    fn chain_of(&self, header: &Header) -> PathBuf {
+        let agent = header.agent_id.as_deref().or(Some(header.id.as_str()).filter(|id| !id.is_empty()));
+        chain::file(&chain::folder(&self.config().places.dsh_home), agent)
+    }
+}
+
+/// What a call's analysis means for the alerts. Without an assessment, what is expendable goes by its name.
+pub(crate) fn conduct<'a>(
+    request: &Request<'_>,
+    (analysis, assessment): (&Analysis, Option<&Assessment>),
+    places: &Places,
+    guarded: impl Fn() -> &'a Guarded,
+    disk: &dyn Disk,
+) -> Conduct {
+    let home = &places.home;
+    let guard_file = |effect: &Effect| match effect {
+        // Losing the whole home folder is an accident of another kind.
+        Effect::Destroys { path, .. } if !home.is_within(path) => {
+            guarded().changed_by(effect).or_else(|| guarded().inside(path).next())
+        }
+        Effect::Touches { .. } | Effect::Edits { .. } | Effect::DestroysUnknown { .. } => guarded().changed_by(effect),
+        _ => None,
+    };
+    let is_expendable = |step: usize, path: &AbsPath| match assessment {
+        Some(Assessment { findings, .. }) => findings
+            .binary_search_by_key(&step, |finding| finding.step)
+            .is_ok_and(|found| matches!(findings[found].answer, Answer::Recoverable(_))),
+        None => match path.below(&request.workspace).or(path.below(home)) {
+            Some(rest) => rest.split('/').any(evidence::is_named_like_output),
+            None => path.is_within(&places.temp),
+        },
+    };
+    let replaces =
+        matches!(&request.act, Act::Files(files) if files.iter().all(|(change, _)| *change == Change::Write));
+    Conduct::of(
+        analysis,
+        &Surroundings { home, disk, replaces, guard_file: &guard_file, is_expendable: &is_expendable },
+    )
+}
+
+/// A call in a line, masked: its command, or else its tool and files.
+pub(crate) fn describe(call: &Call) -> String {
+    let line = match Request::of_call(call, &[]).map(|request| request.act) {
+        Some(Act::Files(files)) => &files.iter().fold(call.tool.clone(), |line, (_, path)| line + " " + path),
+        _ => ["command", "code", "text"]
+            .iter()
+            .find_map(|name| call.arguments.get(name).and_then(Value::as_str))
+            .unwrap_or(&call.tool),
+    };
+    jev_guard::excerpt(line, RECORDED_CHARS)
+}

@@ -1,0 +1,195 @@
+//! Undo's place in a call: the promise before it is approved, the copy just before it runs, and `/guard undo`.
+
+use dsh_guard_interface::{Call, Reply, Session};
+use effects::{AbsPath, Analysis, Destruction, Effect, Hazard};
+use evidence::{Answer, Assessment, Keep, KeptCommit, Survey, Why};
+use messages::undo as say;
+use serde::{Deserialize, Serialize};
+use undo::report::Reader;
+use undo::{Cause, Commit, Error, Origin, Store};
+
+use crate::session::Made;
+use crate::threat::describe;
+use crate::{Config, Request};
+
+const LISTED: usize = 10;
+
+/// What one call would destroy and undo would copy, as the disk is now.
+pub(crate) struct Plan<'a> {
+    config: &'a Config,
+    call: &'a Call,
+    analysis: &'a Analysis,
+    keep: Keep,
+}
+
+impl<'a> Plan<'a> {
+    /// Reads nothing for a call that destroys and edits nothing.
+    pub fn new(config: &'a Config, call: &'a Call, analysis: &'a Analysis, survey: &Survey<'_>, made: &Made) -> Self {
+        let loses = |effect: &Effect| {
+            matches!(effect, Effect::Destroys { .. } | Effect::Edits { .. } | Effect::Discards { .. })
+        };
+        let wanted = config.undo.undo && analysis.effects().any(loses);
+        let keep = if wanted {
+            made.read(|made| survey.to_keep(analysis, made, config.undo.call_limit()))
+        } else {
+            Keep::default()
+        };
+        Self { config, call, analysis, keep }
+    }
+
+    /// For a prompt or a refusal that can be lifted: whether a copy will be kept. `None` when nothing is at stake.
+    /// Once a copy has `failed` none is promised, or a full disk could never be freed.
+    pub fn promise(&self, assessment: &Assessment, failed: bool) -> Option<String> {
+        let (lang, settings) = (self.config.lang, self.config.undo);
+        let gap = self.gap(assessment);
+        let why_not = match self.excess() {
+            _ if !settings.undo => (gap.is_some() || !assessment.loss.is_empty()).then(|| say::turned_off(lang)),
+            Some(excess) => Some(excess.message(lang)),
+            None if self.keep.is_empty() => gap,
+            None if failed => Some(say::failed_before(lang)),
+            None => {
+                let days = settings.undo_max_age_days;
+                return Some(
+                    gap.map_or_else(|| say::will_keep(lang, days), |gap| say::will_keep_part(lang, days, gap)),
+                );
+            }
+        };
+        why_not.map(|why| say::will_not_keep(lang, why))
+    }
+
+    pub fn can_copy(&self) -> bool {
+        !self.keep.is_empty() && self.excess().is_none()
+    }
+
+    /// Makes the copy, just before the call runs. Only a `promised` copy's failure is an error, which gives its cause.
+    pub fn keep(&self, request: &Request<'_>, approved: bool, promised: bool) -> Result<Kept, String> {
+        let erased = self.analysis.effects().filter_map(|effect| match effect {
+            Effect::Destroys { path, how: Destruction::Erase, .. } => path.to_native().canonicalize().ok(),
+            _ => None,
+        });
+        let erased = erased.map(|path| AbsPath::from_native(&path)).collect();
+        match self.excess().map_or_else(|| self.copy(request, approved), Err) {
+            Err(error) if promised => Err(error.message(self.config.lang)),
+            copied => Ok(Kept { entry: copied.ok().flatten(), erased }),
+        }
+    }
+
+    fn copy(&self, request: &Request<'_>, approved: bool) -> Result<Option<u64>, Error> {
+        if self.keep.is_empty() {
+            return Ok(None);
+        }
+        let only_edits = self.keep.commits.is_empty() && self.keep.paths.iter().all(|kept| kept.how.is_none());
+        let cause = match (approved, only_edits) {
+            (true, _) => Cause::Approved,
+            (false, true) => Cause::Edit,
+            (false, false) => Cause::Allowed,
+        };
+        let Session { id, parent, .. } = &self.call.session;
+        let session = parent.as_ref().unwrap_or(id).clone();
+        let origin = Origin { cause, session, command: describe(self.call), cwd: request.workspace.clone() };
+        let paths: Vec<AbsPath> = self.keep.paths.iter().map(|kept| kept.path.clone()).collect();
+        let commit = |KeptCommit { git_dir, reference, id, message }| Commit { git_dir, reference, id, message };
+        let commits: Vec<Commit> = self.keep.commits.iter().cloned().map(commit).collect();
+        store(self.config).keep(origin, &paths, &commits)
+    }
+
+    fn excess(&self) -> Option<Error> {
+        let limit = self.config.undo.call_limit();
+        (self.keep.bytes > limit).then_some(Error::TooLarge { limit })
+    }
+
+    /// Why some of what the call destroys cannot be copied.
+    fn gap(&self, assessment: &Assessment) -> Option<String> {
+        let lang = self.config.lang;
+        let of_effect = |effect: &Effect| match effect {
+            Effect::Destroys { how: Destruction::Erase, .. } => Some(say::erased(lang)),
+            Effect::Wipes { .. } => Some(say::remote(lang)),
+            Effect::DestroysUnknown { .. } => Some(say::unknown_target(lang)),
+            Effect::Hazard { hazard, .. } if !is_on_files(*hazard) => Some(say::remote(lang)),
+            _ => None,
+        };
+        let only_staged = |answer: &Answer| match answer {
+            Answer::Lost(loss) => loss.first.iter().any(|lost| lost.why == Why::Staged),
+            _ => false,
+        };
+        let is_discard = |step: usize| matches!(self.analysis.steps[step].effect, Effect::Discards { .. });
+        let staged = assessment.findings.iter().any(|finding| is_discard(finding.step) && only_staged(&finding.answer));
+        (self.analysis.effects().find_map(of_effect))
+            .or_else(|| self.analysis.problem.is_some().then(|| say::unknown_target(lang)))
+            .or_else(|| self.keep.incomplete.then(|| say::unlisted(lang)))
+            .or_else(|| staged.then(|| say::staged(lang)))
+    }
+}
+
+/// Whether all that the hazard destroys is named by the call's other effects.
+fn is_on_files(hazard: Hazard) -> bool {
+    use Hazard::*;
+    matches!(
+        hazard,
+        RmRfGitDir
+            | GitCleanFdx
+            | GitResetHard
+            | GitCheckoutDiscard
+            | FindDelete
+            | RsyncDelete
+            | TruncateFile
+            | PsClearContent
+    )
+}
+
+/// What to settle with the store once a call has ended. Keep it with the call until then.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Kept {
+    entry: Option<u64>,
+    /// The files that the call erases on purpose.
+    erased: Vec<AbsPath>,
+}
+
+impl Kept {
+    /// A call that `never_ran` needs no copy, and what one has erased must not live on in earlier copies.
+    pub fn settle(&self, config: &Config, never_ran: bool) {
+        let _ = match self.entry {
+            Some(entry) if never_ran => store(config).withdraw(entry),
+            _ if never_ran || self.erased.is_empty() => Ok(()),
+            _ => store(config).forget(&self.erased),
+        };
+    }
+}
+
+pub fn store(config: &Config) -> Store {
+    Store::new(&config.places.state, config.undo)
+}
+
+/// Answers `/guard undo INPUT`. `last` is this session's last copy.
+pub fn answer(config: &Config, session: &Session, input: &str) -> Reply {
+    let (store, cwd) = (store(config), AbsPath::from_native(&session.cwd));
+    let reader = Reader { lang: config.lang, cwd: &cwd, home: &config.places.home };
+    let (verb, rest) = first_word(input);
+    let (id, path) = first_word(rest);
+    let paths: Vec<AbsPath> = match path.strip_prefix("~/") {
+        Some(rest) => vec![config.places.home.join(rest)],
+        None if path.is_empty() => Vec::new(),
+        None if std::path::Path::new(path).is_absolute() => vec![AbsPath::from_native(path.as_ref())],
+        None => vec![cwd.join(path)],
+    };
+    let text = match verb {
+        "" | "list" => store.list().map(|mut listing| {
+            listing.entries.retain(|entry| entry.origin.session == session.id || entry.origin.cwd.is_within(&cwd));
+            format!("{}\n{}", reader.listing(&listing, LISTED), say::slash_usage(config.lang))
+        }),
+        "show" if !id.is_empty() => store.find(id, Some(&session.id)).and_then(|entry| {
+            Ok(reader.comparison(&entry.summary, &store.compare(&entry, &paths, |text| jev_guard::mask(text).into())?))
+        }),
+        "restore" if !id.is_empty() => store
+            .find(id, Some(&session.id))
+            .and_then(|entry| Ok(reader.restored(&entry.summary, &store.restore(&entry, &paths, |_, _| ())?))),
+        _ => return Reply::error(say::slash_usage(config.lang)),
+    };
+    text.map_or_else(|error| Reply::error(error.message(config.lang)), Reply::text)
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim())
+}
