@@ -1,0 +1,181 @@
+//! The serving plugin, and the swap that replaces it between two events.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+
+use dsh_guard_interface::{Build, Configure, Event, HostNote};
+use messages::plugin as say;
+use parking_lot::{Mutex, RwLock};
+
+use crate::error::lang;
+use crate::flights::{Flights, error_reply};
+use crate::instance::Instance;
+use crate::{Error, Library};
+
+/// How long a plugin may take over one event. DSH sets no limit of its own.
+const ANSWER_DEADLINE: Duration = Duration::from_secs(120);
+/// How long a swap holds up new events while earlier ones finish.
+const DRAIN: Duration = Duration::from_millis(2);
+/// How long a swap waits for slow events before it takes them back, and how long between two such tries. The second
+/// lets a call to Jev finish, should some other event prove impossible to take back.
+const FIRST_RECALL: Duration = Duration::from_millis(300);
+const NEXT_RECALL: Duration = Duration::from_secs(3);
+
+pub struct Host {
+    /// Events hold it for reading, so its write lock is the pause that callers see. `None` once shut down.
+    serving: RwLock<Option<Instance>>,
+    /// The last config that the plugin accepted or, with `false`, the one that it has refused from the start.
+    config: Mutex<(Configure, bool)>,
+    flights: Arc<Flights>,
+}
+
+impl Host {
+    /// Send [`Host::configure`] before any other event.
+    pub fn load(library: &Library) -> Result<Self, Error> {
+        library.verify()?;
+        Self::load_unverified(library)
+    }
+
+    pub(crate) fn load_unverified(library: &Library) -> Result<Self, Error> {
+        let serving = RwLock::new(Some(Instance::load(library)?));
+        Ok(Self { serving, config: Mutex::default(), flights: Arc::default() })
+    }
+
+    /// The plugin goes on guarding after an error, with its earlier config or its defaults.
+    pub fn configure(&self, configure: Configure) -> Result<(), Error> {
+        let serving = self.serving.read();
+        let outcome = serving.as_ref().ok_or(Error::Stopped)?.configure(&configure);
+        let mut config = self.config.lock();
+        if outcome.is_ok() || !config.1 {
+            *config = (configure, outcome.is_ok());
+        }
+        outcome
+    }
+
+    pub fn build(&self) -> Option<Build> {
+        self.with_serving(|instance| instance.build.clone())
+    }
+
+    /// The plugin's `Description`, as JSON.
+    pub fn describe(&self) -> Option<String> {
+        self.with_serving(|instance| instance.plugin.describe().into())
+    }
+
+    pub fn snapshot(&self) -> Option<String> {
+        self.with_serving(|instance| instance.plugin.snapshot().into_result().ok().map(String::from))?
+    }
+
+    pub fn answer_now(&self, event: &str) -> String {
+        self.with_serving(|instance| instance.plugin.answer_now(event.into()).into()).unwrap_or_else(stopped)
+    }
+
+    /// `callback` gets the reply once, on any thread, perhaps before this returns. It must not call the host.
+    /// `ticket` names the event for [`Host::cancel`], and is never used twice.
+    pub fn answer_later(&self, ticket: u64, event: &str, callback: impl FnOnce(&str) + Send + 'static) {
+        match &*self.serving.read() {
+            Some(instance) => self.flights.launch(&instance.plugin, ticket, event.into(), Box::new(callback)),
+            None => callback(&stopped()),
+        }
+    }
+
+    pub fn cancel(&self, ticket: u64) {
+        self.with_serving(|instance| self.flights.abandon(&instance.plugin, ticket));
+    }
+
+    /// Replaces the plugin, and returns for how long callers were held up. After an error the old one still serves.
+    pub fn swap(&self, library: &Library) -> Result<Duration, Error> {
+        let swapped = self.try_swap(library);
+        if let Err(error) = &swapped {
+            self.record_refusal(library, error);
+        }
+        swapped
+    }
+
+    /// Lets the plugin finish its writes. Later events are answered with an error.
+    pub fn shut_down(&self) {
+        let Some(instance) = self.serving.write().take() else { return };
+        self.flights.drain(FIRST_RECALL);
+        self.flights.recall(&instance.plugin);
+        instance.shut_down();
+        self.flights.fail_older_than(Duration::ZERO, || Error::Stopped.to_string());
+    }
+
+    /// Fails the overdue events, and sends again those that were taken back for a swap that has not happened.
+    pub(crate) fn tend_events(&self) {
+        self.flights.fail_older_than(ANSWER_DEADLINE, || say::no_answer(lang(), ANSWER_DEADLINE.as_secs()));
+        self.with_serving(|instance| self.flights.relaunch_parked(&instance.plugin));
+    }
+
+    pub(crate) fn record_refusal(&self, library: &Library, error: &Error) {
+        self.record(HostNote::Refused { candidate: library.build.clone(), cause: error.to_string() });
+    }
+
+    fn record(&self, note: HostNote) {
+        self.with_serving(|instance| instance.answer(&Event::Record { note }));
+    }
+
+    fn with_serving<T>(&self, work: impl FnOnce(&Instance) -> T) -> Option<T> {
+        self.serving.read().as_ref().map(work)
+    }
+
+    fn try_swap(&self, library: &Library) -> Result<Duration, Error> {
+        library.verify()?;
+        Instance::self_test(library)?;
+        let mut spare = Instance::load(library)?;
+        let to = spare.build.clone();
+        let paused = self.exchange(&mut spare);
+        if paused.is_ok() {
+            self.record(HostNote::Swapped { from: spare.build.clone(), to });
+        }
+        spare.shut_down();
+        paused
+    }
+
+    /// Puts `candidate` in service at a moment when the plugin holds no event, and leaves the retired one in its place.
+    fn exchange(&self, candidate: &mut Instance) -> Result<Duration, Error> {
+        let mut configured = None;
+        let mut next_recall = Instant::now() + FIRST_RECALL;
+        loop {
+            self.keep_configured(candidate, &mut configured)?;
+            let recall = Instant::now() >= next_recall;
+            if recall || !self.flights.any_older_than(5 * DRAIN) {
+                let paused = Instant::now();
+                let mut gate = self.serving.write();
+                let serving = gate.as_mut().ok_or(Error::Stopped)?;
+                if recall {
+                    self.flights.recall(&serving.plugin);
+                    next_recall = paused + NEXT_RECALL;
+                }
+                if self.flights.drain(if recall { 10 * DRAIN } else { DRAIN }) {
+                    let ready = self.keep_configured(candidate, &mut configured);
+                    let taken = ready.and_then(|()| candidate.take_over_from(serving));
+                    let swapped = taken.map(|()| mem::swap(serving, candidate));
+                    self.flights.relaunch_parked(&serving.plugin);
+                    return swapped.map(|()| paused.elapsed());
+                }
+            }
+            thread::sleep(5 * DRAIN);
+            self.tend_events();
+        }
+    }
+
+    /// A candidate must accept what the serving plugin accepted, or the swap would quietly drop the user's settings.
+    fn keep_configured(&self, candidate: &Instance, configured: &mut Option<Configure>) -> Result<(), Error> {
+        let (config, accepted) = self.config.lock().clone();
+        if configured.as_ref() == Some(&config) {
+            return Ok(());
+        }
+        candidate.configure(configured.insert(config)).or_else(|error| if accepted { Err(error) } else { Ok(()) })
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.shut_down();
+    }
+}
+
+fn stopped() -> String {
+    error_reply(Error::Stopped.to_string())
+}
