@@ -98,10 +98,15 @@ impl Store {
         builds
     }
 
-    /// The intact library with this version, or with a hash that starts so.
+    /// Whether `name` is the build's version, or the start of its hash.
+    pub fn names(name: &str, build: &Build) -> bool {
+        build.version == name || (name.len() >= 4 && build.sha256.starts_with(name))
+    }
+
+    /// The one intact library that `name` names.
     pub fn find(&self, name: &str) -> Result<Library, Error> {
         let mut found = self.builds();
-        found.retain(|build| build.version == name || (name.len() >= 4 && build.sha256.starts_with(name)));
+        found.retain(|build| Self::names(name, build));
         let library = match found.as_slice() {
             [] => return Err(Error::UnknownVersion(name.into())),
             [build] => self.library(build),
@@ -117,13 +122,18 @@ impl Store {
         Ok(self.read()?.pop().unwrap_or_default())
     }
 
+    /// The library that should serve beside this bundle.
+    pub fn active(&self, bundled: &Library) -> Result<Library, Error> {
+        Ok(self.choice()?.beside(&bundled.build).map_or_else(|| bundled.clone(), |build| self.library(build)))
+    }
+
     /// Also mends an `active.json` that cannot be read.
-    pub fn choose(&self, choice: Choice) -> Result<(), Error> {
+    pub fn choose(&self, choice: Choice) -> Result<Choice, Error> {
         let _lock = self.lock()?;
         let mut choices = self.read().unwrap_or_default();
         choices.pop_if(|last| last.build == choice.build);
-        choices.push(choice);
-        self.write(choices.split_off(choices.len().saturating_sub(CHOICES_KEPT)))
+        choices.push(choice.clone());
+        self.write(choices.split_off(choices.len().saturating_sub(CHOICES_KEPT))).map(|()| choice)
     }
 
     /// Returns to what served before the last change, be that a choice or an upgrade of the bundle.

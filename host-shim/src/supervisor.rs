@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use dsh_guard_interface::Configure;
 use messages::plugin as say;
 use serde::Serialize;
 
 use crate::error::lang;
-use crate::{Bundle, Error, Host, Library, Step, Store};
+use crate::{Bundle, Error, Host, Step, Store};
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -40,7 +40,7 @@ impl Supervisor {
         report: impl Fn(Report) + Send + 'static,
     ) -> Result<(Arc<Self>, [Report; 2]), Error> {
         let stamp = store.stamp();
-        let chosen = chosen(&store, &bundle);
+        let chosen = store.active(&bundle.library);
         let stored = chosen.as_ref().ok().filter(|library| **library != bundle.library);
         let (host, refusal) = match stored.map(Host::load).transpose() {
             Ok(Some(host)) => (host, None),
@@ -73,7 +73,7 @@ impl Supervisor {
     }
 
     fn follow(&self) -> Report {
-        let problem = match chosen(&self.store, &self.bundle) {
+        let problem = match self.store.active(&self.bundle.library) {
             Ok(library) if self.host.build().as_ref() == Some(&library.build) => None,
             Ok(library) => self.host.swap(&library).err().map(|error| say::refused(lang(), &library.build, error)),
             Err(error) => Some(error.to_string()),
@@ -82,7 +82,7 @@ impl Supervisor {
     }
 }
 
-fn watch(supervisor: &Weak<Supervisor>, mut seen: Option<(std::time::SystemTime, u64)>, report: impl Fn(Report)) {
+fn watch(supervisor: &Weak<Supervisor>, mut seen: Option<(SystemTime, u64)>, report: impl Fn(Report)) {
     loop {
         thread::sleep(POLL);
         let Some(supervisor) = supervisor.upgrade().filter(|alive| alive.host.build().is_some()) else { return };
@@ -93,11 +93,6 @@ fn watch(supervisor: &Weak<Supervisor>, mut seen: Option<(std::time::SystemTime,
             report(supervisor.follow());
         }
     }
-}
-
-fn chosen(store: &Store, bundle: &Bundle) -> Result<Library, Error> {
-    let choice = store.choice()?;
-    Ok(choice.beside(&bundle.library.build).map_or_else(|| bundle.library.clone(), |build| store.library(build)))
 }
 
 fn version_report(host: &Host, problem: Option<String>) -> Report {

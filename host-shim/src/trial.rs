@@ -28,7 +28,7 @@ pub fn report(path: &Path) -> String {
 /// The parent's side: the version of the plugin in `path`. `child` prints [`report`] for its last argument.
 pub fn run(mut child: Command, path: &Path) -> Result<String, Error> {
     let mut finish = || {
-        let mut output = tempfile::tempfile_in(storage::ensure_parent(path)?)?;
+        let mut output = tempfile::tempfile()?;
         let mut child =
             child.arg(path).stdin(Stdio::null()).stderr(Stdio::null()).stdout(output.try_clone()?).spawn()?;
         let started = Instant::now();

@@ -4,6 +4,7 @@ mod chain;
 mod completions;
 mod explain;
 mod judge;
+pub mod plugin;
 mod rules;
 mod schema;
 mod selftest;
@@ -21,6 +22,7 @@ pub enum Verb {
     Undo(undo::Args),
     Threat(threat::Args),
     Chain(chain::Args),
+    Plugin(plugin::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -35,6 +37,7 @@ impl Verb {
             Self::Undo(args) => undo::run(args, app),
             Self::Threat(args) => threat::run(args, app),
             Self::Chain(args) => chain::run(args, app),
+            Self::Plugin(args) => plugin::run(args, app),
             Self::Schema(args) => schema::run(args, app),
             Self::Completions(args) => completions::run(args, app),
         }

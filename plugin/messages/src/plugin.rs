@@ -33,6 +33,10 @@ messages! {
         "{name} 对应多个构建：{builds}；请改用哈希";
     nothing_to_roll_back() => "there is no earlier version to return to", "没有可回滚到的更早版本";
     refused(candidate, cause) => "plugin {candidate} was refused: {cause}", "插件 {candidate} 被拒绝：{cause}";
+    now_active(build) => "Active: {build}. Every running DSH follows within a second.", "当前版本：{build}。正在运行的 DSH 会在一秒内切换。";
+    bundled(build) => "{build}, bundled", "{build}，随安装包提供";
+    bundled_elsewhere() => "the version that came with the bundle", "随安装包提供的版本";
+    pinned(build) => "{build}, pinned", "{build}，已固定";
     still_serving(problem, build) => "dsh-guard: {problem}. Version {build} is serving.", "dsh-guard：{problem}。当前由版本 {build} 提供服务。";
     config_refused(cause) =>
         "dsh-guard: the config was not applied, and the guard goes on with its earlier settings or its defaults: {cause}",

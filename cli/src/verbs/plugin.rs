@@ -1,0 +1,161 @@
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use dsh_guard_interface::Build;
+use host_shim::{Bundle, Choice, Library, Store, trial};
+use messages::plugin as say;
+use serde::Serialize;
+
+use crate::app::{App, Exit, Outcome};
+use crate::style::{GOOD, paint};
+
+const BUNDLED: &str = "bundled";
+
+/// Change the plugin's version, in every running DSH too
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  dsh-guard plugin install libdsh_guard_plugin.so
+  dsh-guard plugin list
+  dsh-guard plugin use 0.2.0
+  dsh-guard plugin rollback")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// Go ahead with no person at a terminal; refused in an agent's shell
+    #[arg(long, global = true)]
+    yes: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Try a library in a child process, keep it, and make it the active version
+    Install { file: PathBuf },
+    /// List the versions, and mark the active one
+    List,
+    /// Pin a version, so that upgrades of the bundle leave it active
+    Use {
+        /// A version, the start of a hash, or `bundled` to follow the bundle again
+        version: String,
+    },
+    /// Return to the version that was active before
+    Rollback,
+    /// The child's side of a trial
+    #[command(hide = true)]
+    Try { file: PathBuf },
+}
+
+#[derive(Serialize)]
+struct Entry {
+    #[serde(flatten)]
+    build: Build,
+    bundled: bool,
+    active: bool,
+    pinned: bool,
+}
+
+pub fn run(Args { action, yes }: Args, app: &App) -> Outcome {
+    let (store, bundled) = (store(app), bundled());
+    let permitted = || if yes { app.require_no_agent() } else { app.require_person() };
+    let choice = match action {
+        Action::List => return list(app, &store, &bundled.build),
+        Action::Try { file } => {
+            // It runs the file's code, so it must not become a way around the judge.
+            app.require_no_agent()?;
+            writeln!(std::io::stdout(), "{}", trial::report(&file))?;
+            return Ok(Exit::Done);
+        }
+        Action::Install { file } => {
+            permitted()?;
+            let library = store.add(&file, try_in_child).map_err(|error| refused(app, file.display(), error))?;
+            store.choose(Choice::until_upgrade(library.build, &bundled.build))?
+        }
+        Action::Use { version } => {
+            permitted()?;
+            store.choose(pick(app, &store, &bundled, &version)?)?
+        }
+        Action::Rollback => {
+            permitted()?;
+            store.roll_back(&bundled.build)?
+        }
+    };
+    let build = choice.build.clone();
+    let entry = Entry {
+        bundled: build.is_none(),
+        build: build.unwrap_or(bundled.build),
+        active: true,
+        pinned: choice.is_pinned(),
+    };
+    app.print(&entry, || say::now_active(app.lang, label(app, &entry)))?;
+    Ok(Exit::Done)
+}
+
+/// The library that a DSH started now would load. Its path is empty if it is a bundle that this command is not part of.
+pub fn active_library(app: &App) -> Result<Library, host_shim::Error> {
+    store(app).active(&bundled())
+}
+
+/// Loads a library and runs its self-test in a child process, and returns its version.
+pub fn try_in_child(library: &Path) -> Result<String, host_shim::Error> {
+    let mut child = Command::new(env::current_exe().unwrap_or_else(|_| "dsh-guard".into()));
+    child.args(["plugin", "try"]);
+    trial::run(child, library)
+}
+
+fn store(app: &App) -> Store {
+    Store::new(&app.environment.places.dsh_home)
+}
+
+/// The plugin beside this command. `cargo install` brings none; the bundle is then taken to be of the same version.
+fn bundled() -> Library {
+    let beside = || Bundle::read(env::current_exe().ok()?.canonicalize().ok()?.parent()?).ok();
+    let build = Build { version: env!("CARGO_PKG_VERSION").into(), ..Build::default() };
+    beside().map_or(Library { path: PathBuf::new(), build }, |bundle| bundle.library)
+}
+
+fn pick(app: &App, store: &Store, bundled: &Library, name: &str) -> anyhow::Result<Choice> {
+    if name == BUNDLED {
+        return Ok(Choice::default());
+    }
+    let library = match store.find(name) {
+        // An upgrade replaces the bundle's file, so a pin needs a copy.
+        Err(host_shim::Error::UnknownVersion(_)) if Store::names(name, &bundled.build) && bundled.path.exists() => {
+            store.add(&bundled.path, try_in_child)
+        }
+        Err(error @ (host_shim::Error::UnknownVersion(_) | host_shim::Error::AmbiguousVersion(..))) => {
+            return Err(Exit::Usage.because(error.to_string()));
+        }
+        found => found.and_then(|library| try_in_child(&library.path).map(|_| library)),
+    };
+    Ok(Choice::pinned(library.map_err(|error| refused(app, name, error))?.build))
+}
+
+fn list(app: &App, store: &Store, bundled: &Build) -> Outcome {
+    let choice = store.choice()?;
+    let active = choice.beside(bundled);
+    let mut entries = vec![Entry { build: bundled.clone(), bundled: true, active: active.is_none(), pinned: false }];
+    entries.extend(store.builds().into_iter().map(|build| {
+        let active = active == Some(&build);
+        Entry { build, bundled: false, active, pinned: active && choice.is_pinned() }
+    }));
+    let line = |entry: &Entry| match entry.active {
+        true => format!("{}\n", paint(GOOD, format_args!("* {}", label(app, entry)))),
+        false => format!("  {}\n", label(app, entry)),
+    };
+    app.print(&entries, || entries.iter().map(line).collect::<String>())?;
+    Ok(Exit::Done)
+}
+
+fn label(app: &App, Entry { build, bundled, pinned, .. }: &Entry) -> String {
+    match (bundled, pinned) {
+        (true, _) if build.sha256.is_empty() => say::bundled_elsewhere(app.lang),
+        (true, _) => say::bundled(app.lang, build),
+        (_, true) => say::pinned(app.lang, build),
+        _ => build.to_string(),
+    }
+}
+
+fn refused(app: &App, candidate: impl std::fmt::Display, error: host_shim::Error) -> anyhow::Error {
+    Exit::Failed.because(say::refused(app.lang, messages::text::printable(&candidate.to_string()), error))
+}
