@@ -1,37 +1,38 @@
 //! Hosts and plugins of one major version must agree on the layout for ever.
 
-use std::collections::BTreeSet;
-
 use abi_stable::StableAbi;
-use abi_stable::type_layout::TypeLayout;
+use abi_stable::type_layout::{TLField, TypeLayout};
 use dsh_guard_interface::abi::ModuleRef;
 
-/// One line for each field of each type of ours that the root module reaches, and for each method's signature.
-fn describe(layout: &'static TypeLayout, seen: &mut BTreeSet<String>, lines: &mut Vec<String>) {
-    if !seen.insert(layout.full_type().to_string()) {
-        return;
+/// A field's type or, for a method, the types of its parameters and result.
+fn types_of(field: &TLField) -> Vec<&'static TypeLayout> {
+    match field.function_range().get(0) {
+        Some(method) => method.param_type_layouts.iter().chain(method.return_type_layout()).map(|of| of()).collect(),
+        None => vec![field.layout()],
     }
-    for field in layout.get_fields().into_iter().flatten() {
-        let functions = || field.function_range().iter();
-        if layout.package().as_str() == env!("CARGO_PKG_NAME") {
-            let signature = functions().next().map(|function| function.to_string());
-            let kind = signature.unwrap_or_else(|| field.layout().full_type().to_string());
-            lines.push(format!("{}.{}: {}", layout.name(), field.name(), kind.lines().next().unwrap_or_default()));
+}
+
+/// One numbered line for each type that the root module reaches; its fields give their types by those numbers.
+fn layout() -> Vec<String> {
+    let (mut reached, mut lines) = (vec![ModuleRef::LAYOUT], Vec::new());
+    while let Some(&layout) = reached.get(lines.len()) {
+        let mut line = layout.name().to_owned();
+        for field in layout.get_fields().into_iter().flatten().chain(layout.phantom_fields()) {
+            let mut numbers = Vec::new();
+            for part in types_of(&field) {
+                let known = reached.iter().position(|known| known.get_utypeid() == part.get_utypeid());
+                numbers.push(known.unwrap_or(reached.len()));
+                reached.extend(known.is_none().then_some(part));
+            }
+            line += &format!(" {}{numbers:?}", field.name());
         }
-        describe(field.layout(), seen, lines);
-        for part in functions().flat_map(|function| function.get_params_ret_iter()) {
-            describe(part.layout(), seen, lines);
-        }
+        lines.push(format!("{} {line}", lines.len()));
     }
-    for field in layout.phantom_fields() {
-        describe(field.layout(), seen, lines);
-    }
+    lines
 }
 
 #[test]
 fn the_layout_changes_only_with_the_major_version() {
-    let mut lines = Vec::new();
-    describe(ModuleRef::LAYOUT, &mut BTreeSet::new(), &mut lines);
-    let frozen = include_str!(concat!("layout-", env!("CARGO_PKG_VERSION_MAJOR"), ".txt"));
+    let (frozen, lines) = (include_str!(concat!("layout-", env!("CARGO_PKG_VERSION_MAJOR"), ".txt")), layout());
     assert!(frozen.lines().eq(&lines), "raise the major version, and freeze its layout:\n{}\n", lines.join("\n"));
 }

@@ -46,10 +46,9 @@ test('under policy never, both kinds of rule refuse, ls runs, and the session is
 
 test('under policy ask, only the ask rule prompts, and the model gets our reason after a no', async (t) => {
   const box = editedRepository(t);
-  const { steps } = await box.play(
-    [hard({ answer: 'allowed-once' }), ask({ answer: 'rejected' }), ask(), bash('ls')],
-    { approval: 'ask' },
-  );
+  const { steps } = await box.play([hard({ answer: 'allowed-once' }), ask({ answer: 'rejected' }), ask(), bash('ls')], {
+    approval: 'ask',
+  });
   const [pushed, rejected, unanswered, listed] = steps;
 
   assert.match(pushed.result, /^Error: dsh-guard denied.*git-force-push/);
