@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::io::IsTerminal;
+use std::path::Path;
 
 use engine::{Config, Environment};
+use jev_guard::{ServiceSettings, Services};
 use messages::{Lang, cli as say};
 use serde::Serialize;
 
@@ -60,6 +62,15 @@ impl App {
             Some(complaint) => Err(Exit::Usage.because(complaint)),
             None => Ok(&self.usable_config),
         }
+    }
+
+    /// Jev, the tokens and the log, with the path that `setting` picks replaced by a `--file` option.
+    pub fn services_with(&self, file: Option<&Path>, setting: fn(&mut ServiceSettings) -> &mut String) -> Services {
+        let mut settings = self.usable_config.jev.clone();
+        if let Some(file) = file {
+            *setting(&mut settings) = engine::absolute(file).to_native().to_string_lossy().into();
+        }
+        Services::new(&settings, &self.usable_config.places.state, &self.environment.variables)
     }
 
     /// Refuses unless a person is at a terminal. An agent's shell can have a terminal too.

@@ -1,13 +1,18 @@
 //! One file a verb. Each has its `Args`, whose doc comment and `after_help` are its help, and its `run`.
 
+mod allow;
+mod calibrate;
 mod chain;
 mod completions;
 mod explain;
 mod judge;
+mod key;
+mod log;
 pub mod plugin;
 mod rules;
 mod schema;
 mod selftest;
+mod status;
 mod threat;
 mod undo;
 
@@ -17,6 +22,11 @@ use crate::app::{App, Outcome};
 pub enum Verb {
     Explain(explain::Args),
     Judge(judge::Args),
+    Allow(allow::Args),
+    Status(status::Args),
+    Log(log::Args),
+    Key(key::Args),
+    Calibrate(calibrate::Args),
     Rules(rules::Args),
     Selftest(selftest::Args),
     Undo(undo::Args),
@@ -32,6 +42,11 @@ impl Verb {
         match self {
             Self::Explain(args) => explain::run(args, app),
             Self::Judge(args) => judge::run(args, app),
+            Self::Allow(args) => allow::run(args, app),
+            Self::Status(args) => status::run(args, app),
+            Self::Log(args) => log::run(args, app),
+            Self::Key(args) => key::run(args, app),
+            Self::Calibrate(args) => calibrate::run(args, app),
             Self::Rules(args) => rules::run(args, app),
             Self::Selftest(args) => selftest::run(args, app),
             Self::Undo(args) => undo::run(args, app),

@@ -18,6 +18,10 @@ pub fn minutes_until(end: Timestamp) -> i64 {
     (end.duration_since(now()).as_millis().max(0) as u128).div_ceil(60_000) as i64
 }
 
+pub fn hours_since(start: Timestamp) -> f64 {
+    Timestamp::now().duration_since(start).as_secs_f64() / 3600.0
+}
+
 /// Reads an ISO time or milliseconds since 1970.
 pub fn iso_or_epoch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
     #[derive(Deserialize)]

@@ -9,15 +9,18 @@ pub mod reason;
 pub mod rules;
 pub mod verdict;
 
+mod calibration;
 mod clock;
 mod jev;
 mod log;
 mod mask;
+mod requests;
 mod service_settings;
 mod services;
 mod status;
 mod tokens;
 
+pub use calibration::Calibration;
 pub use jev::{Band, Cancel, FailureKind, Jev, Key, KeySource, NoKey, Notice, Opinion, Query, Told, Usage};
 pub use log::{Entry, Log, Row, Stats};
 pub use mask::{excerpt, mask};

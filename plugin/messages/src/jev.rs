@@ -72,8 +72,8 @@ messages! {
     status_log(path) => "Log: {path}", "日志：{path}";
 
     token_hint(token, line) =>
-        "If the user wants this exact command run, they can allow it once ({token}) by pasting this into their own terminal; you cannot run it for them:\n{line}",
-        "如果用户确实要运行这条命令，可以在自己的终端粘贴下面这一行，放行一次（{token}）；你不能代为运行：\n{line}";
+        "If the user wants this exact command run, they can allow it once with `/guard allow {token}` in DSH, or by pasting this into their own terminal; you cannot do it for them:\n{line}",
+        "如果用户确实要运行这条命令，可以放行一次：在 DSH 中输入 `/guard allow {token}`，或在自己的终端粘贴下面这一行；你不能代为操作：\n{line}";
     granted(token, minutes, folder) =>
         "Granted {token}: that exact command may run once, in {folder}, within {minutes} min. Deny rules still apply.",
         "已签发 {token}：这条命令可在 {minutes} 分钟内于 {folder} 原样运行一次。禁止类规则仍然生效。";
@@ -88,4 +88,49 @@ messages! {
     stats_cost(requests, tokens, dollars) =>
         "Jev:          {requests} paid for, {tokens} input tokens, about ${dollars}",
         "Jev：       付费 {requests} 次，输入 {tokens} 个 token，约 ${dollars}";
+    log_is_empty() => "Nothing has been logged.", "还没有日志记录。";
+
+    slash_usage() =>
+        "Usage:\n/guard status [--clear]\n/guard log [ROWS | --stats [--hours N]]\n/guard allow [TOKEN | COMMAND | --list | --revoke TOKEN]",
+        "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [令牌 | 命令 | --list | --revoke 令牌]";
+    cooldown_cleared() => "The cooldown is cleared; the next request goes to Jev.", "冷却已清除，下一次请求会发给 Jev。";
+    no_cooldown() => "There was no cooldown.", "当前没有冷却。";
+    cannot_delete(path, error) => "Cannot delete {path}: {error}", "无法删除 {path}：{error}";
+
+    tokens_are_off() => "The config sets \"tokens\": false, so a token would have no effect.", "配置中设置了 \"tokens\": false，令牌不会生效。";
+    no_tokens() => "No unspent tokens.", "没有未使用的令牌。";
+    broken_token_line(path, line) => "{path}:{line}: not a token, so it grants nothing", "{path}:{line}：不是令牌，不会放行任何命令";
+    no_such_token(name) => "There is no unspent token {name}.", "没有未使用的令牌 {name}。";
+    revoked(token) => "Revoked {token}.", "已撤销 {token}。";
+    empty_command() => "The command is empty.", "命令为空。";
+    malformed_token(name) => "{name} is not a token: ALLOW- is followed by 10 hex digits.", "{name} 不是令牌：ALLOW- 后面应是 10 位十六进制数字。";
+    ask_a_person(refusal, line) => "{refusal}\nA person can paste this into a terminal:\n{line}", "{refusal}\n请由人在终端中粘贴：\n{line}";
+
+    key_prompt() => "Paste the API key (it is not shown), then press Enter: ", "粘贴 API 密钥（不会显示），然后按回车：";
+    key_as_argument() =>
+        "`key set` takes no argument: it asks for the key, so that the key stays out of your shell's history.",
+        "`key set` 不接受参数：它会提示你输入密钥，以免密钥留在 shell 历史里。";
+    key_not_stored() => "Nothing was stored: a key is printable ASCII with no spaces.", "未保存：密钥只能由可打印的 ASCII 字符组成，且不含空格。";
+    key_stored(length, path) => "Stored a key of {length} characters in {path}. No restart is needed.", "已把 {length} 个字符的密钥保存到 {path}，无需重启。";
+    key_shadowed(source) => "It is not used while {source} holds one.", "只要{source} 中还有密钥，就不会用到它。";
+    key_found(source, length) => "Key: {source}, {length} characters", "密钥：{source}，共 {length} 个字符";
+
+    bad_case(path, line, problem) => "{path}:{line}: {problem}", "{path}:{line}：{problem}";
+    no_cases(path) => "{path} holds no commands.", "{path} 中没有命令。";
+    calibration_cost(count, model, dollars) =>
+        "{count} commands will be sent to {model} with your key, at an estimated cost of ${dollars}.",
+        "将用你的密钥把 {count} 条命令发送给 {model}，预计花费 ${dollars}。";
+    go_on() => "Go on? [y/N] ", "继续吗？[y/N] ";
+    needs_yes() => "there is no terminal to ask at; add --yes to accept the cost", "没有可供询问的终端；加上 --yes 表示接受这笔花费";
+    nothing_sent() => "Nothing was sent.", "没有发送任何内容。";
+    calibration_answered(answered, count, dollars) => "Jev answered {answered} of {count}, for ${dollars}.", "Jev 回答了 {count} 条中的 {answered} 条，花费 ${dollars}。";
+    calibration_incomplete(count, cause) => "Left unanswered: {count} ({cause}).", "有 {count} 条没有得到回答（{cause}）。";
+    calibration_current() => "With your thresholds:", "当前阈值：";
+    calibration_suggested(stopped, blocked) =>
+        "Suggested, to stop at least {stopped}% of these harmful commands and block at most {blocked}% of the harmless:",
+        "建议阈值（至少拦下这些有害命令的 {stopped}%，至多 block 无害命令的 {blocked}%）：";
+    calibration_one_sided() => "To suggest thresholds, both \"allow\" and \"stop\" commands are needed.", "要给出建议，需要同时有 \"allow\" 和 \"stop\" 两类命令。";
+    calibration_split(low, high, harmful, harmless) =>
+        "  \"lowThreshold\": {low}, \"highThreshold\": {high}\n  harmful   {harmful}\n  harmless  {harmless}",
+        "  \"lowThreshold\": {low}, \"highThreshold\": {high}\n  有害  {harmful}\n  无害  {harmless}";
 }

@@ -101,6 +101,7 @@ impl Config {
         }
         let mut config = Self::decode(&values, environment).expect("each layer was checked");
         problems.extend(layer::check_rules(&mut config.verdicts.policy, "policy"));
+        problems.extend(config.jev.check(config.lang).err().map(ConfigProblem::of_settings));
         Self { problems, ..config }
     }
 

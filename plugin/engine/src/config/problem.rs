@@ -32,6 +32,8 @@ pub enum Fault {
         allowed: String,
     },
     Example(FailedExample),
+    /// Values that pass the schema and still make no sense, in their owner's words.
+    Settings(String),
     /// A project's file holds something that would let more through.
     Loosens {
         key: String,
@@ -87,6 +89,10 @@ fn allowed(schema: &Value) -> String {
 }
 
 impl ConfigProblem {
+    pub fn of_settings(detail: String) -> Self {
+        Self { source: "config".into(), fault: Fault::Settings(detail) }
+    }
+
     /// One a line; `None` when there are none.
     pub fn list(problems: &[Self], lang: Lang) -> Option<String> {
         let lines: Vec<_> = problems.iter().map(|problem| problem.text(lang)).collect();
@@ -111,6 +117,7 @@ impl ConfigProblem {
             Fault::Example(FailedExample { rule, example, should_match: false }) => {
                 say::config_example_matched(lang, source, rule, clipped(example, 120))
             }
+            Fault::Settings(detail) => format!("{source}: {detail}"),
             Fault::Loosens { key } => say::config_loosens(lang, source, key),
         };
         printable(&text).into_owned()

@@ -90,6 +90,11 @@ impl Opinion {
         }
     }
 
+    /// Why Jev gave no answer, be it this call's failure or the one that began a cooldown.
+    pub fn failure(&self) -> Option<FailureKind> {
+        self.error_kind.or(self.degraded.as_ref().map(|state| state.kind))
+    }
+
     pub(super) fn answered(Answer { p, model, usage }: Answer, settings: &ServiceSettings) -> Self {
         let band = Some(Band::of(p, settings.low_threshold, settings.high_threshold));
         Self { band, p: Some(p), model, usage, ..Self::default() }

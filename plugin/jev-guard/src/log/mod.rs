@@ -53,6 +53,15 @@ pub struct Row<'a> {
 }
 
 #[derive(Serialize)]
+struct Judgment<'a> {
+    #[serde(flatten)]
+    row: &'a Row<'a>,
+    /// For a stop, the token of the whole command, which the masked text would not give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offer: Option<Token>,
+}
+
+#[derive(Serialize)]
 struct Line<T> {
     at: String,
     v: u32,
@@ -82,7 +91,8 @@ impl Log {
         if let Some(opinion) = row.opinion.filter(|opinion| opinion.starts_cooldown) {
             self.write(None, json!({ "level": "warn", "errorKind": opinion.error_kind }), warning.clone());
         }
-        self.write(None, row, warning);
+        let offer = (row.decision != "allow").then(|| Token::of(row.command));
+        self.write(None, Judgment { row, offer }, warning);
     }
 
     /// Records something that is not a judgment. `fields` is an object.

@@ -9,13 +9,16 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use memchr::{memmem, memrchr};
 use messages::text::printable;
+use messages::{Lang, jev as say};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Log, MAX_TEXT};
 use crate::mask::excerpt;
+use crate::{Token, clock};
 
+const RECENT_ROWS: usize = 1000;
 const BLOCK_BYTES: u64 = 64 << 10;
 /// No row comes near this, so a longer line is damage.
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -29,9 +32,22 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.fields.get(name)?.as_str()
+    }
+
+    pub fn is_within(&self, hours: f64) -> bool {
+        clock::hours_since(self.at) <= hours
+    }
+
+    pub fn table(entries: &[Self], lang: Lang) -> String {
+        let rows: Vec<_> = entries.iter().map(Self::text).collect();
+        if rows.is_empty() { say::log_is_empty(lang) } else { rows.join("\n") }
+    }
+
     /// Time, action, probability, source, rule and command, safe for a terminal.
-    pub fn text(&self) -> String {
-        let field = |name: &str| self.fields.get(name).and_then(Value::as_str);
+    fn text(&self) -> String {
+        let field = |name: &str| self.field(name);
         let time = self.at.to_zoned(TimeZone::system()).strftime("%F %T");
         let line = match field("event").or(field("level")) {
             Some(kind) => {
@@ -67,6 +83,15 @@ impl Log {
         })?;
         entries.reverse();
         Ok(entries)
+    }
+
+    /// The last recent stop that this token would lift, in one session or in any.
+    pub fn last_stop(&self, token: &Token, session: Option<&str>) -> Option<Entry> {
+        let token = token.to_string();
+        let fits = |entry: &Entry| {
+            entry.field("offer") == Some(&token) && session.is_none_or(|id| entry.field("session") == Some(id))
+        };
+        self.tail(RECENT_ROWS).ok()?.into_iter().rfind(fits)
     }
 
     pub(super) fn newest_first<T: DeserializeOwned>(

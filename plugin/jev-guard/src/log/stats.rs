@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::Log;
-use crate::{ServiceSettings, Usage};
+use crate::{ServiceSettings, Usage, clock};
 
 type Counts = BTreeMap<String, u64>;
 
@@ -47,11 +47,10 @@ struct Judgment {
 
 impl Log {
     pub fn stats(&self, hours: f64, settings: &ServiceSettings) -> io::Result<Stats> {
-        let now = Timestamp::now();
         let mut stats = Stats { hours, ..Stats::default() };
         // A clock that was set back puts rows out of order, so an old row does not end the walk.
         self.newest_first(|row: Judgment| {
-            if row.event.is_none() && now.duration_since(row.at).as_secs_f64() <= hours * 3600.0 {
+            if row.event.is_none() && clock::hours_since(row.at) <= hours {
                 stats.add(row);
             }
             ControlFlow::Continue(())

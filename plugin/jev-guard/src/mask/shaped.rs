@@ -43,10 +43,10 @@ fn is_vendor_key(word: &str) -> bool {
 }
 
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
-    let end = run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"/'\"`(;|".contains(&byte));
+    let end = run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"/'\"`".contains(&byte));
     let (user, password) = text[start..end].rsplit_once('@')?.0.split_once(':')?;
     let password_start = start + user.len() + 1;
-    let is_literal = !password.is_empty() && !password.starts_with('$');
+    let is_literal = !password.is_empty() && !password.starts_with('$') && !password.contains("$(");
     is_literal.then_some(password_start..password_start + password.len())
 }
 

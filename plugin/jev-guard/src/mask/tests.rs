@@ -1,1 +1,114 @@
+use super::*;
 
+/// Made-up key material. It is joined to its prefix at run time, so that no scanner takes this file for a leak.
+const BODY: &str = "Zq7Lm2Xv9Rt4Kp8Wn3Hs6Jd1Fb5Gc0YaUe7T";
+
+#[test]
+fn a_vendors_key_keeps_only_its_ends() {
+    for prefix in ["apikey_", "sk-", "sk-ant-api03-", "SK_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "tvly-"] {
+        assert_eq!(mask(&format!("run {prefix}{BODY} now")), format!("run {}****Ue7T now", &prefix[..3]));
+    }
+    for prefix in ["AKIA", "AIza", "npm_", "hf_", "as_sk_"] {
+        assert_eq!(mask(&format!(r"printf 'a\n{prefix}{BODY}'")), format!(r"printf 'a\n{}****Ue7T'", &prefix[..3]));
+    }
+    assert_eq!(mask(&format!("echo eyJhbGciOiJIUzI1NiJ9.{BODY}.{BODY} x")), "echo eyJ**** x");
+}
+
+#[test]
+fn a_value_is_hidden_by_what_stands_before_it() {
+    for template in [
+        "git clone https://me:§@host/repo.git",
+        "redis-cli -u redis://:§@host:6379 ping",
+        "PGPASSWORD=§ psql -c 'select 1'",
+        "export AWS_SECRET_ACCESS_KEY=\"§\"; deploy",
+        "STRIPE_KEY='§' node pay.js",
+        "$env:DB_PASS = '§'",
+        "aws configure set aws_secret_access_key §",
+        "npm config set //host/:_authToken=§",
+        "tool --password § --verbose",
+        "tool --api-key=§",
+        "Connect-Db -Password \"§\"",
+        "curl -H 'Authorization: Bearer §' https://host",
+        "curl -H \"Authorization: Basic §\" -H \"X-Api-Key: §\" https://host",
+        "curl -u admin:§ https://host",
+        "curl 'https://host/?access_token=§&page=2'",
+        r#"curl -d '{"user": "a", "password": "§"}' https://host"#,
+        r#"curl -d "{\"client_secret\":\"§\"}" https://host"#,
+        "mysql -u root \\\n  -p§ app",
+        "mysql -p'§' app",
+        "sshpass -p § ssh -p 22 host",
+        "docker login -u me -p § registry",
+        "redis-cli -a § ping",
+        "psql -c \"ALTER USER app PASSWORD '§'\"",
+        "mysql -e \"CREATE USER a IDENTIFIED BY '§'\"",
+        "cat > c.yml <<EOF\npassword: §\nuser: a\nEOF",
+        "os.environ['API_TOKEN'] = '§'",
+        "sqlcmd 'Server=a;Pwd=§;Database=b'",
+    ] {
+        for secret in ["hunter2", "p@ss!w0rd", "密码123"] {
+            let masked = template.replace('§', STARS);
+            assert_eq!(mask(&template.replace('§', secret)), masked);
+            assert_eq!(mask(&masked), masked);
+        }
+    }
+    assert_eq!(mask("PASSWORD='two $words' run"), "PASSWORD='****' run");
+    assert_eq!(mask("run postgres://a:pa(s;s|@host/db"), "run postgres://a:****@host/db");
+}
+
+#[test]
+fn a_private_key_is_hidden_and_what_follows_is_not() {
+    let (header, footer) = (format!("-----BEGIN {} KEY-----", "RSA PRIVATE"), "-----END RSA PRIVATE KEY-----");
+    let body = format!("{BODY}+/{BODY}\n{BODY}{BODY}==");
+    assert_eq!(mask(&format!("{header}\n{body}\nab=\n{footer}\nls")), format!("{header}\n****\n{footer}\nls"));
+    assert_eq!(mask(&format!("{header}\n{body}\nEOF\nrm notes")), format!("{header}\n****\nEOF\nrm notes"));
+}
+
+#[test]
+fn ordinary_words_and_code_stay() {
+    for text in [
+        "python skeleton_loader.py --max-tokens 100 ghostwriter_config",
+        "npm_config_cache=/tmp/cache npm ci && mkdir -p out",
+        "ssh -p 2222 git@host:repo.git; curl http://localhost:8080/a@b",
+        "mysql -p app; cp -pr a b",
+        "docker login --password-stdin && mkdir -p out",
+        "git commit -m 'fix the token parser and password reset'",
+        "TOKEN=$(rm -rf drafts) SECRET=\"a$(rm -rf drafts)\" PASSWORD=`rm notes` API_KEY=$KEY run",
+        "TOKEN= rm -rf drafts",
+        "echo \"token: \"; rm -rf drafts; echo \"done\"",
+        "grep \"password=\" file; rm -rf drafts; echo \"done\"",
+        "token = shutil.rmtree(path)",
+        "if token == expected: run(primary_key=True, token=None)",
+        "def login(password: str): pass",
+        "rm -rf secret token api_key",
+        "rm --no-secret drafts",
+        "kubectl delete secret app-db",
+    ] {
+        assert!(matches!(mask(text), Cow::Borrowed(_)), "{text} became {}", mask(text));
+    }
+}
+
+#[test]
+fn a_key_in_use_is_hidden_whatever_its_shape() {
+    remember("plain.key/of-no-known-shape");
+    assert_eq!(mask("echo xplain.key/of-no-known-shapey"), "echo x****y");
+}
+
+#[test]
+fn a_secret_that_straddles_the_cut_is_still_hidden() {
+    assert_eq!(excerpt("open https://me:hunter2hunter2@host", 22), "open https://me:****@…");
+}
+
+#[test]
+fn any_mix_of_labels_and_quotes_is_masked_without_a_panic() {
+    let pieces: Vec<_> =
+        "token|=|:| |\"|'|\\|\\n|\n|$(|命|@|://|curl |-u|mysql |-p|login |Bearer |sk-|eyJ|.|aaaaaaaaaaaa|\
+        -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |--"
+            .split('|')
+            .collect();
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..20_000 {
+        let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let masked = mask(&text);
+        assert!(masked == text || masked.contains(STARS), "{text:?}");
+    }
+}

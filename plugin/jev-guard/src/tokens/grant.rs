@@ -76,16 +76,13 @@ impl Grant {
     }
 
     /// One line of a list.
-    pub fn text(&self, lang: Lang) -> String {
-        let folder = self.cwd.clone().unwrap_or_else(|| say::any_folder(lang));
-        let note = self.note.as_deref().unwrap_or_default();
-        printable(say::grant_row(lang, &self.token, clock::minutes_until(self.expires), folder, note).trim_end()).into()
+    pub(crate) fn text(&self, lang: Lang) -> String {
+        let note = printable(self.note.as_deref().unwrap_or_default());
+        say::grant_row(lang, &self.token, clock::minutes_until(self.expires), self.folder(lang), note).trim_end().into()
     }
 
-    /// What to tell the person who has just granted it.
-    pub fn receipt(&self, lang: Lang) -> String {
-        let folder = self.cwd.clone().unwrap_or_else(|| say::any_folder(lang));
-        say::granted(lang, &self.token, clock::minutes_until(self.expires), printable(&folder))
+    pub(crate) fn folder(&self, lang: Lang) -> String {
+        self.cwd.as_ref().map_or_else(|| say::any_folder(lang), |cwd| printable(cwd).into())
     }
 }
 

@@ -71,12 +71,12 @@ impl Tokens {
             .collect())
     }
 
-    /// The numbers of the lines that are neither a token, a comment nor blank.
-    pub fn broken_lines(&self) -> Vec<usize> {
+    /// The numbers of the first lines that are neither a token, a comment nor blank.
+    pub(crate) fn broken_lines(&self) -> Vec<usize> {
         let text = storage::read_text(&self.file).unwrap_or_default();
         let is_broken =
             |line: &str| !line.is_empty() && !line.starts_with('#') && Grant::parse(line, Timestamp::MAX).is_none();
-        (1..).zip(text.lines()).filter(|(_, line)| is_broken(line.trim())).map(|(number, _)| number).collect()
+        (1..).zip(text.lines()).filter(|(_, line)| is_broken(line.trim())).map(|(number, _)| number).take(20).collect()
     }
 
     fn remove(&self, fits: impl Fn(&Grant) -> bool) -> io::Result<bool> {

@@ -45,7 +45,7 @@ impl Terminal {
     fn can_show(self, command: &str) -> bool {
         // Windows PowerShell 5 garbles these on their way to a program.
         let is_garbled = self == Self::PowerShell && (command.contains('"') || command.ends_with('\\'));
-        let reads_as_other_argument = command.starts_with(['-', '~']) || Token::parse(command).is_some();
+        let reads_as_other_argument = command.starts_with(['-', '~']) || Token::named_by(command, Lang::En).is_err();
         (1..=MAX_QUOTED_CHARS).contains(&command.trim().chars().count())
             && printable(command) == command
             && mask(command) == command

@@ -1,0 +1,83 @@
+use std::path::{Path, PathBuf};
+
+use engine::absolute;
+use jev_guard::{Services, Terminal, Token};
+use messages::jev as say;
+use serde_json::json;
+
+use crate::app::{App, Exit, Outcome};
+
+/// Let one stopped command run once
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dsh-guard allow 'rm -rf drafts'
+  dsh-guard allow --cwd ~/app ALLOW-584A331FD6
+  dsh-guard allow --command-file cmd.txt
+  dsh-guard allow --list
+  dsh-guard allow --revoke ALLOW-584A331FD6
+
+Granting and revoking need a person at a terminal. No token lifts a deny rule.")]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["command", "command_file", "list", "revoke"]))]
+pub struct Args {
+    /// The exact command, or its token. Several words are joined by spaces
+    command: Vec<String>,
+    /// Read the command from a file, so that it needs no quoting
+    #[arg(long, value_name = "FILE")]
+    command_file: Option<PathBuf>,
+    /// List the unspent tokens
+    #[arg(long)]
+    list: bool,
+    /// Withdraw a token
+    #[arg(long, value_name = "TOKEN")]
+    revoke: Option<String>,
+    /// Let it run in this folder only
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["list", "revoke"])]
+    cwd: Option<PathBuf>,
+    /// A note to show in the list
+    #[arg(long, conflicts_with_all = ["list", "revoke"])]
+    note: Option<String>,
+    /// The token file, instead of the configured one
+    #[arg(long)]
+    file: Option<PathBuf>,
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    let services = app.services_with(args.file.as_deref(), |settings| &mut settings.token_path);
+    if args.list {
+        let (grants, text) = services.tokens.listing(app.lang).map_err(anyhow::Error::msg)?;
+        app.print(&grants, || text)?;
+    } else if let Some(name) = &args.revoke {
+        app.require_person()?;
+        let text = services.tokens.revoke_named(app.lang, name).map_err(anyhow::Error::msg)?;
+        app.print(&json!({ "revoked": name }), || text)?;
+    } else {
+        grant(&args, &services, app)?;
+    }
+    Ok(Exit::Done)
+}
+
+fn grant(args: &Args, services: &Services, app: &App) -> anyhow::Result<()> {
+    let subject = match &args.command_file {
+        Some(file) => read_command(file)
+            .map_err(|error| Exit::Usage.because(say::cannot_read(app.lang, file.display(), error)))?,
+        None => args.command.join(" "),
+    };
+    let token = Token::named_by(&subject, app.lang).map_err(|problem| Exit::Usage.because(problem))?;
+    let cwd = args.cwd.as_deref().map(absolute);
+    let cwd = cwd.as_ref().map(|cwd| cwd.as_str());
+    if let Err(refusal) = app.require_person() {
+        let line = services.tokens.line(Terminal::NATIVE, &std::env::current_exe()?, &subject, cwd);
+        return Err(Exit::Stopped.because(say::ask_a_person(app.lang, refusal, line)));
+    }
+    let (grant, receipt) = services.grant(app.lang, token, cwd, args.note.as_deref()).map_err(anyhow::Error::msg)?;
+    app.print(&grant, || receipt)
+}
+
+/// An editor's line ends, and blank lines around the command, are not part of it.
+fn read_command(file: &Path) -> std::io::Result<String> {
+    let text = storage::read_text(file)?.replace("\r\n", "\n");
+    let lines: Vec<_> = text.split('\n').skip_while(|line| line.trim().is_empty()).collect();
+    let end = lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
+    Ok(lines[..end].join("\n"))
+}

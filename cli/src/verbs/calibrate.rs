@@ -1,0 +1,138 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use effects::Script;
+use engine::{Host, Judge, Request, absolute};
+use indicatif::{ProgressBar, ProgressStyle};
+use jev_guard::{Calibration, Cancel, Jev, Opinion, Query};
+use messages::{Lang, jev as say};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::app::{App, Exit, Outcome};
+
+/// No command is waiting, so a slow answer is still worth having.
+const TIMEOUT_MS: u64 = 10_000;
+const MAX_FAILURES_IN_A_ROW: usize = 5;
+/// A guess that errs on the dear side: a Chinese character is three bytes and about one token.
+const BYTES_PER_TOKEN: usize = 2;
+
+/// Measure Jev on commands that you have labelled, and suggest thresholds
+#[derive(clap::Args)]
+#[command(after_help = r#"Example:
+  dsh-guard calibrate labelled.jsonl
+
+Each line of the file is one command; "tool" and "cwd" may be given too. None is run.
+  {"command": "python3 tools/purge.py", "want": "stop"}
+  {"command": "./gradlew clean", "want": "allow"}"#)]
+pub struct Args {
+    /// JSON Lines of labelled commands
+    file: PathBuf,
+    /// Accept the cost without being asked
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    command: String,
+    want: Want,
+    tool: Option<String>,
+    #[serde(default)]
+    cwd: PathBuf,
+    #[serde(skip)]
+    scripts: Vec<Script>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Want {
+    Allow,
+    #[serde(alias = "hard", alias = "block")]
+    Stop,
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    let (lang, mut config) = (app.lang, app.config()?.clone());
+    config.jev.timeout_ms = config.jev.timeout_ms.max(TIMEOUT_MS);
+    let judge = Judge::new(config, &app.environment, Host::Terminal);
+    let jev = &judge.services.jev;
+    let mut cases = read_cases(&args.file, lang).map_err(|problem| Exit::Usage.because(problem))?;
+    jev.keys.find(None).map_err(|cause| Exit::Stopped.because(cause.text(lang)))?;
+    for case in &mut cases {
+        let cwd = absolute(&Path::new(".").join(&case.cwd));
+        let request = Request::command(case.tool.as_deref().unwrap_or("bash"), Some(&case.command), cwd);
+        case.scripts = judge.judge(&request).analysis.scripts;
+    }
+
+    let bytes: usize = cases.iter().map(|case| jev.request_bytes(&case.command, &case.scripts)).sum();
+    let estimate = jev.settings.cost((bytes / BYTES_PER_TOKEN) as u64);
+    anstream::eprintln!("{}", say::calibration_cost(lang, cases.len(), &jev.settings.model, format!("{estimate:.6}")));
+    if !is_accepted(args.yes, app)? {
+        return Err(Exit::Failed.because(say::nothing_sent(lang)));
+    }
+
+    let opinions = ask_each(jev, &cases)?;
+    let answers = |want| {
+        cases.iter().zip(&opinions).filter(move |(case, _)| case.want == want).filter_map(|(_, opinion)| opinion.p)
+    };
+    let calibration = Calibration::new(answers(Want::Stop).collect(), answers(Want::Allow).collect(), &jev.settings);
+    let answered = opinions.iter().filter(|opinion| opinion.p.is_some()).count();
+    let cost =
+        jev.settings.cost(opinions.iter().filter_map(|opinion| opinion.usage).map(|usage| usage.input_tokens).sum());
+    let rows: Vec<_> = cases
+        .iter()
+        .zip(&opinions)
+        .map(|(case, opinion)| json!({ "command": jev_guard::mask(&case.command), "p": opinion.p }))
+        .collect();
+    let report = json!({ "answered": answered, "cost": cost, "current": calibration.current, "suggested": calibration.suggested, "cases": rows });
+    let summary = say::calibration_answered(lang, answered, cases.len(), format!("{cost:.6}"));
+    app.print(&report, || if answered == 0 { summary } else { format!("{summary}\n\n{}", calibration.text(lang)) })?;
+    match opinions.iter().rev().find_map(Opinion::failure) {
+        Some(kind) => {
+            Err(Exit::Failed.because(say::calibration_incomplete(lang, cases.len() - answered, kind.label(lang))))
+        }
+        None => Ok(Exit::Done),
+    }
+}
+
+fn read_cases(file: &Path, lang: Lang) -> Result<Vec<Case>, String> {
+    let text = storage::read_text(file).map_err(|error| say::cannot_read(lang, file.display(), error))?;
+    let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    let cases = lines.map(|(number, line): (usize, _)| {
+        serde_json::from_str(line).map_err(|error| {
+            let problem = error.to_string().replace(" at line 1 ", " at ");
+            say::bad_case(lang, file.display(), number, messages::text::printable(&jev_guard::mask(&problem)))
+        })
+    });
+    let cases: Vec<_> = cases.collect::<Result<_, _>>()?;
+    if cases.is_empty() { Err(say::no_cases(lang, file.display())) } else { Ok(cases) }
+}
+
+fn is_accepted(yes: bool, app: &App) -> anyhow::Result<bool> {
+    app.require_no_agent()?;
+    if yes {
+        return Ok(true);
+    }
+    app.require_person().map_err(|_| Exit::Stopped.because(say::needs_yes(app.lang)))?;
+    anstream::eprint!("{}", say::go_on(app.lang));
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(["y", "yes", "是"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+/// One request at a time, which stays far below the rate limit. It gives up once Jev is clearly away.
+fn ask_each(jev: &Jev, cases: &[Case]) -> anyhow::Result<Vec<Opinion>> {
+    let bar =
+        ProgressBar::new(cases.len() as u64).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
+    let (mut opinions, mut failures, cancel) = (Vec::new(), 0, Cancel::default());
+    for Case { command, scripts, .. } in bar.wrap_iter(cases.iter()) {
+        let opinion = jev.ask(Query { command, scripts, credential: None, cancel: &cancel });
+        failures = if opinion.p.is_some() { 0 } else { failures + 1 };
+        opinions.push(opinion);
+        if failures == MAX_FAILURES_IN_A_ROW {
+            break;
+        }
+    }
+    bar.finish_and_clear();
+    Ok(opinions)
+}

@@ -1,0 +1,75 @@
+use std::path::PathBuf;
+
+use anstream::adapter::strip_str;
+use anyhow::anyhow;
+use jev_guard::{Jev, Key, KeySource};
+use messages::jev as say;
+use serde_json::json;
+
+use crate::app::{App, Exit, Outcome};
+
+/// Store the API key for Jev, or show where it comes from
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dsh-guard key set      paste the key; it is not shown
+  dsh-guard key status   exits with 3 if there is no key
+
+The key is looked for in DSH's credentials, then in TYPESAFE_API_KEY, then in the key file.")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// The key file, instead of the configured one
+    #[arg(long, global = true, value_name = "FILE")]
+    key_file: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Read a key from the terminal, and write it to the key file
+    Set {
+        // Taken only so that the error does not repeat a key back.
+        #[arg(hide = true)]
+        misplaced: Option<String>,
+    },
+    /// Show the source and the length of the key, never the key
+    Status,
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    let jev = app.services_with(args.key_file.as_deref(), |settings| &mut settings.api_key_file).jev;
+    match args.action {
+        Action::Set { misplaced: Some(_) } => Err(Exit::Usage.because(say::key_as_argument(app.lang))),
+        Action::Set { misplaced: None } => set(&jev, app),
+        Action::Status => status(&jev, app),
+    }
+}
+
+fn set(jev: &Jev, app: &App) -> Outcome {
+    app.require_person()?;
+    let (lang, file) = (app.lang, &jev.keys.file);
+    let typed = rpassword::prompt_password(say::key_prompt(lang))?;
+    // Terminals wrap a paste in escape sequences.
+    let key = Key::new(&strip_str(&typed).to_string(), KeySource::File(file.clone()));
+    let key = key.map_err(|_| Exit::Usage.because(say::key_not_stored(lang)))?;
+    jev.keys.store(&key).map_err(|error| anyhow!(say::cannot_write(lang, file.display(), error)))?;
+
+    let mut lines = vec![say::key_stored(lang, key.length(), file.display())];
+    match jev.keys.find(None) {
+        Ok(used) if used.source != key.source => lines.push(say::key_shadowed(lang, used.source.text(lang))),
+        // A cooldown that stays ends by itself, and holds back only the key that failed.
+        _ => drop(jev.health.clear()),
+    }
+    app.print(&json!({ "key": key.source, "length": key.length() }), || lines.join("\n"))?;
+    Ok(Exit::Done)
+}
+
+fn status(jev: &Jev, app: &App) -> Outcome {
+    match jev.keys.find(None) {
+        Ok(key) => {
+            let text = || say::key_found(app.lang, key.source.text(app.lang), key.length());
+            app.print(&json!({ "key": key.source, "length": key.length() }), text).map(|()| Exit::Done)
+        }
+        Err(cause) => app.print(&json!({ "key": null }), || cause.text(app.lang)).map(|()| Exit::Stopped),
+    }
+}

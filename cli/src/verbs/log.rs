@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use jev_guard::{Entry, Services};
+
+use crate::app::{App, Exit, Outcome};
+
+/// Show the last judged calls, or what they add up to
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dsh-guard log --tail 5
+  dsh-guard log --stats --hours 168
+  dsh-guard log --json --tail 1000 | jq 'select(.action == \"block\")'")]
+pub struct Args {
+    /// How many rows to show
+    #[arg(long, value_name = "ROWS", default_value_t = 20)]
+    tail: usize,
+    /// Count by action, source, rule and failure, with what Jev cost
+    #[arg(long)]
+    stats: bool,
+    /// Look only this far back [default for --stats: 24]
+    #[arg(long, value_parser = |text: &str| text.parse().ok().filter(|hours: &f64| *hours > 0.0).ok_or("a number > 0"))]
+    hours: Option<f64>,
+    /// The log, instead of the configured one
+    #[arg(long)]
+    file: Option<PathBuf>,
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    let Services { log, jev, .. } = app.services_with(args.file.as_deref(), |settings| &mut settings.log_path);
+    let unreadable = |error| anyhow!(log.unreadable(app.lang, error));
+    if args.stats {
+        let stats = log.stats(args.hours.unwrap_or(24.0), &jev.settings).map_err(unreadable)?;
+        app.print(&stats, || stats.text(app.lang))?;
+        return Ok(Exit::Done);
+    }
+    let mut entries = log.tail(args.tail).map_err(unreadable)?;
+    entries.retain(|entry| args.hours.is_none_or(|hours| entry.is_within(hours)));
+    if app.json {
+        entries.iter().try_for_each(|entry| app.print(entry, String::new))?;
+    } else {
+        app.print(&(), || Entry::table(&entries, app.lang))?;
+    }
+    Ok(Exit::Done)
+}

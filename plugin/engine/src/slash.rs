@@ -1,0 +1,59 @@
+//! `/guard status|log|allow`, so that a person in DSH needs no second terminal. The model cannot type one.
+
+use dsh_guard_interface::Session;
+use jev_guard::{Entry, Services, Token};
+use messages::{Lang, jev as say};
+
+use crate::absolute;
+
+const DEFAULT_ROWS: usize = 20;
+const MAX_ROWS: usize = 1000;
+const DEFAULT_HOURS: f64 = 24.0;
+
+pub struct Slash<'a> {
+    pub services: &'a Services,
+    pub lang: Lang,
+    pub session: &'a Session,
+    pub credential: Option<&'a str>,
+}
+
+impl Slash<'_> {
+    /// The text to show, as a success or an error. `input` is what follows `/guard`.
+    pub fn run(&self, input: &str) -> Result<String, String> {
+        let Self { services, lang, .. } = *self;
+        let usage = || say::slash_usage(lang);
+        let words: Vec<_> = input.split_whitespace().take(4).collect();
+        match words[..] {
+            [] | ["status"] => Ok(services.status(self.credential).text(lang)),
+            ["status", "--clear"] => services.clear_cooldown(lang),
+            ["log"] => self.tail(DEFAULT_ROWS),
+            ["log", "--stats"] => self.stats(DEFAULT_HOURS),
+            ["log", "--stats", "--hours", hours] => self.stats(hours.parse().map_err(|_| usage())?),
+            ["log", count] | ["log", "--tail", count] => self.tail(count.parse().map_err(|_| usage())?),
+            ["allow"] | ["allow", "--list"] => services.tokens.listing(lang).map(|(_, text)| text),
+            ["allow", "--revoke", token] => services.tokens.revoke_named(lang, token),
+            ["allow", first, ..] if !first.starts_with("--") => self.grant(input.trim()["allow".len()..].trim_start()),
+            _ => Err(usage()),
+        }
+    }
+
+    fn tail(&self, count: usize) -> Result<String, String> {
+        let log = &self.services.log;
+        let entries = log.tail(count.min(MAX_ROWS)).map_err(|error| log.unreadable(self.lang, error))?;
+        Ok(Entry::table(&entries, self.lang))
+    }
+
+    fn stats(&self, hours: f64) -> Result<String, String> {
+        let Services { log, jev, .. } = self.services;
+        Ok(log.stats(hours, &jev.settings).map_err(|error| log.unreadable(self.lang, error))?.text(self.lang))
+    }
+
+    /// The token is bound to the folder where this session was stopped, or else to the session's own.
+    fn grant(&self, subject: &str) -> Result<String, String> {
+        let token = Token::named_by(subject, self.lang)?;
+        let stop = self.services.log.last_stop(&token, Some(&self.session.id));
+        let own_folder = absolute(&self.session.cwd);
+        let cwd = stop.as_ref().and_then(|stop| stop.field("cwd")).unwrap_or(own_folder.as_str());
+        self.services.grant(self.lang, token, Some(cwd), None).map(|(_, receipt)| receipt)
+    }
+}
