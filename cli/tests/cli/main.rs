@@ -1,0 +1,11 @@
+//! The built `dsh-guard` command, used as a person would use it, in a throw-away home.
+#![cfg(target_os = "linux")]
+
+mod allow;
+mod calibrate;
+mod js_plugin;
+mod key;
+#[allow(dead_code)]
+#[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
+mod mock;
+mod sandbox;
