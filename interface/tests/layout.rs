@@ -6,7 +6,7 @@ use dsh_guard_interface::abi::ModuleRef;
 
 /// A field's type or, for a method, the types of its parameters and result.
 fn types_of(field: &TLField) -> Vec<&'static TypeLayout> {
-    match field.function_range().get(0) {
+    match field.function_range().iter().next() {
         Some(method) => method.param_type_layouts.iter().chain(method.return_type_layout()).map(|of| of()).collect(),
         None => vec![field.layout()],
     }
