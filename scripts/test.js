@@ -9,4 +9,4 @@ cargo('test');
 installDsh();
 const folder = join(root, 'tests', 'dsh');
 const files = readdirSync(folder).filter((name) => /\.test\.m?js$/.test(name));
-run(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=2', ...files], folder);
+run(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=1', ...files], folder);

@@ -171,6 +171,8 @@ pub struct Outcome {
     /// A persistent shell reports none.
     pub exit_code: Option<i64>,
     pub timed_out: bool,
+    /// The persistent shell has ended, and the next call gets a fresh one in the session's folder.
+    pub shell_reset: bool,
     /// The command has only been started.
     pub background: bool,
     /// The file that `write` or `edit` changed, as an absolute path.

@@ -156,6 +156,7 @@ function afterCall(ctx, exec, result) {
     if (agent && settling.get(agent) === settled) settling.delete(agent);
   });
   if (agent) settling.set(agent, settled);
+  return settled;
 }
 
 /**

@@ -5,6 +5,7 @@
 const FILE_TOOLS = new Set(['write', 'edit', 'str_replace_editor']);
 const FILE_TEXT = new Set(['content', 'old_string', 'new_string', 'file_text', 'old_str', 'new_str']);
 const SHELLS = new Set(['bash', 'pwsh']);
+const SHELL_RESET = /The persistent \w+ shell was reset; [^\n]*$/;
 const ERROR_CHARACTERS = 2000;
 const BACKSLASH_OR_LONE_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
 
@@ -47,8 +48,14 @@ export function callOf(ctx, { name, callId, agent, arguments: args }) {
  * @param {Exec} exec
  * @param {ToolResult} result
  */
-export function outcomeOf({ name }, { isError, error, value }) {
-  if (isError) return { error: String(error?.message ?? error?.info?.reason ?? '').slice(0, ERROR_CHARACTERS) };
+export function outcomeOf({ name, signal }, { isError, error, value }) {
+  if (isError) {
+    const interrupted = SHELLS.has(name) && signal?.aborted && error?.info?.code !== 'ABORTED_BEFORE_DISPATCH';
+    const message = String(error?.message ?? error?.info?.reason ?? '');
+    return { error: message.slice(0, ERROR_CHARACTERS), shellReset: interrupted };
+  }
+  // A persistent shell gives only text, and says in its last line that it was reset.
+  if (typeof value === 'string') return SHELLS.has(name) ? { shellReset: SHELL_RESET.test(value.slice(-300)) } : {};
   if (SHELLS.has(name)) {
     return { exitCode: value?.exitCode, timedOut: value?.timedOut, background: value?.kind === 'background' };
   }

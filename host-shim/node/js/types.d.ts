@@ -22,8 +22,11 @@ export interface Exec {
 
 export interface ToolResult {
   isError: boolean;
-  error?: { message?: string; info?: { reason?: string } };
-  value?: { kind?: string; exitCode?: number | null; timedOut?: boolean; path?: unknown; operation?: string } | null;
+  error?: { message?: string; info?: { reason?: string; code?: string } };
+  value?:
+    | string
+    | { kind?: string; exitCode?: number | null; timedOut?: boolean; path?: unknown; operation?: string }
+    | null;
 }
 
 export type Dispose = () => void;

@@ -34,7 +34,13 @@ function append(number) {
   const text = read();
   const last = parse(text.slice(-65536).split('\n').findLast(parse));
   const payload = { tool: 'node', number, 7: 0.1 * number };
-  const entry = { ts: Date.now() / 1000, seq: (last?.seq ?? -1) + 1, ...payload, kind: 'sample', prev: last?.hash ?? null };
+  const entry = {
+    ts: Date.now() / 1000,
+    seq: (last?.seq ?? -1) + 1,
+    ...payload,
+    kind: 'sample',
+    prev: last?.hash ?? null,
+  };
   const start = text && !text.endsWith('\n') ? '\n' : '';
   fs.appendFileSync(file, `${start}${JSON.stringify({ ...entry, hash: hashOf(entry) })}\n`);
   fs.rmSync(lock);

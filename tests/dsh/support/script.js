@@ -7,7 +7,7 @@ import { json } from 'node:stream/consumers';
 /**
  * @typedef {object} Step One of `tool`, `slash` and `act`. Playing it fills in the fields from `id` on.
  * @property {string} [tool] the model calls this tool
- * @property {object} [args]
+ * @property {Record<string, unknown>} [args]
  * @property {Step[]} [child] the steps of the subagent that the call starts
  * @property {string | (() => Promise<string>)} [answer] the human's reply: `allowed-once` or `rejected`
  * @property {string} [slash] the human types this
