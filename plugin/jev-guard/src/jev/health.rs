@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use messages::{Lang, jev as say};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{Failure, FailureKind, Key};
 use crate::{DegradePolicy, ServiceSettings, clock};
@@ -116,10 +117,6 @@ impl Health {
         if !failure.lasting || !self.settings.quota_guard {
             return None;
         }
-        let cooldown_ms = match failure.kind {
-            FailureKind::Auth | FailureKind::Region => self.settings.auth_cooldown_ms,
-            _ => self.settings.quota_cooldown_ms,
-        };
         let _locks = self.lock();
         let now = clock::now();
         let earlier = self.read().filter(|state| state.kind == failure.kind);
@@ -130,7 +127,7 @@ impl Health {
             kind: failure.kind,
             scope: Some(EVERYWHERE.into()),
             since,
-            until: clock::after(now, cooldown_ms),
+            until: clock::after(now, self.cooldown_ms(failure.kind)),
             failures: failures.saturating_add(1),
             probes,
             status: failure.status,
@@ -141,12 +138,25 @@ impl Health {
         Some((state, probe || failures == 0))
     }
 
+    fn cooldown_ms(&self, kind: FailureKind) -> u64 {
+        match kind {
+            FailureKind::Auth | FailureKind::Region => self.settings.auth_cooldown_ms,
+            _ => self.settings.quota_cooldown_ms,
+        }
+    }
+
     fn lock(&self) -> impl Sized {
         (self.turn.lock(), storage::lock(&self.file).ok())
     }
 
     fn save(&self, state: Degraded) {
-        let json = serde_json::to_vec_pretty(&state).map_err(io::Error::from);
-        *self.unsaved.lock() = json.and_then(|json| storage::replace(&self.file, &json)).is_err().then_some(state);
+        // We never read these back, but the JS plugin's format has them.
+        let mut json = json!(state);
+        json["label"] = json!(state.kind.label(Lang::En));
+        json["sticky"] = json!(false);
+        json["at"] = json!(clock::now());
+        json["cooldownMs"] = json!(self.cooldown_ms(state.kind));
+        json["policy"] = json!(self.settings.degrade_policy);
+        *self.unsaved.lock() = storage::replace(&self.file, format!("{json:#}\n").as_bytes()).is_err().then_some(state);
     }
 }

@@ -83,11 +83,14 @@ impl Labels {
         if start < self.measured || text[start..].starts_with([' ', ';', '&', '|', ')', ',']) {
             return None;
         }
-        let end = match quote {
-            Some(quote) => run_end(text, start, |byte| byte != quote && byte != b'\n'),
-            None => run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"'\"`;&|<>(),".contains(&byte)),
-        };
-        self.measured = end;
+        let word_end = || run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"'\"`;&|<>(),".contains(&byte));
+        self.measured =
+            quote.map_or_else(word_end, |quote| run_end(text, start, |byte| byte != quote && byte != b'\n'));
+        let spans_commands = ["; ", "&& ", "| "].iter().any(|separator| text[start..self.measured].contains(separator));
+        if spans_commands {
+            self.measured = word_end();
+        }
+        let end = self.measured;
         let value = text[start..end].trim_end_matches('\\');
         let is_code = match quote {
             Some(b'\'') => false,

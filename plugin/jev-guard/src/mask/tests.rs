@@ -51,6 +51,7 @@ fn a_value_is_hidden_by_what_stands_before_it() {
             assert_eq!(mask(&masked), masked);
         }
     }
+    assert_eq!(mask("echo 'token='abc; rm notes; echo 'a'"), "echo 'token='****; rm notes; echo 'a'");
     assert_eq!(mask("PASSWORD='two $words' run"), "PASSWORD='****' run");
     assert_eq!(mask("run postgres://a:pa(s;s|@host/db"), "run postgres://a:****@host/db");
 }
