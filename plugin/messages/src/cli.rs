@@ -16,4 +16,16 @@ messages! {
     selftest_passed(count) => "All {count} checks pass.", "全部 {count} 项检查通过。";
     selftest_failed(failed, count) => "{failed} of {count} checks failed.", "{count} 项检查中有 {failed} 项未通过。";
     expected(verdict) => "expected {verdict}", "预期为 {verdict}";
+
+    hook_name_agent() =>
+        "neither Claude Code nor Codex has a settings folder here; name one: dsh-guard hook install claude|codex",
+        "未找到 Claude Code 或 Codex 的设置目录；请指明其一：dsh-guard hook install claude|codex";
+    hook_untouched(file) => "{file} was left as it is", "{file} 未作改动";
+    hook_installed(file) => "Added the hook to {file}. New sessions are guarded.", "已将钩子加入 {file}。新会话将受到保护。";
+    hook_installed_codex(file) =>
+        "Added the hook to {file}. Codex skips it until you trust it: start Codex and run /hooks.",
+        "已将钩子加入 {file}。在你信任它之前 Codex 不会运行它：请启动 Codex 并运行 /hooks。";
+    hook_already(file) => "The hook is already in {file}.", "{file} 中已有该钩子。";
+    hook_removed(file) => "Removed the hook from {file}.", "已从 {file} 移除钩子。";
+    hook_absent(file) => "The hook is not in {file}.", "{file} 中没有该钩子。";
 }

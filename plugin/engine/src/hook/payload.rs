@@ -1,0 +1,85 @@
+//! What Claude Code and Codex write to a hook, as the call that DSH would have sent.
+
+use std::path::PathBuf;
+
+use dsh_guard_interface::{ApprovalPolicy, Call, Session};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::session::file::digest;
+use crate::{Environment, Host};
+
+/// Whatever else a host sends, a tool's output included, is skipped unread.
+#[derive(Deserialize)]
+pub struct Payload {
+    hook_event_name: Option<String>,
+    session_id: Option<String>,
+    cwd: Option<PathBuf>,
+    permission_mode: Option<String>,
+    tool_name: Option<String>,
+    tool_input: Option<Input>,
+    tool_use_id: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Input {
+    command: Value,
+    file_path: Value,
+    notebook_path: Value,
+    workdir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Before,
+    After,
+}
+
+impl Payload {
+    /// `None` for an event that is not about a tool's call.
+    pub fn moment(&self) -> Option<Moment> {
+        match self.hook_event_name.as_deref() {
+            Some("PreToolUse") | None => Some(Moment::Before),
+            // A command that failed has run, and may have made files.
+            Some("PostToolUse" | "PostToolUseFailure") => Some(Moment::After),
+            Some(_) => None,
+        }
+    }
+
+    pub fn into_call(self, host: Host, environment: &Environment) -> Call {
+        let name = self.tool_name.unwrap_or_else(|| "bash".into());
+        let tool = match name.as_str() {
+            "Bash" if host == Host::Codex && cfg!(windows) => "pwsh",
+            "Bash" => "bash",
+            "PowerShell" => "pwsh",
+            "Write" => "write",
+            "Edit" | "MultiEdit" | "NotebookEdit" => "edit",
+            other => other,
+        };
+        // Claude Code's `cwd` follows its shell, within the project.
+        let cwd = self.cwd.unwrap_or_default();
+        let project = environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && cwd.starts_with(project));
+        let Input { command, file_path, notebook_path, workdir } = self.tool_input.unwrap_or_default();
+        let arguments = json!({
+            "command": command,
+            "file_path": if file_path.is_null() { notebook_path } else { file_path },
+            "workdir": cwd.join(workdir.unwrap_or_default()).to_string_lossy(),
+        });
+        // In any other mode, and in Codex, a question is not surely put to anyone, and the call may simply run.
+        let prompts = matches!(self.permission_mode.as_deref(), Some("default" | "acceptEdits" | "plan"));
+        Call {
+            id: self.tool_use_id.unwrap_or_else(|| digest(&arguments.to_string())),
+            session: Session {
+                id: self.session_id.unwrap_or_default(),
+                cwd: project.map_or(cwd, PathBuf::from),
+                ..Session::default()
+            },
+            tool: tool.into(),
+            arguments,
+            policy: if prompts && host == Host::Claude { ApprovalPolicy::Ask } else { ApprovalPolicy::Never },
+            preset: self.permission_mode,
+            ..Call::default()
+        }
+    }
+}
