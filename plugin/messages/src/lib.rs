@@ -20,6 +20,8 @@ macro_rules! messages {
 
 pub mod cli;
 
+pub mod doctor;
+
 pub mod engine;
 
 pub mod evidence;

@@ -1,0 +1,49 @@
+//! What `dsh-guard doctor` finds, and how to fix it.
+
+messages! {
+    fix(what) => "Fix: {what}", "解决办法：{what}";
+    all_well() => "The guard is working.", "守卫工作正常。";
+    some_failed(count) => "Checks that failed: {count}.", "有 {count} 项检查未通过。";
+
+    no_profile(home) => "DSH has no profile in {home}", "{home} 中没有 DSH 的 profile";
+    not_in_profile(profile) => "not in DSH's profile {profile}", "不在 DSH 的 profile {profile} 中";
+    enabled(profile) => "in DSH's profile {profile}, and enabled", "已加入 DSH 的 profile {profile} 并已启用";
+    disabled(profile) => "in DSH's profile {profile}, but disabled", "已加入 DSH 的 profile {profile}，但被禁用";
+    fix_disabled(file) =>
+        "remove `disabled: true` from the dsh-guard row in {file}",
+        "从 {file} 的 dsh-guard 行中删去 `disabled: true`";
+    plugin_loads(version) => "version {version} loads and passes its self-test", "版本 {version} 可以加载，且通过了自检";
+    fix_plugin(command) =>
+        "run `npm run build` in the bundle's folder, or add the package for this platform again: {command}",
+        "在 bundle 目录中运行 `npm run build`，或重新添加适用于本平台的包：{command}";
+    js_plugin(name, profile) =>
+        "{name} still runs in profile {profile}, so calls are judged twice",
+        "{name} 仍在 profile {profile} 中运行，调用会被判定两次";
+
+    hook_in(file) => "installed in {file}", "已安装在 {file}";
+    hook_program_gone(file, program) =>
+        "{file} runs {program}, which is not there, so calls run unguarded",
+        "{file} 运行的 {program} 已不存在，调用不受保护";
+
+    config_valid(file) => "{file} is valid", "{file} 有效";
+    config_absent(file) => "the defaults apply; there is no {file}", "使用默认值；{file} 不存在";
+    fix_config() =>
+        "correct or remove that; `dsh-guard schema` describes every key",
+        "请改正或删除该项；`dsh-guard schema` 列出了所有键";
+
+    writable(folder) => "{folder} is writable", "{folder} 可写";
+    unwritable(path, error) =>
+        "{path} cannot be written ({error}), so there is no log, token or undo",
+        "{path} 不可写（{error}），日志、令牌和撤销均不可用";
+    fix_state() =>
+        "free some space, correct its permissions, or set DSH_GUARD_HOME to another folder",
+        "请释放空间、修正权限，或把 DSH_GUARD_HOME 设为其他目录";
+
+    no_key() =>
+        "none here, which is fine: the offline judge works without one (DSH may hold one of its own)",
+        "此处没有密钥，这没有问题：离线判定不需要密钥（DSH 自己可能存有密钥）";
+    degraded(kind) => "Jev is away: {kind}", "Jev 暂不可用：{kind}";
+    fix_degraded() =>
+        "add credit or set a new key, then run `dsh-guard status --clear`",
+        "请充值或设置新密钥，然后运行 `dsh-guard status --clear`";
+}
