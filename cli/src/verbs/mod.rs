@@ -4,7 +4,9 @@ mod allow;
 mod calibrate;
 mod chain;
 mod completions;
+mod doctor;
 mod explain;
+pub mod hook;
 mod judge;
 mod key;
 mod log;
@@ -29,6 +31,8 @@ pub enum Verb {
     Calibrate(calibrate::Args),
     Rules(rules::Args),
     Selftest(selftest::Args),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
     Undo(undo::Args),
     Threat(threat::Args),
     Chain(chain::Args),
@@ -40,6 +44,8 @@ pub enum Verb {
 impl Verb {
     pub fn run(self, app: &App) -> Outcome {
         match self {
+            Self::Doctor(args) => doctor::run(args, app),
+            Self::Hook(args) => hook::run(args, app),
             Self::Explain(args) => explain::run(args, app),
             Self::Judge(args) => judge::run(args, app),
             Self::Allow(args) => allow::run(args, app),

@@ -18,7 +18,7 @@ use threat_gate::chain::Writer;
 use crate::pipeline::{Patience, Pipeline};
 use crate::session::{Session, Sessions, file};
 use crate::workers::Workers;
-use crate::{Config, Environment, Host, selftest, threat, with_big_stack};
+use crate::{Config, Environment, Host, selftest, slash, threat, with_big_stack};
 
 /// How often what the sessions made is saved, and idle ones are freed.
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -158,7 +158,7 @@ impl Core {
 impl Plugin for Engine {
     fn describe(&self) -> Description {
         let lang = self.core.pipeline.read().as_ref().map(|pipeline| pipeline.config().lang).unwrap_or_default();
-        let (tools, commands) = (vec![threat::tool(lang)], vec![threat::command(lang)]);
+        let (tools, commands) = (vec![threat::tool(lang)], vec![slash::command(lang), threat::command(lang)]);
         Description { name: "dsh-guard".into(), version: env!("CARGO_PKG_VERSION").into(), tools, commands }
     }
 
@@ -217,6 +217,8 @@ impl Plugin for Engine {
                     pipeline.threat_command(session, &header, &input)
                 })
             }
+            Event::Command { session: header, name, input, credential } if name == slash::COMMAND => self
+                .later(&header.clone(), respond, move |pipeline, _| pipeline.guard_command(&header, &input, credential)),
             Event::Tool { .. } | Event::Command { .. } => respond(Reply::unsupported()),
             quick => respond(self.answer_now(quick)),
         }

@@ -3,12 +3,15 @@
 mod config;
 mod engine;
 mod environment;
+mod hook;
 mod judge;
 mod pipeline;
 mod recorded;
 mod selftest;
 mod session;
 mod slash;
+#[cfg(test)]
+mod tests;
 mod threat;
 pub mod undo;
 mod workers;
@@ -16,8 +19,8 @@ mod workers;
 pub use config::{Config, ConfigProblem};
 pub use engine::Engine;
 pub use environment::{Environment, Places, absolute};
+pub use hook::Hook;
 pub use judge::{Act, Host, Judge, Judgement, Request};
 pub use recorded::{Recording, Scorer};
 pub use selftest::{Check, selftest};
-pub use slash::Slash;
 pub use workers::with_big_stack;

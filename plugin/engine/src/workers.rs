@@ -21,7 +21,7 @@ pub fn with_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
-fn builder() -> thread::Builder {
+pub fn builder() -> thread::Builder {
     thread::Builder::new().name("dsh-guard".into()).stack_size(effects::STACK_BYTES)
 }
 

@@ -88,9 +88,10 @@ impl Profile {
             Some(row) => Check::failed("bundle", say::disabled(lang, name), say::fix_disabled(lang, row.file.display())),
             None => Check::ok("bundle", say::enabled(lang, name)),
         });
-        checks.push(match self.try_plugin(app) {
-            Ok(version) => Check::ok("plugin", say::plugin_loads(lang, version)),
-            Err((error, fix)) => Check::failed("plugin", error.to_string(), fix),
+        checks.push(match app.require_no_agent().map(|()| self.try_plugin(app)) {
+            Ok(Ok(version)) => Check::ok("plugin", say::plugin_loads(lang, version)),
+            Ok(Err((error, fix))) => Check::failed("plugin", error.to_string(), fix),
+            Err(refusal) => Check::ok("plugin", refusal.to_string()).tolerated(),
         });
         if let Some((row, patch)) = rows_of(PACKAGE).find_map(|row| Some((row, serde_json::to_value(row.config.as_ref()?).ok()?))) {
             let mut problems = Config::load(&app.environment, &patch).problems;
@@ -111,10 +112,8 @@ impl Profile {
         let roll_back = |error| (error, "dsh-guard plugin rollback".into());
         let bundled = Bundle::read(&self.folder.join("node_modules").join(PACKAGE).join("dist")).map_err(rebuild)?.library;
         let store = Store::new(&app.environment.places.dsh_home);
-        match store.choice().map_err(roll_back)?.beside(&bundled.build).filter(|build| **build != bundled.build) {
-            Some(build) => plugin::try_in_child(&store.library(build).path).map_err(roll_back),
-            None => plugin::try_in_child(&bundled.path).map_err(rebuild),
-        }
+        let active = store.active(&bundled).map_err(roll_back)?;
+        plugin::try_in_child(&active.path).map_err(|error| if active == bundled { rebuild(error) } else { roll_back(error) })
     }
 }
 

@@ -23,7 +23,6 @@ struct ProjectFile {
 }
 
 pub struct Project {
-    pub folder: AbsPath,
     pub policy: Policy,
     pub problems: Vec<ConfigProblem>,
     stamp: (Option<SystemTime>, u64),
@@ -46,7 +45,7 @@ impl Projects {
         if let Some(project) = self.0.lock().get(&folder).filter(|project| project.stamp == stamp) {
             return Some(project.clone());
         }
-        let project = Arc::new(Project::load(folder.clone(), stamp));
+        let project = Arc::new(Project::load(&folder, stamp));
         let mut cache = self.0.lock();
         if cache.len() >= MAX_CACHED {
             cache.clear();
@@ -57,7 +56,7 @@ impl Projects {
 }
 
 impl Project {
-    fn load(folder: AbsPath, stamp: (Option<SystemTime>, u64)) -> Self {
+    fn load(folder: &AbsPath, stamp: (Option<SystemTime>, u64)) -> Self {
         let path = folder.join(PROJECT_FILE).to_native();
         let source = path.display().to_string();
         let mut problems = Vec::new();
@@ -74,8 +73,8 @@ impl Project {
         for rule in policy.rules.extract_if(.., |rule| rule.action == RuleAction::Allow) {
             loosens(format!("allow {}", rule.name()));
         }
-        policy.anchor_at(&folder);
+        policy.anchor_at(folder);
         problems.extend(layer::check_rules(&mut policy, &source));
-        Self { folder, policy, problems, stamp }
+        Self { policy, problems, stamp }
     }
 }

@@ -54,17 +54,18 @@ impl Hook {
         if !pipeline.judges(&call) {
             return reply;
         }
-        with_stored(&pipeline.config().places.state, &call.session.id, |session| match moment {
-            Moment::Before => {
+        with_stored(&pipeline.config().places.state, &call.session.id, |session| {
+            if moment == Moment::Before {
                 let patience = Patience::Full { credential: Some(&Credential::default()), cancel: &Cancel::default() };
                 pipeline.before_call(session, &call, patience, |given| reply = given);
-                // The host does not tell us the person's answer, so the copy is kept before the question is put.
-                if let Some(Decision::Ask { .. }) = reply.decision {
-                    let prepared = pipeline.approved(session, &call);
-                    reply.decision = Some(prepared).filter(|prepared| *prepared != Decision::Allow).or(reply.decision.take());
-                }
             }
-            Moment::After => reply = pipeline.after_call(session, &call, &Outcome::default()),
+            // A refused call has ended too, and the host will say no more of it.
+            let refused = matches!(reply.decision, Some(Decision::Deny { .. }));
+            if moment == Moment::After || refused {
+                reply.notices.extend(pipeline.after_call(session, &call, &Outcome { refused, ..Outcome::default() }));
+            }
+            // Inside the session's lock, so that the chain's order is the session's.
+            pipeline.chains.flush();
         });
         reply
     }

@@ -43,9 +43,10 @@ impl Site<'_> {
         Survey::new(&self.judge.repositories, setting)
     }
 
-    /// What is wrong with the projects' policy files.
+    /// What is wrong with the projects' policy files and, since a hook has no other way to say so, with the config.
     pub fn complaint(&self) -> Option<String> {
-        let problems: Vec<_> = self.projects.iter().flat_map(|project| project.problems.clone()).collect();
+        let of_config = self.judge.config.problems.iter().filter(|_| self.judge.host.is_hook());
+ let problems: Vec<_> = of_config.chain(self.projects.iter().flat_map(|project| &project.problems)).cloned().collect();
         ConfigProblem::list(&problems, self.judge.config.lang)
     }
 

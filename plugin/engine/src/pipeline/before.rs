@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use dsh_guard_interface::{ApprovalPolicy, Call, Credential, Decision, HumanAnswer, Notice, Reply};
 use effects::Analysis;
 use evidence::{Assessment, Survey};
-use jev_guard::Cancel;
+use jev_guard::{Cancel, Opinion};
 use jev_guard::approval::Route;
 use jev_guard::verdict::{Action, Cause, Verdict};
 use messages::verdict as say;
@@ -217,7 +217,9 @@ impl Pipeline {
 
     fn notices(&self, session: &Session, ruling: &Ruling<'_>, complaint: Option<String>) -> Vec<Notice> {
         let (lang, state) = (self.config().lang, &mut *session.state.lock());
-        let of_jev = ruling.opinion.as_ref().filter(|_| self.config().general.notify_in_session);
+        // A hook with no objection prints nothing, and having no key is no reason to.
+        let is_worth_telling = |opinion: &&Opinion| !self.judge.host.is_hook() || opinion.source().is_some();
+        let of_jev = ruling.opinion.as_ref().filter(|_| self.config().general.notify_in_session).filter(is_worth_telling);
         let of_jev = of_jev.and_then(|opinion| self.judge.services.jev.notice(&mut state.told, opinion, lang));
         let digest = complaint.as_deref().map(file::digest);
         let is_news = std::mem::replace(&mut state.complaint, digest.clone()) != digest;

@@ -53,7 +53,7 @@ impl Terminal {
             && !reads_as_other_argument
     }
 
-    fn quote(self, text: &str) -> String {
+    pub fn quote(self, text: &str) -> String {
         let is_bare = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
         if self == Self::Posix && text.chars().all(is_bare) {
             return text.into();
