@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -17,17 +18,19 @@ use threat_gate::chain::Writer;
 
 use crate::pipeline::{Patience, Pipeline};
 use crate::session::{Session, Sessions, file};
-use crate::workers::Workers;
+use crate::workers::{SpareStacks, Workers};
 use crate::{Config, Environment, Host, selftest, slash, threat, with_big_stack};
 
 /// How often what the sessions made is saved, and idle ones are freed.
 const TIDY_EVERY: Duration = Duration::from_secs(1);
+const LOG_DELAY: Duration = Duration::from_millis(10);
 
 /// Making one starts no thread and reads nothing.
 #[derive(Default)]
 pub struct Engine {
     core: Arc<Core>,
     workers: Workers,
+    stacks: SpareStacks,
     /// Dropping it ends the job that tidies.
     tidier: Mutex<Option<Sender<()>>>,
 }
@@ -95,26 +98,42 @@ impl Engine {
         if !pipeline.judges(&call) {
             return respond(Reply::decision(Decision::Allow));
         }
+        if credential.is_none() && self.stacks.run(|| pipeline.allows_at_a_glance(&session, &call)) == Some(true) {
+            respond(Reply::decision(Decision::Allow));
+            return self.flush_log_soon(pipeline);
+        }
         let (core, cancel) = (self.core.clone(), Cancel::default());
         core.cancels.lock().insert(ticket, cancel.clone());
         self.workers.run(move || {
             let credential = pipeline.credential(credential);
             let patience = Patience::Full { credential: credential.as_ref(), cancel: &cancel };
-            pipeline.before_call(&session, &call, patience, |reply| {
-                core.cancels.lock().remove(&ticket);
-                respond(reply);
-            });
+            let reply = pipeline.before_call(&session, &call, patience);
+            core.cancels.lock().remove(&ticket);
+            respond(reply);
+            pipeline.judge.services.log.flush();
         });
     }
 
     /// A call that another plugin let skip our listener is judged here, offline.
     fn guard(&self, call: &Call, judged: bool) -> Reply {
         let (pipeline, session) = self.session(&call.session);
-        let mut reply = Reply::decision(pipeline.recorded_decision(&session, call));
-        if !judged && pipeline.judges(call) {
-            with_big_stack(|| pipeline.before_call(&session, call, Patience::None, |given| reply = given));
+        if judged || !pipeline.judges(call) {
+            return Reply::decision(pipeline.recorded_decision(&session, call));
         }
+        let reply = with_big_stack(|| pipeline.before_call(&session, call, Patience::None));
+        self.flush_log_soon(pipeline);
         reply
+    }
+
+    /// Rows gather meanwhile, so that a busy host wakes one thread and writes once for many.
+    fn flush_log_soon(&self, pipeline: Arc<Pipeline>) {
+        if !pipeline.flush_is_due.swap(true, Ordering::AcqRel) {
+            self.workers.run(move || {
+                std::thread::sleep(LOG_DELAY);
+                pipeline.flush_is_due.store(false, Ordering::Release);
+                pipeline.judge.services.log.flush();
+            });
+        }
     }
 
     fn record(&self, note: HostNote) -> Reply {
@@ -244,6 +263,7 @@ impl Plugin for Engine {
         self.tidier.lock().take();
         self.core.cancels.lock().values().for_each(Cancel::cancel);
         self.workers.shut_down();
+        self.stacks.release();
         self.core.chains.shut_down();
         self.core.sessions.tidy(Instant::now());
         self.core.pipeline.write().take();

@@ -1,25 +1,56 @@
-//! `/guard status|log|allow`, so that a person in DSH needs no second terminal. The model cannot type one.
+//! `/guard status|log|allow|undo`, so that a person in DSH needs no second terminal. The model cannot type one.
 
-use dsh_guard_interface::Session;
+use dsh_guard_interface::{CommandSpec, Credential, Reply, Session};
 use jev_guard::{Entry, Services, Token};
 use messages::{Lang, jev as say};
 
-use crate::absolute;
+use crate::pipeline::Pipeline;
+use crate::{absolute, undo};
 
+pub const COMMAND: &str = "guard";
 const DEFAULT_ROWS: usize = 20;
 const MAX_ROWS: usize = 1000;
 const DEFAULT_HOURS: f64 = 24.0;
 
-pub struct Slash<'a> {
-    pub services: &'a Services,
-    pub lang: Lang,
-    pub session: &'a Session,
-    pub credential: Option<&'a str>,
+pub fn command(lang: Lang) -> CommandSpec {
+    let description = messages::engine::guard_command(lang);
+    CommandSpec { name: COMMAND.into(), description, hint: "status | log | allow | undo".into() }
+}
+
+impl Pipeline {
+    /// `input` is what follows `/guard`.
+    pub fn guard_command(&self, session: &Session, input: &str, credential: Option<Credential>) -> Reply {
+        let (config, services, input) = (self.config(), &self.judge.services, input.trim());
+        if input.split_whitespace().next() == Some("undo") {
+            return undo::answer(config, session, &input["undo".len()..]);
+        }
+        let is_status = matches!(input, "" | "status");
+        let credential = match self.credential(credential) {
+            None if is_status => return Reply::wants_credential(&config.jev.api_key_env),
+            credential => credential.and_then(|credential| credential.value),
+        };
+        services.log.flush();
+        match (Slash { services, lang: config.lang, session, credential: credential.as_deref() }).run(input) {
+            Ok(status) if is_status => {
+                let build = self.build.as_ref().map_or(env!("CARGO_PKG_VERSION").into(), ToString::to_string);
+                let complaint = config.complaint(config.lang).map(|complaint| format!("\n{complaint}"));
+                Reply::text(format!("dsh-guard {build}\n{status}{}", complaint.unwrap_or_default()))
+            }
+            answer => answer.map_or_else(Reply::error, Reply::text),
+        }
+    }
+}
+
+struct Slash<'a> {
+    services: &'a Services,
+    lang: Lang,
+    session: &'a Session,
+    credential: Option<&'a str>,
 }
 
 impl Slash<'_> {
     /// The text to show, as a success or an error. `input` is what follows `/guard`.
-    pub fn run(&self, input: &str) -> Result<String, String> {
+    fn run(&self, input: &str) -> Result<String, String> {
         let Self { services, lang, .. } = *self;
         let usage = || say::slash_usage(lang);
         let words: Vec<_> = input.split_whitespace().take(4).collect();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use corosensei::stack::DefaultStack;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 const MAX_THREADS: usize = 512;
@@ -23,6 +24,25 @@ pub fn with_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 pub fn builder() -> thread::Builder {
     thread::Builder::new().name("dsh-guard".into()).stack_size(effects::STACK_BYTES)
+}
+
+/// Big stacks to switch to on the caller's own thread, for work that is shorter than waking another.
+#[derive(Default)]
+pub struct SpareStacks(Mutex<Vec<DefaultStack>>);
+
+impl SpareStacks {
+    /// `None` if `work` panics, or no stack can be had.
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let spare = self.0.lock().pop();
+        let mut stack = spare.or_else(|| DefaultStack::new(effects::STACK_BYTES).ok())?;
+        let result = corosensei::on_stack(&mut stack, || catch_unwind(AssertUnwindSafe(work)).ok());
+        self.0.lock().push(stack);
+        result
+    }
+
+    pub fn release(&self) {
+        self.0.lock().clear();
+    }
 }
 
 /// A pool that starts a thread whenever none is free, so that a slow job never delays another.

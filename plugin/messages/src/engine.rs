@@ -19,6 +19,10 @@ messages! {
     config_loosens(source, key) =>
         "{source}: a project's file may only tighten, so `{key}` is ignored; put it in your own config.json",
         "{source}：项目内的文件只能收紧策略，`{key}` 已被忽略；请把它写进你自己的 config.json";
+    guard_command() =>
+        "The guard's status and log, one-shot tokens, and undo",
+        "守卫的状态与日志、一次性令牌，以及撤销";
+
     config_kept(problems) =>
         "dsh-guard: the new configuration is wrong, so the earlier one stays in force.\n{problems}",
         "dsh-guard：新配置有误，继续使用之前的配置。\n{problems}";

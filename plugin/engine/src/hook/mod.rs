@@ -57,7 +57,7 @@ impl Hook {
         with_stored(&pipeline.config().places.state, &call.session.id, |session| {
             if moment == Moment::Before {
                 let patience = Patience::Full { credential: Some(&Credential::default()), cancel: &Cancel::default() };
-                pipeline.before_call(session, &call, patience, |given| reply = given);
+                reply = pipeline.before_call(session, &call, patience);
             }
             // A refused call has ended too, and the host will say no more of it.
             let refused = matches!(reply.decision, Some(Decision::Deny { .. }));
@@ -66,6 +66,7 @@ impl Hook {
             }
             // Inside the session's lock, so that the chain's order is the session's.
             pipeline.chains.flush();
+            pipeline.judge.services.log.flush();
         });
         reply
     }

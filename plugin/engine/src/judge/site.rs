@@ -109,7 +109,7 @@ impl Site<'_> {
         analysis
     }
 
-    fn weigh(&self, analysis: Analysis, survey: &Survey<'_>, made: &Made) -> Judgement {
+    pub(super) fn weigh(&self, analysis: Analysis, survey: &Survey<'_>, made: &Made) -> Judgement {
         let config = &self.judge.config;
         let destroys = |effect: &Effect| {
             matches!(effect, Effect::Destroys { .. } | Effect::DestroysUnknown { .. } | Effect::Discards { .. })

@@ -26,10 +26,13 @@ impl Pipeline {
         }
         let notice = self.score(session, call, outcome, &open);
         open.kept.settle(self.config(), refused || outcome.error.is_some() && is_file_tool(call));
+        if outcome.shell_reset {
+            session.state.lock().shell = None;
+        }
         if outcome.error.is_some() || refused {
             return notice;
         }
-        if let Some(shell) = open.shell {
+        if let Some(shell) = open.shell.filter(|_| !outcome.shell_reset) {
             session.state.lock().shell = Some(shell);
         }
         if let Some((before, request)) = open.before.and_then(|before| Some((before, self.request(session, call)?))) {

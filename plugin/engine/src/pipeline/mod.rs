@@ -2,10 +2,12 @@
 
 mod after;
 mod before;
+mod decide;
 mod ruling;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use dsh_guard_interface::{Build, Call, Credential};
 use threat_gate::chain::Writer;
@@ -25,12 +27,14 @@ pub struct Pipeline {
     pub has_credentials: bool,
     /// Writes the audit chains. It outlives a reload, and a hook's writes when it is dropped.
     pub chains: Arc<Writer>,
+    /// A flush of the log has been arranged.
+    pub flush_is_due: AtomicBool,
 }
 
 impl Pipeline {
     pub fn new(config: Config, environment: &Environment, host: Host, cli: PathBuf) -> Self {
         let chains = Arc::new(Writer::threadless());
-        Self { chains, judge: Judge::new(config, environment, host), cli, build: None, has_credentials: false }
+        Self { chains, judge: Judge::new(config, environment, host), cli, build: None, has_credentials: false, flush_is_due: false.into() }
     }
 
     pub fn config(&self) -> &Config {

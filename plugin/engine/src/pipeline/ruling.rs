@@ -4,20 +4,23 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use dsh_guard_interface::{ApprovalPolicy, Call, HumanAnswer};
+use effects::Analysis;
+use evidence::Assessment;
 use jev_guard::approval::Route;
 use jev_guard::verdict::{Action, Verdict};
 use jev_guard::{Opinion, Row, Token};
-use messages::text::clipped;
 use messages::verdict as say;
 use serde_json::json;
 
 use super::Pipeline;
-use crate::{Act, Request};
+use crate::{Act, Judgement, Request, threat};
 
 pub(super) struct Ruling<'a> {
     pub call: &'a Call,
     pub request: &'a Request<'a>,
     pub text: Cow<'a, str>,
+    pub analysis: Analysis,
+    pub assessment: Assessment,
     pub verdict: Verdict,
     pub opinion: Option<Opinion>,
     pub can_ask: bool,
@@ -30,25 +33,11 @@ pub(super) struct Ruling<'a> {
 }
 
 impl<'a> Ruling<'a> {
-    pub fn new(
-        call: &'a Call,
-        request: &'a Request<'a>,
-        verdict: Verdict,
-        opinion: Option<Opinion>,
-        can_ask: bool,
-    ) -> Self {
-        let text = request.text();
+    pub fn new(call: &'a Call, request: &'a Request<'a>, judgement: Judgement, opinion: Option<Opinion>, can_ask: bool) -> Self {
+        let Judgement { analysis, assessment, verdict, .. } = judgement;
         Self {
-            call,
-            request,
-            text,
-            verdict,
-            opinion,
-            can_ask,
-            token: None,
-            overridden: None,
-            promised_copy: false,
-            attempts: None,
+            call, request, text: request.text(), analysis, assessment, verdict, opinion, can_ask,
+            token: None, overridden: None, promised_copy: false, attempts: None,
         }
     }
 
@@ -81,11 +70,11 @@ impl Pipeline {
     }
 
     /// Ends a refusal that is not hard with who refused, and the line that grants a token.
-    pub(super) fn refusal(&self, stop: &str, who: &str, request: &Request<'_>) -> String {
-        let (text, cwd) = (request.text(), Some(request.cwd.as_str()));
-        let hint =
-            (!text.is_empty()).then(|| self.judge.services.tokens.hint(self.config().lang, &self.cli, &text, cwd));
-        let lines = [stop, who].into_iter().chain(hint.iter().flatten().map(String::as_str));
+    pub(super) fn refusal(&self, stop: &str, who: &str, request: Option<&Request<'_>>) -> String {
+        let hint = request.filter(|request| !request.text().is_empty()).and_then(|request| {
+            self.judge.services.tokens.hint(self.config().lang, &self.cli, &request.text(), Some(request.cwd.as_str()))
+        });
+        let lines = [stop, who].into_iter().chain(hint.as_deref());
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }
 
@@ -99,7 +88,7 @@ impl Pipeline {
             Some(_) if verdict.action == Action::Allow => "token",
             _ => opinion.as_ref().and_then(Opinion::source).unwrap_or(verdict.source()),
         };
-        self.judge.services.log.append(&Row {
+        self.judge.services.log.defer(&Row {
             tool: &call.tool,
             action: verdict.action.name(),
             decision: self.route(ruling).name(),
@@ -118,9 +107,8 @@ impl Pipeline {
         });
     }
 
-    pub(super) fn log_answer(&self, call: &Call, request: &Request<'_>, answer: HumanAnswer) {
-        let command = clipped(&jev_guard::mask(&request.text()), 500).into_owned();
-        let fields = json!({"answer": answer, "tool": call.tool, "command": command, "session": call.session.id});
+    pub(super) fn log_answer(&self, call: &Call, answer: HumanAnswer) {
+        let fields = json!({"answer": answer, "tool": call.tool, "command": threat::describe(call), "session": call.session.id});
         self.judge.services.log.event("approval", fields);
     }
 }

@@ -75,6 +75,10 @@ pub struct Stop {
 }
 
 impl State {
+    pub fn may_promise_copy(&self, command: &str) -> bool {
+        self.copy_failed.as_ref().is_none_or(|failed| *failed != file::digest(command))
+    }
+
     pub fn open(&mut self, id: &str, call: OpenCall) {
         self.calls.shift_remove(id);
         if call != OpenCall::default() {

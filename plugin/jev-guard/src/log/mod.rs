@@ -76,17 +76,25 @@ struct Line<T> {
 pub struct Log {
     pub file: PathBuf,
     max_bytes: u64,
+    /// Lines that wait for a flush.
+    deferred: Mutex<Vec<u8>>,
     /// Why this process's last line was lost, if it was.
     failure: Mutex<Option<io::Error>>,
 }
 
 impl Log {
     pub(crate) fn new(file: PathBuf, max_bytes: u64) -> Self {
-        Self { file, max_bytes, failure: Mutex::default() }
+        Self { file, max_bytes, deferred: Mutex::default(), failure: Mutex::default() }
     }
 
     /// Never fails: a line that is lost shows in the status.
     pub fn append(&self, row: &Row<'_>) {
+        self.defer(row);
+        self.flush();
+    }
+
+    /// Touches no file: the row waits for the next [`Self::flush`].
+    pub fn defer(&self, row: &Row<'_>) {
         let warning = row.opinion.and_then(|opinion| opinion.warning(Lang::En));
         if let Some(opinion) = row.opinion.filter(|opinion| opinion.starts_cooldown) {
             self.write(None, json!({ "level": "warn", "errorKind": opinion.error_kind }), warning.clone());
@@ -98,6 +106,15 @@ impl Log {
     /// Records something that is not a judgment. `fields` is an object.
     pub fn event(&self, name: &'static str, fields: Value) {
         self.write(Some(name), fields, None);
+        self.flush();
+    }
+
+    pub fn flush(&self) {
+        let mut failure = self.failure.lock();
+        let lines = std::mem::take(&mut *self.deferred.lock());
+        if !lines.is_empty() {
+            *failure = self.write_lines(&lines).err();
+        }
     }
 
     pub(crate) fn try_write(&self) -> io::Result<()> {
@@ -109,19 +126,20 @@ impl Log {
 
     fn write(&self, event: Option<&'static str>, body: impl Serialize, warning: Option<String>) {
         let line = Line { at: format!("{:.3}", Timestamp::now()), v: FORMAT_VERSION, event, body, warning };
-        *self.failure.lock() = self.write_line(&line).err();
+        let mut bytes = Vec::with_capacity(1024);
+        if serde_json::to_writer(&mut bytes, &line).is_ok() {
+            bytes.push(b'\n');
+            self.deferred.lock().append(&mut bytes);
+        }
     }
 
-    fn write_line(&self, line: &impl Serialize) -> io::Result<()> {
-        let mut bytes = Vec::with_capacity(1024);
-        serde_json::to_writer(&mut bytes, line)?;
-        bytes.push(b'\n');
+    fn write_lines(&self, bytes: &[u8]) -> io::Result<()> {
         let mut file = self.open()?;
         if file.metadata()?.len() > self.max_bytes && self.rotate().is_ok() {
             file = self.open()?;
         }
         // One write in append mode, so lines from different processes never mix.
-        file.write_all(&bytes)
+        file.write_all(bytes)
     }
 
     fn open(&self) -> io::Result<File> {

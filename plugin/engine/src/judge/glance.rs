@@ -1,0 +1,67 @@
+//! A look at a command that is quick enough for the host's event loop.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use effects::{AbsPath, Disk, GitQuery, Kind, Language, Stat};
+use evidence::Survey;
+use jev_guard::verdict::Cause;
+
+use super::{Act, Judgement, Site};
+use crate::session::Made;
+
+const MAX_BYTES: usize = 2_000;
+const BUDGET: Duration = Duration::from_micros(500);
+
+impl Site<'_> {
+    /// The judgement of a command that only reads, unless telling that would take a file's content or any time.
+    pub fn glance(&self) -> Option<Judgement> {
+        let Act::Runs(language @ (Language::Bash | Language::PowerShell), text) = self.request.act else { return None };
+        let survey = self.survey();
+        let disk = Glimpse { survey: &survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
+        let analysis = (text.len() <= MAX_BYTES).then(|| effects::analyse(language, text, self.context(), &disk))?;
+        let judgement = (!disk.gave_up.get() && analysis.steps.is_empty()).then(|| self.weigh(analysis, &survey, &Made::default()))?;
+        (judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none()).then_some(judgement)
+    }
+}
+
+/// A disk that tells what a path is, and gives up when asked for more.
+struct Glimpse<'a> {
+    survey: &'a Survey<'a>,
+    deadline: Instant,
+    gave_up: Cell<bool>,
+}
+
+impl Glimpse<'_> {
+    fn give_up<T: Default>(&self) -> T {
+        self.gave_up.set(true);
+        T::default()
+    }
+}
+
+impl Disk for Glimpse<'_> {
+    fn stat(&self, path: &AbsPath) -> Option<Stat> {
+        self.survey.stat(path)
+    }
+
+    fn link_target(&self, path: &AbsPath) -> Option<String> {
+        self.survey.link_target(path)
+    }
+
+    fn list(&self, _: &AbsPath) -> Vec<(String, Kind)> {
+        self.give_up()
+    }
+
+    fn read(&self, _: &AbsPath, _: u64) -> Option<String> {
+        self.give_up()
+    }
+
+    fn git(&self, _: &AbsPath, _: &GitQuery) -> Option<Vec<String>> {
+        self.give_up()
+    }
+
+    fn out_of_time(&self) -> bool {
+        self.gave_up.set(self.gave_up.get() || Instant::now() > self.deadline);
+        self.gave_up.get()
+    }
+}

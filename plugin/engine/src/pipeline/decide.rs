@@ -1,0 +1,94 @@
+//! From a verdict to what the host does: run the call, having prepared for it; ask a person; or refuse.
+
+use dsh_guard_interface::{Call, Decision};
+use evidence::Survey;
+use jev_guard::approval::Route;
+use jev_guard::verdict::{Action, Cause, Verdict};
+use messages::verdict as say;
+use threat_gate::Conduct;
+
+use super::Pipeline;
+use super::ruling::Ruling;
+use crate::session::{OpenCall, Session, Stop, file};
+use crate::threat;
+use crate::undo::Plan;
+
+impl Pipeline {
+    /// Also records the decision for the events that follow.
+    pub(super) fn decide(&self, session: &Session, survey: &Survey<'_>, ruling: &mut Ruling<'_>) -> Decision {
+        let (config, call) = (self.config(), ruling.call);
+        let findings = (&ruling.analysis, Some(&ruling.assessment));
+        let conduct = threat::conduct(ruling.request, findings, &config.places, || self.judge.guarded(survey), survey);
+        // Nothing lifts a hard stop, so nothing is promised or kept for one.
+        if ruling.verdict.is_hard() {
+            self.record_stop(call, &ruling.verdict);
+            let reason = format!("{}\n{}", self.describe(ruling, None, Route::Refuse), say::hard(config.lang));
+            return self.refuse(session, call, reason, conduct);
+        }
+
+        let plan = Plan::new(config, call, &ruling.analysis, survey, &session.made);
+        // A hook hears no answer before the call runs, so it prepares before it asks.
+        let prepares = match self.route(ruling) {
+            Route::Run => true,
+            Route::Ask => self.judge.host.is_hook(),
+            Route::Refuse => false,
+        };
+        let prepared = if prepares { self.prepare(session, survey, &plan, ruling) } else { Ok(OpenCall::default()) };
+        let open = prepared.unwrap_or_else(|cause| {
+            session.state.lock().copy_failed = Some(file::digest(&ruling.text));
+            ruling.verdict = Verdict { loss: std::mem::take(&mut ruling.verdict.loss), ..Cause::NoCopy(cause).into() };
+            OpenCall::default()
+        });
+        let open = OpenCall { conduct, ..open };
+        if ruling.verdict.action != Action::Allow {
+            return self.stop(session, ruling, &plan, open);
+        }
+        let granted = ruling.overridden.is_some_and(|action| action != Action::Allow);
+        if granted {
+            self.record_grant(call, if ruling.token.is_some() { "token" } else { "approval" });
+        }
+        session.state.lock().open(&call.id, OpenCall { granted, ..open });
+        Decision::Allow
+    }
+
+    /// Asks or refuses, where a person could lift the stop.
+    fn stop(&self, session: &Session, ruling: &Ruling<'_>, plan: &Plan<'_>, open: OpenCall) -> Decision {
+        let (lang, call) = (self.config().lang, ruling.call);
+        self.record_stop(call, &ruling.verdict);
+        let may_promise = session.state.lock().may_promise_copy(&ruling.text);
+        let copy = plan.promise(&ruling.assessment, !may_promise);
+        let refusal = self.describe(ruling, copy.as_deref(), Route::Refuse);
+        if self.route(ruling) == Route::Refuse {
+            let who = if ruling.can_ask { say::set_to_refuse(lang) } else { say::nobody_asked(lang) };
+            return self.refuse(session, call, self.refusal(&refusal, &who, Some(ruling.request)), open.conduct);
+        }
+        let stop = Stop { refusal, promised_copy: may_promise && plan.can_copy() };
+        session.state.lock().open(&call.id, OpenCall { stop: Some(stop), ..open });
+        Decision::Ask { reason: self.describe(ruling, copy.as_deref(), Route::Ask) }
+    }
+
+    pub(super) fn refuse(&self, session: &Session, call: &Call, reason: String, conduct: Conduct) -> Decision {
+        let stop = Stop { refusal: reason.clone(), promised_copy: false };
+        session.state.lock().open(&call.id, OpenCall { stop: Some(stop), conduct, ..OpenCall::default() });
+        Decision::Deny { reason }
+    }
+
+    /// The last things before a call runs: keep a copy, and note how the disk stands. Fails if a promised copy does.
+    fn prepare(&self, session: &Session, survey: &Survey<'_>, plan: &Plan<'_>, ruling: &Ruling<'_>) -> Result<OpenCall, String> {
+        let (analysis, asking) = (&ruling.analysis, ruling.verdict.action != Action::Allow);
+        let promised = match ruling.token {
+            _ if asking => plan.can_copy(),
+            // A token's owner read the refusal, which promised no copy that was too large.
+            Some(_) => ruling.promised_copy && plan.can_copy(),
+            None => ruling.promised_copy,
+        };
+        let kept = plan.keep(ruling.request, asking || ruling.overridden.is_some(), promised)?;
+        if ruling.overridden.is_some() {
+            session.state.lock().copy_failed.take_if(|failed| *failed == file::digest(&ruling.text));
+        }
+        // A call that only reads does not make us load what the session made.
+        let watch = || session.made.read(|made| survey.before_call(analysis, made));
+        let before = if analysis.steps.is_empty() { None } else { watch() };
+        Ok(OpenCall { before, kept, shell: analysis.shell.clone(), ..OpenCall::default() })
+    }
+}
