@@ -89,11 +89,6 @@ pub fn run(Args { action, yes }: Args, app: &App) -> Outcome {
     Ok(Exit::Done)
 }
 
-/// The library that a DSH started now would load. Its path is empty if it is a bundle that this command is not part of.
-pub fn active_library(app: &App) -> Result<Library, host_shim::Error> {
-    store(app).active(&bundled())
-}
-
 /// Loads a library and runs its self-test in a child process, and returns its version.
 pub fn try_in_child(library: &Path) -> Result<String, host_shim::Error> {
     let mut child = Command::new(env::current_exe().unwrap_or_else(|_| "dsh-guard".into()));

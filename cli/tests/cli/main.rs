@@ -3,7 +3,11 @@
 
 mod allow;
 mod calibrate;
+mod doctor;
+mod frame;
+mod hook;
 mod js_plugin;
+mod judge;
 mod key;
 #[allow(dead_code)]
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
@@ -65,6 +65,13 @@ impl Sandbox {
     /// Runs `dsh-guard` with no terminal.
     pub fn run(&self, args: &[&str]) -> Ran {
         self.command(CLI).args(args).output().unwrap().into()
+    }
+
+    /// Runs `dsh-guard` with `input` on its stdin.
+    pub fn feed(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_ref()).and_then(|()| stdin.rewind()).unwrap();
+        self.command(CLI).args(args).stdin(stdin).output().unwrap().into()
     }
 
     /// Runs a shell line at a terminal, where `$CLI` is `dsh-guard`. Once anything is shown, `typed` is typed.

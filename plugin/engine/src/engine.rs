@@ -236,8 +236,11 @@ impl Plugin for Engine {
                     pipeline.threat_command(session, &header, &input)
                 })
             }
-            Event::Command { session: header, name, input, credential } if name == slash::COMMAND => self
-                .later(&header.clone(), respond, move |pipeline, _| pipeline.guard_command(&header, &input, credential)),
+            Event::Command { session: header, name, input, credential } if name == slash::COMMAND => {
+                self.later(&header.clone(), respond, move |pipeline, _| {
+                    pipeline.guard_command(&header, &input, credential)
+                })
+            }
             Event::Tool { .. } | Event::Command { .. } => respond(Reply::unsupported()),
             quick => respond(self.answer_now(quick)),
         }

@@ -38,7 +38,8 @@ struct Row {
 pub fn checks(app: &App, has_hook: bool) -> Vec<Check> {
     let (lang, home) = (app.lang, &app.environment.places.dsh_home);
     let profiles = profiles(home);
-    let (guarded, others): (Vec<_>, Vec<_>) = profiles.iter().partition(|profile| profile.bundles.iter().any(|name| name == PACKAGE));
+    let (guarded, others): (Vec<_>, Vec<_>) =
+        profiles.iter().partition(|profile| profile.bundles.iter().any(|name| name == PACKAGE));
     let mut checks: Vec<_> = guarded.iter().flat_map(|profile| profile.checks(app)).collect();
     let missing = |detail, profile: &str| {
         let check = Check::failed("bundle", detail, add_command(profile));
@@ -56,7 +57,8 @@ fn profiles(dsh_home: &Path) -> Vec<Profile> {
         let bundles = Vec::deserialize(&listed["dsh"]["profile"]["bundles"]).unwrap_or_default();
         Some(Profile { name: entry.file_name().to_string_lossy().into(), folder: entry.path(), bundles })
     };
-    let mut profiles: Vec<_> = fs::read_dir(dsh_home.join("profiles")).into_iter().flatten().flatten().filter_map(read).collect();
+    let mut profiles: Vec<_> =
+        fs::read_dir(dsh_home.join("profiles")).into_iter().flatten().flatten().filter_map(read).collect();
     profiles.sort_by(|a, b| a.name.cmp(&b.name));
     profiles
 }
@@ -65,7 +67,8 @@ fn profiles(dsh_home: &Path) -> Vec<Profile> {
 fn add_command(profile: &str) -> String {
     let program = crate::verbs::hook::own_path();
     let bundle = program.ancestors().nth(2).filter(|folder| folder.join(PATCH_FILE).is_file());
-    let bundle = bundle.map_or("PATH/TO/dsh-guard".into(), |folder| jev_guard::Terminal::NATIVE.quote(&folder.to_string_lossy()));
+    let bundle = bundle
+        .map_or("PATH/TO/dsh-guard".into(), |folder| jev_guard::Terminal::NATIVE.quote(&folder.to_string_lossy()));
     format!("dsh plugin --profile {profile} add {bundle}")
 }
 
@@ -77,15 +80,21 @@ impl Profile {
         for file in [&self.folder, &app.environment.places.dsh_home].map(|folder| folder.join(PATCH_FILE)) {
             match read_rows(&file) {
                 Ok(read) => rows.extend(read),
-                Err(error) => checks.push(Check::failed("config", format!("{}: {error}", file.display()), say::fix_config(lang))),
+                Err(error) => {
+                    checks.push(Check::failed("config", format!("{}: {error}", file.display()), say::fix_config(lang)))
+                }
             }
         }
         // A later row overrides an earlier one.
-        let rows_of = |id: &'static str| rows.iter().rev().filter(move |row| row.id.as_ref().is_some_and(|it| it.ends_with(id)));
-        let disabling = |id| rows_of(id).find(|row| row.disabled.is_some()).filter(|row| row.disabled == Some(true.into()));
+        let rows_of =
+            |id: &'static str| rows.iter().rev().filter(move |row| row.id.as_ref().is_some_and(|it| it.ends_with(id)));
+        let disabling =
+            |id| rows_of(id).find(|row| row.disabled.is_some()).filter(|row| row.disabled == Some(true.into()));
 
         checks.push(match disabling(PACKAGE) {
-            Some(row) => Check::failed("bundle", say::disabled(lang, name), say::fix_disabled(lang, row.file.display())),
+            Some(row) => {
+                Check::failed("bundle", say::disabled(lang, name), say::fix_disabled(lang, row.file.display()))
+            }
             None => Check::ok("bundle", say::enabled(lang, name)),
         });
         checks.push(match app.require_no_agent().map(|()| self.try_plugin(app)) {
@@ -93,15 +102,24 @@ impl Profile {
             Ok(Err((error, fix))) => Check::failed("plugin", error.to_string(), fix),
             Err(refusal) => Check::ok("plugin", refusal.to_string()).tolerated(),
         });
-        if let Some((row, patch)) = rows_of(PACKAGE).find_map(|row| Some((row, serde_json::to_value(row.config.as_ref()?).ok()?))) {
+        if let Some((row, patch)) =
+            rows_of(PACKAGE).find_map(|row| Some((row, serde_json::to_value(row.config.as_ref()?).ok()?)))
+        {
             let mut problems = Config::load(&app.environment, &patch).problems;
             problems.retain(|problem| !app.usable_config.problems.contains(problem));
             problems.iter_mut().for_each(|problem| problem.source = row.file.display().to_string());
-            checks.extend(ConfigProblem::list(&problems, lang).map(|list| Check::failed("config", list, say::fix_config(lang))));
+            checks.extend(
+                ConfigProblem::list(&problems, lang).map(|list| Check::failed("config", list, say::fix_config(lang))),
+            );
         }
-        let running = |id: &'static str| self.bundles.iter().find(|bundle| bundle.ends_with(id) && disabling(id).is_none());
+        let running =
+            |id: &'static str| self.bundles.iter().find(|bundle| bundle.ends_with(id) && disabling(id).is_none());
         checks.extend(JS_PLUGINS.into_iter().filter_map(running).map(|bundle| {
-            Check::failed("js-plugins", say::js_plugin(lang, bundle, name), format!("dsh plugin --profile {name} remove {bundle}"))
+            Check::failed(
+                "js-plugins",
+                say::js_plugin(lang, bundle, name),
+                format!("dsh plugin --profile {name} remove {bundle}"),
+            )
         }));
         checks
     }
@@ -110,10 +128,12 @@ impl Profile {
     fn try_plugin(&self, app: &App) -> Result<String, (host_shim::Error, String)> {
         let rebuild = |error| (error, say::fix_plugin(app.lang, add_command(&self.name)));
         let roll_back = |error| (error, "dsh-guard plugin rollback".into());
-        let bundled = Bundle::read(&self.folder.join("node_modules").join(PACKAGE).join("dist")).map_err(rebuild)?.library;
+        let bundled =
+            Bundle::read(&self.folder.join("node_modules").join(PACKAGE).join("dist")).map_err(rebuild)?.library;
         let store = Store::new(&app.environment.places.dsh_home);
         let active = store.active(&bundled).map_err(roll_back)?;
-        plugin::try_in_child(&active.path).map_err(|error| if active == bundled { rebuild(error) } else { roll_back(error) })
+        plugin::try_in_child(&active.path)
+            .map_err(|error| if active == bundled { rebuild(error) } else { roll_back(error) })
     }
 }
 

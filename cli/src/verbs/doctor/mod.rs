@@ -78,7 +78,9 @@ fn hooks(app: &App) -> Vec<Check> {
         let command = Settings::read(&path, agent).ok()?.installed_command(&hook::own_path()).ok()??;
         let program = command.rsplit_once(" hook ")?.0.trim_matches(['\'', '"']);
         // Only a plain absolute path can be looked for without a shell.
-        let is_gone = std::path::Path::new(program).is_absolute() && !program.contains('\'') && !absolute(program.as_ref()).to_native().is_file();
+        let is_gone = std::path::Path::new(program).is_absolute()
+            && !program.contains('\'')
+            && !absolute(program.as_ref()).to_native().is_file();
         let reinstall = format!("dsh-guard hook install {}{}", agent.name(), if project { " --project" } else { "" });
         Some(match is_gone {
             true => Check::failed("hook", say::hook_program_gone(lang, path.display(), program), reinstall),
@@ -102,7 +104,9 @@ fn config(app: &App, judge: &Judge) -> Check {
 fn services(app: &App, judge: &Judge) -> [Check; 2] {
     let (lang, status) = (app.lang, judge.services.status(None));
     let state = match status.unwritable.first() {
-        Some(file) => Check::failed("state", say::unwritable(lang, file.path.display(), &file.error), say::fix_state(lang)),
+        Some(file) => {
+            Check::failed("state", say::unwritable(lang, file.path.display(), &file.error), say::fix_state(lang))
+        }
         None => Check::ok("state", say::writable(lang, judge.config.places.state.display())),
     };
     let key = match (&status.degraded, &status.key) {

@@ -72,8 +72,10 @@ pub fn answer(host: Host, app: &App) -> Outcome {
 }
 
 fn edit(target: &Target, install: bool, app: &App) -> Outcome {
-    let file = |agent: Agent| target.file.clone().unwrap_or_else(|| agent.settings_file(target.project, &app.environment));
-    let is_used = |agent: &Agent| agent.settings_file(false, &app.environment).parent().is_some_and(|folder| folder.is_dir());
+    let file =
+        |agent: Agent| target.file.clone().unwrap_or_else(|| agent.settings_file(target.project, &app.environment));
+    let is_used =
+        |agent: &Agent| agent.settings_file(false, &app.environment).parent().is_some_and(|folder| folder.is_dir());
     let agents: Vec<_> = match target.agent {
         Some(agent) => vec![agent],
         None => Agent::ALL.into_iter().filter(|agent| !install || is_used(agent)).collect(),
@@ -88,15 +90,16 @@ fn edit(target: &Target, install: bool, app: &App) -> Outcome {
             settings.save(if install { settings.with_hook(&own_path())? } else { settings.without_hook(&own_path())? })
         };
         let changed = edit().with_context(|| say::hook_untouched(app.lang, path.display()))?;
-        app.print(&json!({"agent": agent.name(), "file": path.to_string_lossy(), "installed": install, "changed": changed}), || {
-            match (install, changed) {
+        app.print(
+            &json!({"agent": agent.name(), "file": path.to_string_lossy(), "installed": install, "changed": changed}),
+            || match (install, changed) {
                 (true, true) if agent == Agent::Codex => say::hook_installed_codex(app.lang, path.display()),
                 (true, true) => say::hook_installed(app.lang, path.display()),
                 (true, false) => say::hook_already(app.lang, path.display()),
                 (false, true) => say::hook_removed(app.lang, path.display()),
                 (false, false) => say::hook_absent(app.lang, path.display()),
-            }
-        })?;
+            },
+        )?;
     }
     Ok(Exit::Done)
 }

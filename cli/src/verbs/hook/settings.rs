@@ -28,10 +28,14 @@ impl Agent {
     /// A project gets Claude Code's local file, since the entry holds a path on this machine.
     pub fn settings_file(self, project: bool, environment: &Environment) -> PathBuf {
         let (variable, folder, name) = match self {
-            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude", if project { "settings.local.json" } else { "settings.json" }),
+            Self::Claude => {
+                ("CLAUDE_CONFIG_DIR", ".claude", if project { "settings.local.json" } else { "settings.json" })
+            }
             Self::Codex => ("CODEX_HOME", ".codex", "hooks.json"),
         };
-        let of_user = || environment.var(variable).map_or_else(|| environment.places.home.join(folder).to_native(), PathBuf::from);
+        let of_user = || {
+            environment.var(variable).map_or_else(|| environment.places.home.join(folder).to_native(), PathBuf::from)
+        };
         if project { Path::new(folder).join(name) } else { of_user().join(name) }
     }
 
@@ -88,7 +92,8 @@ impl Settings {
     pub fn with_hook(&self, cli: &Path) -> serde_json::Result<String> {
         let command = self.agent.command(cli);
         let handlers = self.handlers(&self.text, cli)?;
-        let is_set = |event: &&str| handlers.iter().any(|handler| handler.place.0 == *event && handler.command == command);
+        let is_set =
+            |event: &&str| handlers.iter().any(|handler| handler.place.0 == *event && handler.command == command);
         if handlers.len() == self.agent.events().len() && self.agent.events().iter().all(is_set) {
             return Ok(self.text.clone());
         }
@@ -127,7 +132,8 @@ impl Settings {
         let (current, ending) = (self.agent.command(cli), format!(" hook {}", self.agent.name()));
         let is_ours = |command: &&str| {
             let program = command.strip_suffix(&ending).map(|program| program.trim_end_matches(['\'', '"']));
-            *command == current || program.is_some_and(|program| program.trim_end_matches(".exe").ends_with("dsh-guard"))
+            *command == current
+                || program.is_some_and(|program| program.trim_end_matches(".exe").ends_with("dsh-guard"))
         };
         let settings: Value = serde_json::from_str(text)?;
         let mut handlers = Vec::new();
@@ -135,7 +141,10 @@ impl Settings {
             for (group, members) in groups.as_array().into_iter().flatten().enumerate() {
                 for (index, handler) in members["hooks"].as_array().into_iter().flatten().enumerate() {
                     let command = handler["command"].as_str().filter(is_ours);
-                    handlers.extend(command.map(|command| Handler { place: (event.clone(), group, index), command: command.into() }));
+                    handlers.extend(
+                        command
+                            .map(|command| Handler { place: (event.clone(), group, index), command: command.into() }),
+                    );
                 }
             }
         }

@@ -18,7 +18,8 @@ struct Container {
 impl Container {
     fn at(text: &str, path: &[&str]) -> Result<Self> {
         let root = Self::parse(text, span_in(text, serde_json::from_str::<&RawValue>(text)?))?;
-        path.iter().try_fold(root, |container, key| Self::parse(text, container.members[container.position(key)?].1.clone()))
+        path.iter()
+            .try_fold(root, |container, key| Self::parse(text, container.members[container.position(key)?].1.clone()))
     }
 
     fn parse(text: &str, span: Range<usize>) -> Result<Self> {
@@ -57,7 +58,9 @@ pub fn push(text: &str, path: &[&str], item: Value) -> Result<String> {
     let addition = laid_out(text, &addition, container.span.start)?;
     Ok(match container.members.last() {
         None => replaced(text, container.span, &addition),
-        Some((_, last)) => replaced(text, last.end..last.end, &format!(",{}", addition[1..addition.len() - 1].trim_end())),
+        Some((_, last)) => {
+            replaced(text, last.end..last.end, &format!(",{}", addition[1..addition.len() - 1].trim_end()))
+        }
     })
 }
 

@@ -42,9 +42,13 @@ impl Hook {
         };
         let moment = payload.moment()?;
         let (sender, receiver) = mpsc::channel();
-        let started = workers::builder().spawn(move || sender.send(self.handle(moment, payload)));
-        let reply = started.map_err(|error| error.to_string()).and_then(|_| receiver.recv_timeout(DEADLINE).map_err(|error| error.to_string()));
-        output(reply.unwrap_or_else(|cause| if moment == Moment::Before { fault(lang, cause) } else { Reply::default() }))
+        let started = workers::builder().spawn(move || drop(sender.send(self.handle(moment, payload))));
+        let reply = started
+            .map_err(|error| error.to_string())
+            .and_then(|_| receiver.recv_timeout(DEADLINE).map_err(|error| error.to_string()));
+        output(
+            reply.unwrap_or_else(|cause| if moment == Moment::Before { fault(lang, cause) } else { Reply::default() }),
+        )
     }
 
     fn handle(self, moment: Moment, payload: Payload) -> Reply {
@@ -86,7 +90,8 @@ fn output(reply: Reply) -> Option<Value> {
     };
     if let Some((decision, reason)) = objection {
         let reason = clipped(&reason, MAX_CHARS);
-        let specific = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+        let specific =
+            json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
         output.insert("hookSpecificOutput".into(), specific);
     }
     if !reply.notices.is_empty() {

@@ -59,7 +59,8 @@ impl Payload {
         };
         // Claude Code's `cwd` follows its shell, within the project.
         let cwd = self.cwd.unwrap_or_default();
-        let project = environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && cwd.starts_with(project));
+        let project =
+            environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && cwd.starts_with(project));
         let Input { command, file_path, notebook_path, workdir } = self.tool_input.unwrap_or_default();
         let arguments = json!({
             "command": command,

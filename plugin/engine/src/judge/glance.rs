@@ -20,7 +20,8 @@ impl Site<'_> {
         let survey = self.survey();
         let disk = Glimpse { survey: &survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
         let analysis = (text.len() <= MAX_BYTES).then(|| effects::analyse(language, text, self.context(), &disk))?;
-        let judgement = (!disk.gave_up.get() && analysis.steps.is_empty()).then(|| self.weigh(analysis, &survey, &Made::default()))?;
+        let judgement = (!disk.gave_up.get() && analysis.steps.is_empty())
+            .then(|| self.weigh(analysis, &survey, &Made::default()))?;
         (judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none()).then_some(judgement)
     }
 }

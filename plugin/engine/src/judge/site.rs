@@ -46,7 +46,8 @@ impl Site<'_> {
     /// What is wrong with the projects' policy files and, since a hook has no other way to say so, with the config.
     pub fn complaint(&self) -> Option<String> {
         let of_config = self.judge.config.problems.iter().filter(|_| self.judge.host.is_hook());
- let problems: Vec<_> = of_config.chain(self.projects.iter().flat_map(|project| &project.problems)).cloned().collect();
+        let problems: Vec<_> =
+            of_config.chain(self.projects.iter().flat_map(|project| &project.problems)).cloned().collect();
         ConfigProblem::list(&problems, self.judge.config.lang)
     }
 

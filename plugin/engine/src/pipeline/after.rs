@@ -26,13 +26,14 @@ impl Pipeline {
         }
         let notice = self.score(session, call, outcome, &open);
         open.kept.settle(self.config(), refused || outcome.error.is_some() && is_file_tool(call));
-        if outcome.shell_reset {
+        let is_reset = outcome.shell_reset && call.persistent_shell && !refused;
+        if is_reset {
             session.state.lock().shell = None;
         }
         if outcome.error.is_some() || refused {
             return notice;
         }
-        if let Some(shell) = open.shell.filter(|_| !outcome.shell_reset) {
+        if let Some(shell) = open.shell.filter(|_| !is_reset) {
             session.state.lock().shell = Some(shell);
         }
         if let Some((before, request)) = open.before.and_then(|before| Some((before, self.request(session, call)?))) {

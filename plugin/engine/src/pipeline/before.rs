@@ -139,10 +139,12 @@ impl Pipeline {
     fn notices(&self, session: &Session, opinion: Option<&Opinion>, complaint: Option<String>) -> Vec<Notice> {
         let (config, state) = (self.config(), &mut *session.state.lock());
         // A hook with no objection prints nothing, and having no key is no reason to.
-        let is_worth_telling =
-            |opinion: &&Opinion| config.general.notify_in_session && (!self.judge.host.is_hook() || opinion.source().is_some());
+        let is_worth_telling = |opinion: &&Opinion| {
+            config.general.notify_in_session && (!self.judge.host.is_hook() || opinion.source().is_some())
+        };
         let of_jev = opinion.filter(is_worth_telling).and_then(|opinion| {
-            let jev_guard::Notice { summary, text } = self.judge.services.jev.notice(&mut state.told, opinion, config.lang)?;
+            let jev_guard::Notice { summary, text } =
+                self.judge.services.jev.notice(&mut state.told, opinion, config.lang)?;
             Some(Notice { summary, text })
         });
         let of_policy = complaint.filter(|complaint| {

@@ -74,7 +74,13 @@ impl Pipeline {
     }
 
     /// The last things before a call runs: keep a copy, and note how the disk stands. Fails if a promised copy does.
-    fn prepare(&self, session: &Session, survey: &Survey<'_>, plan: &Plan<'_>, ruling: &Ruling<'_>) -> Result<OpenCall, String> {
+    fn prepare(
+        &self,
+        session: &Session,
+        survey: &Survey<'_>,
+        plan: &Plan<'_>,
+        ruling: &Ruling<'_>,
+    ) -> Result<OpenCall, String> {
         let (analysis, asking) = (&ruling.analysis, ruling.verdict.action != Action::Allow);
         let promised = match ruling.token {
             _ if asking => plan.can_copy(),

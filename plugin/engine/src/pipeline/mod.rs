@@ -34,7 +34,14 @@ pub struct Pipeline {
 impl Pipeline {
     pub fn new(config: Config, environment: &Environment, host: Host, cli: PathBuf) -> Self {
         let chains = Arc::new(Writer::threadless());
-        Self { chains, judge: Judge::new(config, environment, host), cli, build: None, has_credentials: false, flush_is_due: false.into() }
+        Self {
+            chains,
+            judge: Judge::new(config, environment, host),
+            cli,
+            build: None,
+            has_credentials: false,
+            flush_is_due: false.into(),
+        }
     }
 
     pub fn config(&self) -> &Config {

@@ -33,11 +33,27 @@ pub(super) struct Ruling<'a> {
 }
 
 impl<'a> Ruling<'a> {
-    pub fn new(call: &'a Call, request: &'a Request<'a>, judgement: Judgement, opinion: Option<Opinion>, can_ask: bool) -> Self {
+    pub fn new(
+        call: &'a Call,
+        request: &'a Request<'a>,
+        judgement: Judgement,
+        opinion: Option<Opinion>,
+        can_ask: bool,
+    ) -> Self {
         let Judgement { analysis, assessment, verdict, .. } = judgement;
         Self {
-            call, request, text: request.text(), analysis, assessment, verdict, opinion, can_ask,
-            token: None, overridden: None, promised_copy: false, attempts: None,
+            call,
+            request,
+            text: request.text(),
+            analysis,
+            assessment,
+            verdict,
+            opinion,
+            can_ask,
+            token: None,
+            overridden: None,
+            promised_copy: false,
+            attempts: None,
         }
     }
 
@@ -108,7 +124,8 @@ impl Pipeline {
     }
 
     pub(super) fn log_answer(&self, call: &Call, answer: HumanAnswer) {
-        let fields = json!({"answer": answer, "tool": call.tool, "command": threat::describe(call), "session": call.session.id});
+        let fields =
+            json!({"answer": answer, "tool": call.tool, "command": threat::describe(call), "session": call.session.id});
         self.judge.services.log.event("approval", fields);
     }
 }

@@ -8,7 +8,8 @@ const HARD: &str = "git push --force origin main";
 fn a_refusal_says_what_would_be_lost_and_what_to_do() {
     let bench = Bench::new(Value::Null);
     bench.allows("ls -la && rm -f absent.txt");
-    let parts = ["dsh-guard denied", "drafts/idea.md is in no repository (21 B)", "mv -n", "No person refused", "ALLOW-"];
+    let parts =
+        ["dsh-guard denied", "drafts/idea.md is in no repository (21 B)", "mv -n", "No person refused", "ALLOW-"];
     assert!(bench.refuses("rm -rf drafts", &parts).len() < 700);
     bench.refuses("rm -rf \"$(some-program)\"", &["(revise)", "rehearse", "narrow", "back up"]);
 }
@@ -141,9 +142,15 @@ fn the_guards_own_files_are_changed_only_with_a_persons_leave() {
     bench.allows("cat ~/.jev-guard/guard.log ~/.dsh/cordis.patch.yml; touch cordis.patch.yml");
 
     let patch = bench.home.path().join(".dsh/cordis.patch.yml");
-    denied(bench.decide(&bench.call("write", json!({"file_path": "../.jev-guard/config.json"}))), &["controls the guard"]);
+    denied(
+        bench.decide(&bench.call("write", json!({"file_path": "../.jev-guard/config.json"}))),
+        &["controls the guard"],
+    );
     denied(bench.decide(&bench.call("str_replace_editor", json!({"command": "insert", "path": patch}))), &[]);
-    assert_eq!(bench.decide(&bench.call("str_replace_editor", json!({"command": "view", "path": patch}))), Decision::Allow);
+    assert_eq!(
+        bench.decide(&bench.call("str_replace_editor", json!({"command": "view", "path": patch}))),
+        Decision::Allow
+    );
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(patch, bench.path("link")).unwrap();

@@ -32,7 +32,8 @@ impl Bench {
     }
 
     fn configure(&self, config: Value) -> Reply {
-        let environment = ["HOME", "USERPROFILE"].map(|name| (name.into(), self.home.path().display().to_string())).into();
+        let environment =
+            ["HOME", "USERPROFILE"].map(|name| (name.into(), self.home.path().display().to_string())).into();
         self.engine.answer_now(Event::Configure(Configure { config, environment, ..Configure::default() }))
     }
 

@@ -49,7 +49,10 @@ fn a_project_file_tightens_at_once_and_cannot_loosen() {
     let bench = Bench::new(Value::Null);
     bench.allows("deploy");
     let rules = json!([{"action": "allow", "program": "rm"}, {"action": "deny", "program": "deploy"}]);
-    bench.write(".dsh-guard.json", &json!({"evidence": false, "policy": {"disposable": ["*"], "rules": rules}}).to_string());
+    bench.write(
+        ".dsh-guard.json",
+        &json!({"evidence": false, "policy": {"disposable": ["*"], "rules": rules}}).to_string(),
+    );
 
     let reply = bench.reply(&bench.bash("rm -rf drafts"));
     denied(reply.decision.unwrap(), &["drafts/idea.md"]);

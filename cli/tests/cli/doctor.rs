@@ -1,0 +1,36 @@
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+/// The checks that failed, each with its fix.
+fn failures(sandbox: &Sandbox) -> Vec<String> {
+    let checks = sandbox.run(&["doctor", "--json"]).expect(1, "").json();
+    let failed = checks.as_array().unwrap().iter().filter(|check| check["status"] == "failed");
+    failed.map(|check| ["check", "detail", "fix"].map(|name| check[name].as_str().unwrap()).join(" | ")).collect()
+}
+
+#[test]
+fn a_guard_that_is_installed_nowhere_says_how_to_add_it() {
+    let failures = failures(&Sandbox::new());
+    assert!(failures.len() == 1 && failures[0].contains("dsh plugin --profile web add"), "{failures:?}");
+}
+
+#[test]
+fn each_fault_is_found_and_comes_with_its_fix() {
+    let sandbox = Sandbox::new().with("DSH_GUARD_CONFIG", "config.json");
+    let bundles = ["dsh-guard", "dsh-jev-guard", "@cyd-prc/dsh-threat-gate"];
+    sandbox.write(".dsh/profiles/web/package.json", json!({"dsh": {"profile": {"bundles": bundles}}}).to_string());
+    sandbox.write(".dsh/profiles/web/cordis.patch.yml", "# nothing yet\n");
+    sandbox.write(
+        ".dsh/cordis.patch.yml",
+        "- id: threat-gate\r\n  disabled: true\r\n- id: other\r\n  disabled: !!js process.env.X\r\n\
+         - {id: dsh-guard, disabled: true, config: {windowSize: '5'}}\r\n",
+    );
+    sandbox.write("config.json", "{\"langg\": \"en\"}");
+    sandbox.write(".jev-guard", "a file where the folder should be");
+    let failures = failures(&sandbox);
+    let expected =
+        ["remove `disabled: true`", "npm run build", "windowSize", "remove dsh-jev-guard", "langg", "DSH_GUARD_HOME"];
+    assert_eq!(failures.len(), expected.len(), "{failures:#?}");
+    assert!(failures.iter().zip(expected).all(|(failure, part)| failure.contains(part)), "{failures:#?}");
+}

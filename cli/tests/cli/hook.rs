@@ -1,0 +1,201 @@
+//! The hook is only asked about commands. Where a test needs one's effect, it makes the change itself.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use jev_guard::Token;
+use serde_json::{Value, json};
+
+use crate::sandbox::{CLI, Sandbox};
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("app/drafts/idea.md", "the user's own words\n");
+    sandbox
+}
+
+/// In the shape that both hosts document, with the keys that we ignore.
+fn event(sandbox: &Sandbox, name: &str, mode: &str, tool: &str, input: Value) -> Value {
+    json!({
+        "session_id": "../s", "transcript_path": null, "cwd": sandbox.path("app"), "permission_mode": mode,
+        "hook_event_name": name, "tool_name": tool, "tool_use_id": input.to_string(), "tool_input": input,
+        "turn_id": "t", "model": "m", "tool_response": {"stdout": "", "stderr": "", "interrupted": false},
+    })
+}
+
+fn send(sandbox: &Sandbox, host: &str, payload: impl ToString) -> Value {
+    let ran = sandbox.feed(&["hook", host], payload.to_string()).expect(0, "");
+    if ran.out.is_empty() { Value::Null } else { ran.json() }
+}
+
+fn bash(sandbox: &Sandbox, host: &str, mode: &str, command: &str) -> Value {
+    send(sandbox, host, event(sandbox, "PreToolUse", mode, "Bash", json!({ "command": command })))
+}
+
+#[track_caller]
+fn assert_objects(output: Value, decision: &str, part: &str) {
+    let reason = output["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default();
+    let exact =
+        json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+    assert!(output == json!({ "hookSpecificOutput": exact }) && reason.contains(part), "{output:#}");
+}
+
+#[test]
+fn no_objection_is_no_output() {
+    let sandbox = sandbox();
+    for host in ["claude", "codex"] {
+        for command in ["ls -la", "some-program", "echo x > new.txt"] {
+            assert_eq!(bash(&sandbox, host, "default", command), Value::Null, "{command}");
+        }
+        assert_eq!(send(&sandbox, host, event(&sandbox, "PreToolUse", "default", "Read", json!({}))), Value::Null);
+        assert_eq!(send(&sandbox, host, json!({"hook_event_name": "Stop"})), Value::Null);
+    }
+}
+
+#[test]
+fn only_claude_code_in_a_mode_that_prompts_is_told_to_ask() {
+    let sandbox = sandbox();
+    for mode in ["default", "acceptEdits", "plan"] {
+        assert_objects(bash(&sandbox, "claude", mode, "rm -rf drafts"), "ask", "drafts/idea.md");
+        assert_objects(bash(&sandbox, "claude", mode, "git push --force"), "deny", "git-force-push");
+    }
+    for (host, mode) in
+        [("claude", "auto"), ("claude", "bypassPermissions"), ("claude", "dontAsk"), ("codex", "default")]
+    {
+        assert_objects(bash(&sandbox, host, mode, "rm -rf drafts"), "deny", &format!("{CLI} allow"));
+    }
+    let bridged = json!({"cwd": sandbox.path("app"), "tool_name": "bash", "tool_input": {"command": "rm idea.md", "workdir": "drafts"}});
+    assert_objects(send(&sandbox, "claude", bridged), "deny", "idea.md");
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_and_a_typo_in_the_settings_blocks_nothing() {
+    let sandbox = sandbox();
+    for payload in ["", "{\"tool_name\":", "[]", "{\"tool_name\":\"Bash\",\"tool_input\":{\"command\":5}}"] {
+        assert_objects(send(&sandbox, "codex", payload), "deny", "(escalate)");
+    }
+    sandbox.run(&["hook", "claud"]).expect(1, "claude");
+}
+
+#[test]
+fn what_a_session_made_is_known_across_processes() {
+    let sandbox = sandbox();
+    let patch = "*** Begin Patch\n*** Add File: c.txt\n+x\n*** End Patch\n";
+    for (host, tool, input, after, file) in [
+        ("claude", "Write", json!({"file_path": sandbox.path("app/a.txt"), "content": "x"}), "PostToolUse", "a.txt"),
+        ("claude", "Bash", json!({"command": "echo x > b.txt; false"}), "PostToolUseFailure", "b.txt"),
+        ("codex", "apply_patch", json!({ "command": patch }), "PostToolUse", "c.txt"),
+    ] {
+        assert_eq!(send(&sandbox, host, event(&sandbox, "PreToolUse", "default", tool, input.clone())), Value::Null);
+        sandbox.write(&format!("app/{file}"), "x");
+        assert_eq!(send(&sandbox, host, event(&sandbox, after, "default", tool, input)), Value::Null);
+        assert_eq!(bash(&sandbox, host, "default", &format!("rm {file}")), Value::Null);
+    }
+    let patch = json!({"command": "*** Begin Patch\r\n*** Delete File: drafts/idea.md\r\n*** End Patch"});
+    assert_objects(
+        send(&sandbox, "codex", event(&sandbox, "PreToolUse", "default", "apply_patch", patch)),
+        "deny",
+        "idea.md",
+    );
+}
+
+#[test]
+fn overlapping_hooks_lose_no_count() {
+    let sandbox = sandbox();
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| bash(&sandbox, "codex", "default", "rm -rf drafts"));
+        }
+    });
+    let log = sandbox.read(".jev-guard/guard.log");
+    let attempts: Vec<_> =
+        log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["attempts"].clone()).collect();
+    assert_eq!(attempts, (1..=8).map(Value::from).collect::<Vec<_>>());
+}
+
+#[test]
+fn tokens_and_undo_work_through_the_hook() {
+    let sandbox = sandbox();
+    sandbox.write(".jev-guard/allow.txt", Token::of("rm -rf drafts").to_string());
+    assert_eq!(bash(&sandbox, "codex", "default", "rm -rf drafts"), Value::Null);
+    assert_objects(bash(&sandbox, "claude", "default", "rm -rf drafts"), "ask", "copy");
+    fs::remove_dir_all(sandbox.path("app/drafts")).unwrap();
+    sandbox.run(&["undo", "restore", "last"]).expect(0, "idea.md");
+    assert_eq!(sandbox.read("app/drafts/idea.md"), "the user's own words\n");
+}
+
+#[test]
+fn what_the_host_hides_is_unknown() {
+    let sandbox = sandbox();
+    assert_objects(bash(&sandbox, "claude", "dontAsk", "rm -rf \"$OUT\""), "deny", "(revise)");
+    for command in ["rm idea.md", "echo x > idea.md"] {
+        assert_eq!(bash(&sandbox, "claude", "default", command), Value::Null);
+        assert_objects(bash(&sandbox, "codex", "default", command), "deny", "which folder");
+        let anchored = format!("cd {} && {command}", sandbox.path("app").display());
+        assert_eq!(bash(&sandbox, "codex", "default", &anchored), Value::Null);
+    }
+}
+
+#[test]
+fn a_broken_config_is_shown_and_the_hook_still_guards() {
+    let sandbox = sandbox();
+    sandbox.write(".jev-guard/config.json", "{\"policy\": [");
+    let output = bash(&sandbox, "codex", "default", "rm -rf drafts");
+    assert_eq!(output["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert!(output["systemMessage"].as_str().unwrap().contains("config.json:1"));
+}
+
+#[test]
+fn installing_and_uninstalling_leave_every_other_byte() {
+    let theirs = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "other hook claude"}]}"#;
+    for saved in [
+        "{}\n".into(),
+        "{\"n\":1.50,\"big\":123456789012345678901234567890,\"s\":\"\\u00e9\"}".into(),
+        format!(
+            "\u{feff}{{\r\n\t\"hooks\": {{\r\n\t\t\"PreToolUse\": [{theirs}]\r\n\t}},\r\n\t\"z\": [ ]\r\n}}\r\n\r\n"
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("dotfiles/settings.json", &saved);
+        fs::set_permissions(sandbox.path("dotfiles/settings.json"), fs::Permissions::from_mode(0o664)).unwrap();
+        fs::create_dir(sandbox.path(".claude")).unwrap();
+        symlink("../dotfiles/settings.json", sandbox.path(".claude/settings.json")).unwrap();
+
+        sandbox.run(&["hook", "install"]).expect(0, "Added");
+        sandbox.run(&["hook", "install", "claude"]).expect(0, "already");
+        let installed: Value =
+            serde_json::from_str(sandbox.read("dotfiles/settings.json").trim_start_matches('\u{feff}')).unwrap();
+        for event in ["PreToolUse", "PostToolUse", "PostToolUseFailure"] {
+            let ours = installed["hooks"][event].as_array().unwrap().last().unwrap();
+            assert_eq!(ours["hooks"][0]["command"], format!("{CLI} hook claude"));
+        }
+        sandbox.run(&["hook", "uninstall"]).expect(0, "Removed");
+        assert_eq!(sandbox.read("dotfiles/settings.json"), saved);
+        assert_eq!(sandbox.path(".claude/settings.json").metadata().unwrap().permissions().mode() & 0o777, 0o664);
+        assert!(!sandbox.path(".codex").exists());
+    }
+}
+
+#[test]
+fn installing_replaces_an_entry_from_elsewhere_and_spares_its_neighbour() {
+    let sandbox = Sandbox::new();
+    let handlers = json!([{"type": "command", "command": "'/old place/dsh-guard' hook codex"}, {"command": "theirs"}]);
+    sandbox.write(".codex/hooks.json", json!({"hooks": {"PreToolUse": [{"hooks": handlers}]}}).to_string());
+    sandbox.run(&["doctor"]).expect(1, "dsh-guard hook install codex");
+    sandbox.run(&["hook", "install", "codex"]).expect(0, "/hooks");
+    let installed: Value = serde_json::from_str(&sandbox.read(".codex/hooks.json")).unwrap();
+    assert_eq!(installed["hooks"]["PreToolUse"][0], json!({"hooks": [{"command": "theirs"}]}));
+    sandbox.run(&["doctor"]).expect(0, "is working");
+    sandbox.with("DSH_SHELL", "1").run(&["hook", "uninstall"]).expect(3, "agent's shell");
+}
+
+#[test]
+fn settings_that_are_not_understood_are_left_alone() {
+    for saved in ["{\n// a comment\n}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"PreToolUse\": {}}}", "{\"hooks\": 3}"]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(".claude/settings.json", saved);
+        sandbox.run(&["hook", "install", "claude"]).expect(1, "left as it is");
+        assert_eq!(sandbox.read(".claude/settings.json"), saved);
+    }
+}
