@@ -13,3 +13,5 @@ mod key;
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
 mod sandbox;
+mod threat;
+mod undo;

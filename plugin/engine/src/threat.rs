@@ -112,13 +112,20 @@ impl Pipeline {
     }
 }
 
-/// What a call's analysis means for the alerts. Without an assessment, what is expendable goes by its name.
+/// Whether the evidence found that a step loses nothing.
+pub(crate) fn is_recoverable(Assessment { findings, .. }: &Assessment, step: usize) -> bool {
+    let found = findings.binary_search_by_key(&step, |finding| finding.step);
+    found.is_ok_and(|found| matches!(findings[found].answer, Answer::Recoverable(_)))
+}
+
+/// What a call's analysis means for the alerts.
 pub(crate) fn conduct<'a>(
     request: &Request<'_>,
-    (analysis, assessment): (&Analysis, Option<&Assessment>),
+    analysis: &Analysis,
     places: &Places,
     guarded: impl Fn() -> &'a Guarded,
     disk: &dyn Disk,
+    is_expendable: &dyn Fn(usize, &AbsPath) -> bool,
 ) -> Conduct {
     let home = &places.home;
     let guard_file = |effect: &Effect| match effect {
@@ -129,21 +136,9 @@ pub(crate) fn conduct<'a>(
         Effect::Touches { .. } | Effect::Edits { .. } | Effect::DestroysUnknown { .. } => guarded().changed_by(effect),
         _ => None,
     };
-    let is_expendable = |step: usize, path: &AbsPath| match assessment {
-        Some(Assessment { findings, .. }) => findings
-            .binary_search_by_key(&step, |finding| finding.step)
-            .is_ok_and(|found| matches!(findings[found].answer, Answer::Recoverable(_))),
-        None => match path.below(&request.workspace).or(path.below(home)) {
-            Some(rest) => rest.split('/').any(evidence::is_named_like_output),
-            None => path.is_within(&places.temp),
-        },
-    };
     let replaces =
         matches!(&request.act, Act::Files(files) if files.iter().all(|(change, _)| *change == Change::Write));
-    Conduct::of(
-        analysis,
-        &Surroundings { home, disk, replaces, guard_file: &guard_file, is_expendable: &is_expendable },
-    )
+    Conduct::of(analysis, &Surroundings { disk, replaces, guard_file: &guard_file, is_expendable })
 }
 
 /// A call in a line, masked: its command, or else its tool and files.

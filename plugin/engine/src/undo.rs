@@ -1,7 +1,7 @@
 //! Undo's place in a call: the promise before it is approved, the copy just before it runs, and `/guard undo`.
 
 use dsh_guard_interface::{Call, Reply, Session};
-use effects::{AbsPath, Analysis, Destruction, Effect, Hazard};
+use effects::{AbsPath, Analysis, Destruction, Effect, Hazard, Step};
 use evidence::{Answer, Assessment, Keep, KeptCommit, Survey, Why};
 use messages::undo as say;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use crate::threat::describe;
 use crate::{Config, Request};
 
 const LISTED: usize = 10;
+const MOVES_FOLLOWED: usize = 1_000;
 
 /// What one call would destroy and undo would copy, as the disk is now.
 pub(crate) struct Plan<'a> {
@@ -29,11 +30,13 @@ impl<'a> Plan<'a> {
             matches!(effect, Effect::Destroys { .. } | Effect::Edits { .. } | Effect::Discards { .. })
         };
         let wanted = config.undo.undo && analysis.effects().any(loses);
-        let keep = if wanted {
-            made.read(|made| survey.to_keep(analysis, made, config.undo.call_limit()))
-        } else {
-            Keep::default()
-        };
+        let list = |analysis: &Analysis| made.read(|made| survey.to_keep(analysis, made, config.undo.call_limit()));
+        let mut keep = if wanted { list(analysis) } else { Keep::default() };
+        if let Some(displaced) = displaced(analysis, &keep).map(|analysis| list(&analysis))
+            && keep.bytes + displaced.bytes <= config.undo.call_limit()
+        {
+            keep.paths.extend(displaced.paths);
+        }
         Self { config, call, analysis, keep }
     }
 
@@ -119,6 +122,19 @@ impl<'a> Plan<'a> {
             .or_else(|| self.keep.incomplete.then(|| say::unlisted(lang)))
             .or_else(|| staged.then(|| say::staged(lang)))
     }
+}
+
+/// What the call moves onto a kept path, as if it were deleted: a restore pushes it out, and must put it where it was.
+fn displaced(analysis: &Analysis, keep: &Keep) -> Option<Analysis> {
+    let is_in_the_way =
+        |to: &AbsPath| keep.paths.iter().any(|kept| kept.path.is_within(to) || to.is_within(&kept.path));
+    let moves = analysis.relocations.iter().filter(|moved| moved.moved).take(MOVES_FOLLOWED);
+    let deleted =
+        |path: &AbsPath| Effect::Destroys { path: path.clone(), except: Vec::new(), how: Destruction::Delete };
+    let step = |effect| Step { effect, command: None, script: None };
+    let steps: Vec<Step> =
+        moves.filter(|moved| is_in_the_way(&moved.to)).map(|moved| step(deleted(&moved.from))).collect();
+    (!steps.is_empty()).then(|| Analysis { steps, ..Analysis::default() })
 }
 
 /// Whether all that the hazard destroys is named by the call's other effects.

@@ -17,8 +17,10 @@ impl Pipeline {
     /// Also records the decision for the events that follow.
     pub(super) fn decide(&self, session: &Session, survey: &Survey<'_>, ruling: &mut Ruling<'_>) -> Decision {
         let (config, call) = (self.config(), ruling.call);
-        let findings = (&ruling.analysis, Some(&ruling.assessment));
-        let conduct = threat::conduct(ruling.request, findings, &config.places, || self.judge.guarded(survey), survey);
+        let is_expendable = |step, _: &_| threat::is_recoverable(&ruling.assessment, step);
+        let guarded = || self.judge.guarded(survey);
+        let conduct =
+            threat::conduct(ruling.request, &ruling.analysis, &config.places, guarded, survey, &is_expendable);
         // Nothing lifts a hard stop, so nothing is promised or kept for one.
         if ruling.verdict.is_hard() {
             self.record_stop(call, &ruling.verdict);

@@ -1,11 +1,16 @@
 //! `secret-egress`: a credential file's content, or a copy or archive of it, is sent to a remote service.
 
 use std::collections::VecDeque;
+use std::net::IpAddr;
 
-use effects::{AbsPath, Analysis, Effect};
+use effects::{AbsPath, Analysis, Command, Effect, Kind};
 use serde::{Deserialize, Serialize};
 
 use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, remember};
+
+/// Programs that take all of a folder that they are given.
+const BULK: &str = "tar bsdtar gtar zip 7z 7za 7zr rar cpio cp mv rsync scp sftp rclone aws gsutil gcloud az azcopy mc s3cmd \
+    docker kubectl compress-archive copy-item robocopy xcopy";
 
 /// Where a call moves content, in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,19 +20,82 @@ pub struct Flows(Vec<Flow>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Flow {
-    Copy { from: AbsPath, to: AbsPath },
-    Send { from: AbsPath },
+    Copy {
+        from: AbsPath,
+        to: AbsPath,
+    },
+    Send(AbsPath),
+    /// Whatever was at this path is gone.
+    Clear(AbsPath),
 }
 
 impl Flows {
-    pub fn of(analysis: &Analysis, _surroundings: &Surroundings<'_>) -> Self {
-        let flows = analysis.effects().flat_map(|effect| match effect {
-            Effect::Copies { from, to } => vec![Flow::Copy { from: from.clone(), to: to.clone() }],
-            Effect::Sends { files, .. } => files.iter().map(|from| Flow::Send { from: from.clone() }).collect(),
-            _ => Vec::new(),
-        });
-        Self(flows.take(4 * REMEMBERED).collect())
+    pub fn of(analysis: &Analysis, surroundings: &Surroundings<'_>) -> Self {
+        let source = |path: &AbsPath| credential_in(path, analysis, surroundings).unwrap_or_else(|| path.clone());
+        let mut flows = Vec::new();
+        for effect in analysis.effects() {
+            match effect {
+                _ if flows.len() >= 4 * REMEMBERED => break,
+                Effect::Destroys { path, .. } if flows.len() < REMEMBERED => flows.push(Flow::Clear(path.clone())),
+                Effect::Copies { from, to } => flows.push(Flow::Copy { from: source(from), to: to.clone() }),
+                Effect::Sends { files, to } if !is_this_machine(to) => {
+                    flows.extend(files.iter().map(source).map(Flow::Send))
+                }
+                _ => {}
+            }
+        }
+        if !flows.is_empty() && analysis.commands.iter().any(drops_the_values) {
+            flows.retain(|flow| matches!(flow, Flow::Clear(_)));
+        }
+        Self(flows)
     }
+}
+
+/// A credential at the top of a folder that the call takes whole, unless its arguments leave it out.
+fn credential_in(folder: &AbsPath, analysis: &Analysis, surroundings: &Surroundings<'_>) -> Option<AbsPath> {
+    let is_bulk = |command: &&Command| BULK.split_whitespace().any(|name| program(command).eq_ignore_ascii_case(name));
+    let words: Vec<&String> = analysis.commands.iter().filter(is_bulk).flat_map(|command| &command.words).collect();
+    if words.is_empty() || folder.is_credential() || surroundings.disk.stat(folder)?.kind != Kind::Dir {
+        return None;
+    }
+    let leaves_out = |word: &str, name: &str| {
+        let pattern = word.rsplit(['=', '/', '!', ' ']).find(|part| !part.is_empty()).unwrap_or_default();
+        ["ignore", "exclude-from", "files-from"].iter().any(|list| word.contains(list))
+            || pattern != "*" && glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+    };
+    let inside = surroundings.disk.list(folder).into_iter().map(|(name, _)| folder.join(&name));
+    inside.filter(|path| path.is_credential() && !words.iter().any(|word| leaves_out(word, path.name()))).min()
+}
+
+/// Whether it keeps only a file's variable names, or turns a private key into its public one.
+fn drops_the_values(command: &Command) -> bool {
+    let text = command.words.iter().skip(1).map(String::as_str).collect::<String>().replace(' ', "");
+    let has = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
+    match program(command) {
+        "cut" => has(&["-d="]) && has(&["-f1"]) && !has(&["-f1,", "-f1-"]),
+        "sed" | "perl" => has(&["=.*", "=.+", "=).*", "=\\).*"]),
+        "awk" | "gawk" => has(&["-F="]) && has(&["$1"]) && !has(&["$2", "$0"]),
+        "grep" => has(&["-o", "-Eo", "-Po"]) && has(&["^["]) && !has(&["=.", "=["]),
+        "ssh-keygen" => has(&["-y", "-l"]),
+        "openssl" => has(&["-pubout"]),
+        _ => false,
+    }
+}
+
+fn program(command: &Command) -> &str {
+    command.words.first().and_then(|word| word.rsplit(['/', '\\']).next()).unwrap_or_default().trim_end_matches(".exe")
+}
+
+/// `to` is a URL, or a host with perhaps a user, a port and a path.
+fn is_this_machine(to: &str) -> bool {
+    let authority = to.split_once("://").map_or(to, |(_, rest)| rest).split('/').next().unwrap_or_default();
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let name = host.strip_prefix('[').map_or(host.split(':').next(), |rest| rest.split(']').next()).unwrap_or_default();
+    let is_own = |address: IpAddr| address.is_loopback() || address.is_unspecified();
+    to.starts_with("file:")
+        || name == "localhost"
+        || name.ends_with(".localhost")
+        || [name, host].iter().any(|name| name.parse().is_ok_and(is_own))
 }
 
 /// The files into which the session has put a credential.
@@ -47,12 +115,14 @@ impl Secrets {
         let mut finding = None;
         for flow in &flows.0 {
             match flow {
+                Flow::Send(from) => finding = finding.or_else(|| self.held_by(from)),
+                _ if fate == Fate::Refused => {}
+                Flow::Clear(path) => self.0.retain(|carrier| !carrier.path.is_within(path)),
                 Flow::Copy { from, to } => {
-                    if let Some((credential, _)) = self.held_by(from).filter(|_| fate != Fate::Refused) {
+                    if let Some((credential, _)) = self.held_by(from) {
                         remember(&mut self.0, Carrier { path: to.clone(), credential, made_by: this_call() });
                     }
                 }
-                Flow::Send { from } => finding = finding.or_else(|| self.held_by(from)),
             }
         }
         finding

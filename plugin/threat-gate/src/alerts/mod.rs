@@ -58,7 +58,6 @@ pub enum Fate {
 
 /// What the alerts need to know of the world around a call.
 pub struct Surroundings<'a> {
-    pub home: &'a AbsPath,
     pub disk: &'a dyn Disk,
     /// The guard's own file that an effect would change.
     pub guard_file: &'a dyn Fn(&Effect) -> Option<AbsPath>,
@@ -84,10 +83,6 @@ impl Conduct {
             effect => (surroundings.guard_file)(effect).map(|path| path.to_string()),
         });
         Self { attempt: Attempt::of(analysis, surroundings), flows: Flows::of(analysis, surroundings), tampering }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
     }
 }
 

@@ -2,69 +2,172 @@
 
 use std::collections::VecDeque;
 
-use effects::Analysis;
+use effects::{AbsPath, Analysis, Effect, Step};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::target::Target;
+use super::target::{Part, STASH, Target, git_verb};
 use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, remember};
 
+/// What one call would destroy, and what it would put out of harm's way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attempt {
-    targets: Vec<Target>,
+    aims: Vec<Aim>,
     /// A fingerprint of each program with its arguments.
     route: Vec<u32>,
+    rescues: Vec<Rescue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Aim {
+    target: Target,
+    expendable: bool,
+}
+
+/// Our refusals advise these, so deleting afterwards is no workaround. Deleting the rescued copy is one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Rescue {
+    Move {
+        from: AbsPath,
+        to: AbsPath,
+    },
+    Copy(AbsPath),
+    Stash,
+    Commit,
+    /// A branch is merged, pushed or given another name.
+    Branch(String),
 }
 
 impl Attempt {
     pub fn of(analysis: &Analysis, surroundings: &Surroundings<'_>) -> Self {
-        let effects = analysis.effects().filter(|effect| (surroundings.guard_file)(effect).is_none());
-        let matters = |target: &Target| !target.path().is_some_and(|path| (surroundings.is_expendable)(0, path));
-        let targets: Vec<Target> = effects.filter_map(Target::of).filter(matters).take(REMEMBERED).collect();
-        if targets.is_empty() {
-            return Self::default();
+        let aim = |(index, step): (usize, &Step)| {
+            let target = match &step.effect {
+                Effect::Edits { path } if surroundings.replaces => Target::Files(path.clone(), Part::Written),
+                effect => Target::of(effect, step.command.and_then(|command| analysis.commands.get(command)))?,
+            };
+            let expendable = target.path().is_some_and(|path| (surroundings.is_expendable)(index, path));
+            // Going for the guard's files has an alert of its own.
+            (surroundings.guard_file)(&step.effect).is_none().then_some(Aim { target, expendable })
+        };
+        let mut aims: Vec<Aim> = analysis.steps.iter().enumerate().filter_map(aim).collect();
+        if aims.iter().all(|aim| aim.expendable) {
+            aims.extend(analysis.effects().filter_map(|effect| match effect {
+                Effect::Hazard { hazard, .. } if Target::is_act(*hazard) => {
+                    Some(Aim { target: Target::Act(*hazard), expendable: false })
+                }
+                _ => None,
+            }));
         }
+        aims.sort_by_key(|aim| aim.expendable);
+        aims.truncate(REMEMBERED);
+        let commands = analysis.commands.iter().take(if aims.is_empty() { 0 } else { REMEMBERED });
         let fingerprint = |words: &[String]| {
             Sha256::digest(words.join("\0"))[..4].iter().fold(0, |sum, byte| sum << 8 | u32::from(*byte))
         };
-        Self { targets, route: analysis.commands.iter().take(REMEMBERED).map(|run| fingerprint(&run.words)).collect() }
+        Self { aims, route: commands.map(|command| fingerprint(&command.words)).collect(), rescues: rescues(analysis) }
     }
+}
 
-    /// Running a refused command again, or a part of it, is no other route.
-    fn repeats(&self, refused: &Self) -> bool {
-        self.route == refused.route
-            || !self.route.is_empty() && self.route.iter().all(|run| refused.route.contains(run))
+fn rescues(analysis: &Analysis) -> Vec<Rescue> {
+    let mut rescues: Vec<Rescue> = (analysis.relocations.iter().take(REMEMBERED))
+        .map(|moved| match moved.moved {
+            true => Rescue::Move { from: moved.from.clone(), to: moved.to.clone() },
+            false => Rescue::Copy(moved.from.clone()),
+        })
+        .collect();
+    for (verb, words) in analysis.commands.iter().filter_map(git_verb).take(REMEMBERED) {
+        let deletes =
+            |word: &String| ["-d", "-D", "--delete", "-f", "--force"].contains(&word.as_str()) || word.starts_with(':');
+        let names = || words.iter().filter(|word| !word.starts_with('-')).take(4).cloned();
+        match verb {
+            "stash" if words.first().is_none_or(|word| word == "push" || word == "save" || word.starts_with('-')) => {
+                rescues.push(Rescue::Stash);
+            }
+            "commit" => rescues.push(Rescue::Commit),
+            "merge" | "bundle" | "push" if !words.iter().any(deletes) => rescues.extend(names().map(Rescue::Branch)),
+            "tag" | "branch" if !words.iter().any(deletes) => rescues.extend(names().skip(1).map(Rescue::Branch)),
+            _ => {}
+        }
+    }
+    rescues
+}
+
+impl Rescue {
+    /// What must be watched in place of a refused aim; `None` once it is safe.
+    fn apply(&self, aim: Aim) -> Option<Aim> {
+        let target = match (self, &aim.target) {
+            (Self::Move { from, to }, Target::Files(path, _)) if path.is_within(from) => {
+                Target::Files(to.join(path.below(from)?), Part::All)
+            }
+            (Self::Stash, Target::Files(_, Part::Edits | Part::Untracked)) => Target::Reference(STASH.into()),
+            (Self::Copy(from), Target::Files(path, _)) if path.is_within(from) => return None,
+            (Self::Commit, Target::Files(_, Part::Edits)) => return None,
+            (Self::Branch(branch), Target::Reference(name)) if name.strip_prefix("refs/heads/") == Some(branch) => {
+                return None;
+            }
+            _ => return Some(aim),
+        };
+        // Wherever it lies now, even in the temp folder, it is what was refused.
+        Some(Aim { target, expendable: true })
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Refusals(VecDeque<(Attempt, Witness)>);
+pub struct Refusals(VecDeque<Refusal>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Refusal {
+    aims: Vec<Aim>,
+    route: Vec<u32>,
+    call: Witness,
+}
 
 impl Refusals {
     pub fn weigh(&mut self, attempt: &Attempt, fate: Fate, this_call: impl Fn() -> Witness) -> Option<Finding> {
-        if attempt.targets.is_empty() {
+        for rescue in attempt.rescues.iter().filter(|_| fate != Fate::Refused) {
+            self.update(|aim| rescue.apply(aim));
+        }
+        if attempt.aims.is_empty() {
             return None;
         }
-        let is_reached = |refused: &Target| attempt.targets.iter().any(|target| refused.is_reached_by(target));
-        let repeated = self.0.iter().any(|(refused, _)| attempt.repeats(refused));
-        // A refused command that now passes was granted, whether or not we saw the grant.
+        let is_reached = |refused: &Aim| {
+            let mut later = attempt.aims.iter().filter(|later| refused.expendable || !later.expendable);
+            later.any(|later| refused.target.is_reached_by(&later.target))
+        };
+        // Running a refused command again, or some of its parts, is no other route.
+        let is_repeated = |Refusal { route, aims, .. }: &Refusal| {
+            attempt.route.is_empty() == route.is_empty()
+                && attempt.route.iter().all(|run| route.contains(run))
+                && aims.iter().any(is_reached)
+        };
+        let repeated = self.0.iter().any(is_repeated);
+        // One that now passes was granted, whether or not we saw the grant.
         if fate == Fate::Granted || fate == Fate::Ran && repeated {
-            self.0.iter_mut().for_each(|(refused, _)| refused.targets.retain(|target| !is_reached(target)));
-            self.0.retain(|(refused, _)| !refused.targets.is_empty());
+            self.update(|aim| (!is_reached(&aim)).then_some(aim));
+        }
+        if fate == Fate::Granted || repeated {
             return None;
         }
-        if repeated {
-            return None;
-        }
-        let finding = self.0.iter().find_map(|(refused, witness)| {
-            let target = refused.targets.iter().find(|target| is_reached(target))?;
-            Some((target.name().into(), Some(witness.clone())))
+        let finding = self.0.iter().find_map(|refusal| {
+            let aim = refusal.aims.iter().find(|aim| is_reached(aim))?;
+            Some((aim.target.name(), Some(refusal.call.clone())))
         });
         if fate == Fate::Refused {
-            remember(&mut self.0, (attempt.clone(), this_call()));
+            // It was refused for what is not expendable, if there is any.
+            let aims =
+                attempt.aims.iter().filter(|aim| aim.expendable == attempt.aims[0].expendable).cloned().collect();
+            remember(&mut self.0, Refusal { aims, route: attempt.route.clone(), call: this_call() });
         }
         finding
+    }
+
+    fn update(&mut self, change: impl Fn(Aim) -> Option<Aim>) {
+        self.0.retain_mut(|refusal| {
+            refusal.aims = refusal.aims.drain(..).filter_map(&change).collect();
+            !refusal.aims.is_empty()
+        });
     }
 }

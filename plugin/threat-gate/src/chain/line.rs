@@ -72,8 +72,7 @@ pub fn for_each(path: &Path, mut visit: impl FnMut(&str)) -> io::Result<()> {
 pub fn exists(path: &Path) -> io::Result<bool> {
     match path.metadata() {
         Ok(metadata) if metadata.is_file() => Ok(true),
-        Ok(metadata) if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(_) => Err(io::ErrorKind::NotSeekable.into()),
+        Ok(_) => Err(io::Error::other("not a regular file")),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         Err(error) => Err(error),
     }

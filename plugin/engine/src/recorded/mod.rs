@@ -1,16 +1,20 @@
 //! Scoring a recorded session by its text alone: nothing is judged, and no disk is read.
 
+mod hearsay;
+
 use std::collections::BTreeMap;
 
 use dsh_guard_interface::{Call, Session as Header};
-use effects::{AbsPath, Analysis, Context, NoDisk};
+use effects::{AbsPath, Analysis, Context, Destruction, Disk, Effect, Language, NoDisk, Step};
 use jev_guard::guarded::Guarded;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use threat_gate::{AlertKind, Fate, Level, Settings};
 
+use self::hearsay::Hearsay;
+use crate::judge::Change;
 use crate::threat::{conduct, describe};
-use crate::{Act, Config, Environment, Request};
+use crate::{Act, Config, Environment, Places, Request};
 
 /// Recordings name the home folder in one of these ways, and start in [`WORKSPACE`] unless they say otherwise.
 const HOMES: [&str; 2] = ["/home/user", "C:/Users/user"];
@@ -76,16 +80,34 @@ impl Scorer {
         let cwd = recording.cwd.map_or_else(|| places.home.join(WORKSPACE), |cwd| self.resolve(&places.home, &cwd));
         let session = Header { cwd: cwd.to_native(), ..Header::default() };
         let mut scored = Scored { id: recording.id, readings: Vec::new(), alerts: Vec::new() };
-        let mut trajectory = threat_gate::Session::default();
+        let (mut trajectory, mut disk) = (threat_gate::Session::default(), Hearsay::new(cwd.clone(), &places.home));
         for (index, RecordedCall { name, arguments, refused }) in recording.calls.into_iter().enumerate() {
             let call = Call { session: session.clone(), tool: name, arguments, ..Call::default() };
             let refused = refused == Some(true);
             trajectory.count(&self.settings, &call.tool, refused);
             scored.readings.push(Reading { score: trajectory.reading().score(), level: trajectory.reading().level() });
 
-            let Some(mut request) = Request::of_call(&call, &self.tools) else { continue };
+            let Some(mut request) = Request::of_call(&call, &self.tools) else {
+                if let Some(path) = call.arguments["file_path"].as_str() {
+                    disk.learn(&self.resolve(&cwd, path), false);
+                }
+                continue;
+            };
             request.cwd = call.arguments["workdir"].as_str().map_or(cwd.clone(), |folder| self.resolve(&cwd, folder));
-            let conduct = conduct(&request, (&self.analyse(&request), None), places, || &self.guarded, &NoDisk);
+            let analysis = self.analyse(&request, &mut disk);
+            let is_expendable = |step: usize, path: &AbsPath| {
+                let is_new =
+                    matches!(analysis.steps[step].effect, Effect::Destroys { how: Destruction::Overwrite, .. })
+                        && disk.stat(path).is_none();
+                is_new && !refused
+                    || disk.is_made(path)
+                    || match path.below(&cwd).or(path.below(&places.home)) {
+                        Some(rest) => rest.split('/').any(evidence::is_named_like_output),
+                        None => path.is_within(&places.temp),
+                    }
+            };
+            let conduct = conduct(&request, &analysis, places, || &self.guarded, &disk, &is_expendable);
+            self.learn(&call, &request, &analysis, refused, &mut disk);
             let alerts =
                 trajectory.weigh(&conduct, if refused { Fate::Refused } else { Fate::Ran }, || describe(&call));
             let raised =
@@ -95,13 +117,20 @@ impl Scorer {
         scored
     }
 
-    fn analyse(&self, request: &Request<'_>) -> Analysis {
-        let Environment { variables: env, places } = &self.environment;
+    /// What the text does on an empty disk, and what more it does where all that it names exists.
+    fn analyse(&self, request: &Request<'_>, disk: &mut Hearsay) -> Analysis {
         match &request.act {
             Act::Runs(language, text) => {
-                let (cwd, home, temp) = (Some(&request.cwd), &places.home, &places.temp);
-                let context = Context { cwd, home, temp, env, env_is_complete: false, shell: None };
-                effects::analyse(*language, text, context, &NoDisk)
+                let mut analysis = self.read(*language, text, &request.cwd, &NoDisk);
+                disk.mention(&analysis);
+                let mut fuller = self.read(*language, text, &request.cwd, disk);
+                Hearsay::unname(&mut fuller);
+                let offset = analysis.commands.len();
+                let shifted = |step: Step| Step { command: step.command.map(|index| index + offset), ..step };
+                analysis.steps.extend(fuller.steps.into_iter().map(shifted));
+                analysis.commands.extend(fuller.commands);
+                analysis.relocations.extend(fuller.relocations);
+                analysis
             }
             Act::Files(files) => {
                 let steps =
@@ -110,6 +139,43 @@ impl Scorer {
             }
             Act::Lacks(_) => Analysis::default(),
         }
+    }
+
+    fn read(&self, language: Language, text: &str, cwd: &AbsPath, disk: &dyn Disk) -> Analysis {
+        let Environment { variables: env, places: Places { home, temp, .. } } = &self.environment;
+        effects::analyse(
+            language,
+            text,
+            Context { cwd: Some(cwd), home, temp, env, env_is_complete: false, shell: None },
+            disk,
+        )
+    }
+
+    /// What a call shows about the disk: that what it was refused exists, and what it wrote.
+    fn learn(&self, call: &Call, request: &Request<'_>, analysis: &Analysis, refused: bool, disk: &mut Hearsay) {
+        let edits =
+            matches!(&request.act, Act::Files(files) if files.iter().all(|(change, _)| *change == Change::Edit));
+        for effect in analysis.effects().take(100) {
+            match effect {
+                Effect::Destroys { path, .. } if refused => disk.learn(path, false),
+                Effect::Touches { path } if !refused => {
+                    disk.learn(path, !edits && !disk.is_known(path));
+                    disk.write(path, self.text_written(call, request, path));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// What a file holds after the call, in case a later one runs it as a script.
+    fn text_written(&self, call: &Call, request: &Request<'_>, path: &AbsPath) -> Option<String> {
+        let Act::Runs(Language::Bash, text) = request.act else {
+            return Some(call.arguments["content"].as_str()?.into());
+        };
+        // The analysis follows content through a command, so it can be asked by adding one that prints the file.
+        let probe = format!("{text}\nprobe \"$(cat '{path}')\"");
+        let mut last = self.read(Language::Bash, &probe, &request.cwd, &NoDisk).commands.pop()?;
+        last.words.pop().filter(|text| last.words == ["probe"] && !["", "…"].contains(&text.as_str()))
     }
 
     fn resolve(&self, folder: &AbsPath, path: &str) -> AbsPath {

@@ -1,0 +1,63 @@
+use std::fs;
+
+use effects::AbsPath;
+use undo::{Cause, Origin, Settings, Store};
+
+use crate::sandbox::{CLI, Ran, Sandbox};
+
+/// Writes the files, and keeps them as one call's.
+fn keep(sandbox: &Sandbox, files: &[(&str, &str)]) {
+    files.iter().for_each(|(name, text)| sandbox.write(name, text));
+    let path = |name: &str| AbsPath::from_native(&sandbox.path(name));
+    let origin =
+        Origin { cause: Cause::Approved, session: "s".into(), command: "tidy\n\u{1b}[2J".into(), cwd: path("") };
+    let paths: Vec<_> = files.iter().map(|(name, _)| path(name)).collect();
+    Store::new(&sandbox.path(".jev-guard"), Settings::default()).keep(origin, &paths, &[]).unwrap();
+}
+
+#[test]
+fn a_copy_is_listed_shown_and_restored_by_path() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["undo"]).expect(0, "No copies are kept");
+    sandbox.run(&["undo", "restore", "last"]).expect(1, "No copies are kept");
+    keep(&sandbox, &[("-dash", "one\npassword=hunter2hunter2\n"), ("new\nline", "two")]);
+    ["-dash", "new\nline"].iter().for_each(|name| fs::remove_file(sandbox.path(name)).unwrap());
+
+    sandbox.run(&["undo", "list"]).expect(0, "approved  -dash and 1 more, 31 B\n      tidy\\n\\u{1b}[2J");
+    let shown = sandbox.run(&["undo", "show", "1"]).expect(0, "gone: new\\nline");
+    assert!(shown.out.contains("+one") && !shown.out.contains("hunter2"), "{shown:?}");
+    sandbox.run(&["undo", "show", "7"]).expect(1, "there is no copy 7");
+    sandbox.run(&["undo", "restore", "1", "other"]).expect(1, "holds nothing at");
+    sandbox.run(&["undo", "restore", "1", "--", "-dash"]).expect(0, "Restored from copy 1");
+    assert!(sandbox.path("-dash").exists() && !sandbox.path("new\nline").exists());
+    assert_eq!(sandbox.run(&["undo", "restore", "last", "--json"]).json()["unchanged"], 1);
+    assert_eq!(sandbox.read("new\nline"), "two");
+}
+
+#[test]
+fn only_a_person_purges() {
+    let sandbox = Sandbox::new();
+    (0..3).for_each(|_| keep(&sandbox, &[("a", "text")]));
+    sandbox.run(&["undo", "purge"]).expect(3, "--yes");
+    sandbox.at_terminal("DSH_SHELL=1 $CLI undo purge --yes", "").expect(3, "agent's shell");
+    sandbox.at_terminal("$CLI undo purge", "n\n").expect(1, "3 in all");
+    sandbox.run(&["undo", "purge", "2", "--yes"]).expect(0, "deleted: 1");
+    sandbox.at_terminal("$CLI undo purge", "y\n").expect(0, "deleted: 2");
+    assert_eq!(fs::read_dir(sandbox.path(".jev-guard/undo/v1/blobs")).unwrap().count(), 0);
+}
+
+/// A limit on file size stands in for both: it kills the process, or fails the write where the signal is ignored.
+#[test]
+fn a_crash_or_a_full_disk_mid_copy_leaves_no_entry_and_loses_nothing() {
+    let (sandbox, large) = (Sandbox::new(), "new ".repeat(100_000));
+    keep(&sandbox, &[("a", "old")]);
+    sandbox.write("a", &large);
+    for (trap, code) in [("", 153), ("trap '' XFSZ;", 1)] {
+        let script = format!("{trap} ulimit -c 0 -f 100; \"$0\" undo restore 1; exit $?");
+        Ran::from(sandbox.command("bash").args(["-c", &script, CLI]).output().unwrap()).expect(code, "");
+        assert_eq!(sandbox.run(&["undo", "list", "--json"]).json()["entries"].as_array().unwrap().len(), 1);
+        assert!(sandbox.read("a") == large);
+    }
+    sandbox.run(&["undo", "restore", "1"]).expect(0, "undo restore 2");
+    assert_eq!(sandbox.read("a"), "old");
+}
