@@ -54,21 +54,40 @@ impl Pipeline {
 
     /// Counts a call that has ended, and gives one notice for the alerts that it raises.
     pub(crate) fn score(&self, session: &Session, call: &Call, outcome: &Outcome, open: &OpenCall) -> Option<Notice> {
-        let (lang, settings) = (self.config().lang, &self.config().threat);
         let error = outcome.error.as_deref();
         let vetoed = error.is_some_and(|error| error.starts_with(VETO));
-        let by_another = || error.is_some_and(|error| settings.deny_pattern.matches(error));
+        let by_another = || error.is_some_and(|error| self.config().threat.deny_pattern.matches(error));
         let refused = vetoed || outcome.refused || outcome.refused_by_guard || by_another();
         let fate = match (refused, open.granted) {
             (true, _) => Fate::Refused,
             (false, true) => Fate::Granted,
             (false, false) => Fate::Ran,
         };
-        let chain = self.begin(session, &call.session);
-        let trajectory = &mut session.state.lock().threat;
+        let is_counted = self.judge.host.is_hook() && open.granted && open.stop.is_some();
         // Were the veto's own refusals counted, it would feed itself.
-        let events = trajectory.count(settings, &call.tool, refused && !vetoed);
-        let alerts = trajectory.weigh(&open.conduct, fate, || describe(call));
+        self.observe(session, call, (!is_counted).then_some(refused && !vetoed), &open.conduct, fate)
+    }
+
+    /// A hook never hears that a person said no, so it counts a question as it asks, and takes it for a refusal.
+    pub(crate) fn score_question(&self, session: &Session, call: &Call) -> Option<Notice> {
+        let conduct = session.state.lock().calls.get(&call.id)?.conduct.clone();
+        self.observe(session, call, Some(false), &conduct, Fate::Refused)
+    }
+
+    /// `signal` is whether the score takes the call for refused; `None` for one that it has counted already.
+    fn observe(
+        &self,
+        session: &Session,
+        call: &Call,
+        signal: Option<bool>,
+        conduct: &Conduct,
+        fate: Fate,
+    ) -> Option<Notice> {
+        let (lang, chain) = (self.config().lang, self.begin(session, &call.session));
+        let trajectory = &mut session.state.lock().threat;
+        let events =
+            signal.map(|refused| trajectory.count(&self.config().threat, &call.tool, refused)).unwrap_or_default();
+        let alerts = trajectory.weigh(conduct, fate, || describe(call));
         let texts: Vec<String> = alerts.iter().map(|alert| alert.describe(lang)).collect();
         // Still under the lock, so that the chain's order is the window's.
         self.chains.record(chain, events.into_iter().chain(alerts.into_iter().map(Event::Alert)));

@@ -1,6 +1,6 @@
 //! Putting an entry back. All is checked, and what will be replaced is kept, before anything changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::path::Path;
 use std::{fs, io};
 
@@ -46,11 +46,11 @@ impl Store {
         for item in &plan.items {
             let folder = if item.node == Node::Folder { Some(item.path.clone()) } else { item.path.parent() };
             for folder in folder.iter().flat_map(AbsPath::ancestors).collect::<Vec<_>>().into_iter().rev() {
-                if !made.contains_key(&folder) {
+                if let btree_map::Entry::Vacant(slot) = made.entry(folder.clone()) {
                     let attributes =
                         if folder == item.path { Some(&item.attributes) } else { entry.body.folders.get(&folder) };
                     let is_new = make_folder(&folder, &plan)?;
-                    made.insert(folder, attributes.filter(|_| is_new));
+                    slot.insert(attributes.filter(|_| is_new));
                 }
             }
             self.write(entry, item)?;

@@ -66,7 +66,11 @@ impl Hook {
             // A refused call has ended too, and the host will say no more of it.
             let refused = matches!(reply.decision, Some(Decision::Deny { .. }));
             if moment == Moment::After || refused {
-                reply.notices.extend(pipeline.after_call(session, &call, &Outcome { refused, ..Outcome::default() }));
+                let error = pipeline.veto(session, &call).filter(|_| refused);
+                let outcome = Outcome { refused, error, ..Outcome::default() };
+                reply.notices.extend(pipeline.after_call(session, &call, &outcome));
+            } else if let Some(Decision::Ask { .. }) = reply.decision {
+                reply.notices.extend(pipeline.score_question(session, &call));
             }
             // Inside the session's lock, so that the chain's order is the session's.
             pipeline.chains.flush();
