@@ -20,7 +20,7 @@ Examples:
 Granting and revoking need a person at a terminal. No token lifts a deny rule.")]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["command", "command_file", "list", "revoke"]))]
 pub struct Args {
-    /// The exact command, or its token. Several words are joined by spaces
+    /// The exact command, or its token. Several words are joined by spaces; put -- before them if any is a flag
     command: Vec<String>,
     /// Read the command from a file, so that it needs no quoting
     #[arg(long, value_name = "FILE")]
@@ -74,10 +74,7 @@ fn grant(args: &Args, services: &Services, app: &App) -> anyhow::Result<()> {
     app.print(&grant, || receipt)
 }
 
-/// An editor's line ends, and blank lines around the command, are not part of it.
+/// An editor's line ends are not part of the command, nor is the space that cmd.exe's `echo` leaves after it.
 fn read_command(file: &Path) -> std::io::Result<String> {
-    let text = storage::read_text(file)?.replace("\r\n", "\n");
-    let lines: Vec<_> = text.split('\n').skip_while(|line| line.trim().is_empty()).collect();
-    let end = lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
-    Ok(lines[..end].join("\n"))
+    Ok(storage::read_text(file)?.trim().replace("\r\n", "\n"))
 }

@@ -14,8 +14,9 @@ use crate::app::{App, Exit, Outcome};
 /// No command is waiting, so a slow answer is still worth having.
 const TIMEOUT_MS: u64 = 10_000;
 const MAX_FAILURES_IN_A_ROW: usize = 5;
-/// A guess that errs on the dear side: a Chinese character is three bytes and about one token.
-const BYTES_PER_TOKEN: usize = 2;
+/// Guesses, for the estimate: a Chinese character is about one token, and the service adds some of its own.
+const BYTES_PER_TOKEN: usize = 3;
+const ADDED_TOKENS: usize = 200;
 
 /// Measure Jev on commands that you have labelled, and suggest thresholds
 #[derive(clap::Args)]
@@ -66,7 +67,7 @@ pub fn run(args: Args, app: &App) -> Outcome {
     }
 
     let bytes: usize = cases.iter().map(|case| jev.request_bytes(&case.command, &case.scripts)).sum();
-    let estimate = jev.settings.cost((bytes / BYTES_PER_TOKEN) as u64);
+    let estimate = jev.settings.cost((bytes / BYTES_PER_TOKEN + cases.len() * ADDED_TOKENS) as u64);
     anstream::eprintln!("{}", say::calibration_cost(lang, cases.len(), &jev.settings.model, format!("{estimate:.6}")));
     if !is_accepted(args.yes, app)? {
         return Err(Exit::Failed.because(say::nothing_sent(lang)));

@@ -94,7 +94,7 @@ fn only_a_person_at_a_terminal_grants_or_revokes() {
 #[test]
 fn a_command_file_is_read_as_people_save_it() {
     let sandbox = Sandbox::new();
-    let saved = "\u{feff} \r\necho 你\r\n\r\n  echo 好\r\n\r\n";
+    let saved = "\u{feff} \r\necho 你\r\n\r\n  echo 好 \r\n\r\n";
     for bytes in [saved.into(), saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()] {
         sandbox.write("cmd.txt", bytes);
         sandbox.at_terminal("$CLI allow --command-file cmd.txt", "").expect(0, "Granted");
