@@ -35,6 +35,8 @@ pub struct Shell {
     pub folders: Vec<Option<AbsPath>>,
     /// Each variable's elements; `None` once unset.
     pub variables: BTreeMap<String, Option<Vec<String>>>,
+    pub exported: Vec<String>,
+    pub folder_stack: Vec<Option<AbsPath>>,
     /// Each function's definition.
     pub functions: BTreeMap<String, String>,
     pub options: Vec<String>,

@@ -34,6 +34,8 @@ pub struct Command {
     pub words: Vec<String>,
     /// `None` where the folder is unknown, or on another machine.
     pub cwd: Option<AbsPath>,
+    /// The index of the command that started this one: a wrapper, a shell, a script or a task runner.
+    pub parent: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -1,12 +1,21 @@
 //! Command text in, what it would do out. Runs nothing, and reads the disk only through [`Disk`].
 
+mod bash;
 mod context;
 mod credential;
 mod disk;
 mod effect;
+mod escapes;
 mod git;
 mod hazard;
+mod machine;
+mod names;
+mod options;
 mod path;
+mod pattern;
+mod programs;
+mod stream;
+mod word;
 
 pub use context::{Context, Language, Shell};
 pub use disk::{Disk, Kind, NoDisk, Stat};
@@ -18,7 +27,24 @@ pub use path::{AbsPath, bytes_of, text_of};
 /// The stack that a thread needs to call [`analyse`] on any input.
 pub const STACK_BYTES: usize = 256 << 20;
 
-pub fn analyse(_language: Language, _text: &str, _context: Context<'_>, _disk: &dyn Disk) -> Analysis {
-    let problem = Some(Problem::Syntax { detail: "no parser".into() });
-    Analysis { problem, ..Analysis::default() }
+pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn Disk) -> Analysis {
+    let mut machine = machine::Machine::new(context, disk);
+    if text.contains('\0') {
+        machine.not_parsed(Problem::NulByte);
+    }
+    match language {
+        _ if text.len() > Limit::Size.value() => machine.exceed(Limit::Size),
+        Language::Bash => bash::analyse(&mut machine, text),
+        Language::PowerShell => machine.runs_unseen("pwsh"),
+        Language::TypeScript => machine.runs_unseen("run_code"),
+    }
+    machine.finish()
+}
+
+/// Each family of programs that we know, with their names.
+pub fn known_programs() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
+    let names = |programs: &'static [programs::entry::Program]| {
+        programs.iter().flat_map(|program| program.names.split_ascii_whitespace())
+    };
+    programs::FAMILIES.iter().map(move |(title, programs)| (*title, names(programs).collect()))
 }

@@ -121,8 +121,9 @@ mod tests {
     fn a_rule_reads_flags_as_programs_do() {
         let rule = r#"{"action": "deny", "program": "deploy", "args": ["prod*", "-f"], "unless": ["--dry-run"]}"#;
         let rule: Rule = serde_json::from_str(rule).unwrap();
-        let covers =
-            |line: &str| rule.covers(&Command { words: line.split(' ').map(String::from).collect(), cwd: None });
+        let covers = |line: &str| {
+            rule.covers(&Command { words: line.split(' ').map(String::from).collect(), cwd: None, parent: None })
+        };
         assert!(covers("deploy -f production"));
         assert!(covers("/opt/bin/Deploy.exe --env=prod -vf"));
         assert!(!covers("deploy --fast prod"));

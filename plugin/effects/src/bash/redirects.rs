@@ -1,0 +1,96 @@
+//! Redirections, which the shell opens before the command runs.
+
+use std::mem;
+
+use super::expand;
+use super::syntax::{Mode, Redirect};
+use super::walk::{Ending, Endings};
+use crate::Hazard;
+use crate::machine::Machine;
+use crate::stream::Stream;
+use crate::word::{Source, Word};
+
+/// Plays `body` under `redirects`. `in_hand` is what the command's own words have read already.
+pub fn around(
+    machine: &mut Machine,
+    redirects: &[Redirect],
+    in_hand: &Source,
+    body: impl FnOnce(&mut Machine) -> Endings,
+) -> Endings {
+    if redirects.is_empty() {
+        return body(machine);
+    }
+    let (mut stdin, mut stdout, mut in_hand) = (machine.frame.stdin.clone(), None, in_hand.clone());
+    let mut opened = Vec::new();
+    for redirect in redirects {
+        let target = match redirect.mode {
+            Mode::Text => expand::string(machine, &redirect.target),
+            // More than one word is an error, and opens nothing.
+            _ => match <[Word; 1]>::try_from(expand::fields(machine, std::slice::from_ref(&redirect.target))) {
+                Ok([target]) => target,
+                Err(_) => continue,
+            },
+        };
+        if redirect.mode == Mode::Text {
+            in_hand.add(&target.source);
+        }
+        opened.push((redirect, target));
+    }
+    let mut emptied = false;
+    for (redirect, target) in opened {
+        let is_descriptor = target.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let target = match redirect.mode {
+            Mode::Text | Mode::Read => {
+                if redirect.standard {
+                    stdin = if redirect.mode == Mode::Text { Stream::from(&target) } else { machine.open(&target) };
+                }
+                continue;
+            }
+            Mode::Duplicate if is_descriptor || !target.is_known() => "/dev/null".into(),
+            _ => target,
+        };
+        let truncates = &target != "/dev/null"
+            && redirect.mode != Mode::Append
+            && !(redirect.mode == Mode::Write && machine.world.has_option("noclobber"));
+        let is_precious = truncates
+            && machine
+                .follow(&target)
+                .is_none_or(|path| !machine.is_scratch(&path) && !path.as_str().starts_with("/dev/"));
+        if truncates {
+            machine.truncate(&target, &in_hand);
+        }
+        if redirect.standard {
+            emptied = is_precious;
+            // The command may change folder before it is done.
+            stdout = Some(machine.locate(&target).map_or(target.clone(), |path| target.with_text(path.as_str())));
+        } else if &target != "/dev/null" {
+            machine.append(&target, Stream::default());
+        }
+    }
+    let Some(target) = stdout else { return machine.with_stdin(stdin, body) };
+    if &target == "/dev/null" {
+        return machine.with_stdin(stdin, |machine| machine.with(|frame| &mut frame.capturing, false, body));
+    }
+    let outer = mem::take(&mut machine.world.output);
+    let mut endings = machine.with_stdin(stdin, |machine| machine.with(|frame| &mut frame.capturing, true, body));
+    // Success and failure mostly write the same, and must stay one world to be merged later.
+    let mut written: Option<(crate::machine::World, crate::machine::World, Vec<_>)> = None;
+    for (world, ending) in &mut endings {
+        let proofs = mem::take(&mut world.proofs);
+        if written.as_ref().is_none_or(|(before, ..)| before != world) {
+            machine.world = world.clone();
+            let output = Stream::concat(mem::replace(&mut machine.world.output, outer.clone()));
+            if emptied && output.is_blank() {
+                machine.hazard(Hazard::TruncateFile);
+            }
+            machine.append(&target, output);
+            written = Some((world.clone(), super::walk::take_world(machine), mem::take(&mut machine.pending)));
+        }
+        if let Some((_, after, gained)) = &written {
+            *world = after.clone();
+            world.proofs = proofs;
+            world.proofs.extend(gained.iter().filter(|_| *ending == Ending::Done(true)));
+        }
+    }
+    endings
+}

@@ -1,0 +1,109 @@
+//! One simple command: its words, assignments and redirections, and then a function, a builtin or a program.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::syntax::{Assignment, Function, Simple, Value};
+use super::walk::{Ending, Endings, finish, play_here};
+use super::{builtins, expand, redirects};
+use crate::machine::{Machine, Status, Variable, World};
+use crate::word::{Source, Word};
+
+pub fn play(machine: &mut Machine, command: &Simple) -> Endings {
+    let words = expand::fields(machine, &command.words);
+    // Assignments before a command last only for it, and do not affect its own words.
+    let mut replaced = Vec::new();
+    for assignment in &command.assignments {
+        let before = machine.world.scope.variables.get(&assignment.name).cloned();
+        assign(machine, assignment);
+        if !words.is_empty() {
+            replaced.push((assignment.name.clone(), before));
+            machine.world.scope_mut().variables.entry(assignment.name.clone()).or_default().exported = true;
+        }
+    }
+    if machine.world.aborted {
+        return finish(machine, Status::Failure);
+    }
+    let mut in_hand = Source::default();
+    words.iter().for_each(|word| in_hand.add(&word.source));
+    let mut endings = redirects::around(machine, &command.redirects, &in_hand, |machine| match words.first() {
+        None if command.assignments.iter().any(substitutes) => finish(machine, Status::Either),
+        None => finish(machine, Status::Success),
+        Some(name) => match machine.world.scope.functions.get(&name.text).cloned() {
+            Some(function) => call(machine, &function, &words),
+            None => run(machine, &words, &command.declarations),
+        },
+    });
+    if !replaced.is_empty() {
+        endings.iter_mut().for_each(|(world, _)| restore(world, replaced.clone()));
+    }
+    endings
+}
+
+/// Runs a builtin or a program, passing over functions.
+pub fn run(machine: &mut Machine, words: &[Word], declarations: &[Assignment]) -> Endings {
+    builtins::play(machine, words, declarations).unwrap_or_else(|| {
+        let status = machine.run(words);
+        finish(machine, status)
+    })
+}
+
+fn substitutes(assignment: &Assignment) -> bool {
+    matches!(&assignment.value, Value::Scalar(parts) if parts.iter().any(|part| matches!(part.kind, super::syntax::PartKind::Command(_))))
+}
+
+pub fn evaluate(machine: &mut Machine, assignment: &Assignment) -> Vec<Word> {
+    let old = machine.elements(&assignment.name).filter(|_| assignment.appends);
+    let mut elements = old.map(Rc::unwrap_or_clone).unwrap_or_default();
+    match &assignment.value {
+        Value::Array(templates) => elements.extend(expand::fields(machine, templates)),
+        Value::Scalar(template) => {
+            let value = expand::string(machine, template);
+            match elements.first_mut() {
+                Some(first) => first.push(&value),
+                None => elements.push(value),
+            }
+        }
+    }
+    elements
+}
+
+fn assign(machine: &mut Machine, assignment: &Assignment) {
+    let elements = evaluate(machine, assignment);
+    machine.set_elements(&assignment.name, Some(elements));
+}
+
+fn restore(world: &mut World, replaced: Vec<(String, Option<Variable>)>) {
+    for (name, before) in replaced.into_iter().rev() {
+        match before {
+            Some(variable) => world.scope_mut().variables.insert(name, variable),
+            None => world.scope_mut().variables.remove(&name),
+        };
+    }
+}
+
+fn call(machine: &mut Machine, function: &Function, words: &[Word]) -> Endings {
+    let name: Rc<str> = words[0].text.as_str().into();
+    // Recursion is played once more, with arguments that stand for any.
+    let arguments: Vec<Word> = match machine.frame.functions.iter().filter(|running| **running == name).count() {
+        0 => words[1..].to_vec(),
+        1 => words[1..].iter().map(|_| Word::unknown()).collect(),
+        _ => return finish(machine, Status::Either),
+    };
+    let scope = machine.world.scope_mut();
+    let arguments = [scope.arguments.first().cloned().unwrap_or_default()].into_iter().chain(arguments).collect();
+    let caller = (mem::replace(&mut scope.arguments, arguments), mem::take(&mut scope.hidden));
+    machine.frame.functions.push(name);
+    let endings = machine.as_command(words, |machine| play_here(machine, &function.body));
+    machine.frame.functions.pop();
+    let mut endings = endings.unwrap_or_else(|| finish(machine, Status::Either));
+    for (world, ending) in &mut endings {
+        let hidden = mem::replace(&mut world.scope_mut().hidden, caller.1.clone());
+        world.scope_mut().arguments = caller.0.clone();
+        restore(world, hidden);
+        if let Ending::Return(success) = *ending {
+            *ending = Ending::Done(success);
+        }
+    }
+    endings
+}

@@ -1,0 +1,119 @@
+//! Starting a program.
+
+use std::ops::{Deref, DerefMut};
+
+use super::Machine;
+use crate::options::Options;
+use crate::word::{Source, Word, shown};
+use crate::{Command, Script, programs};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success,
+    Failure,
+    Either,
+}
+
+impl From<Option<bool>> for Status {
+    fn from(succeeds: Option<bool>) -> Self {
+        match succeeds {
+            Some(true) => Self::Success,
+            Some(false) => Self::Failure,
+            None => Self::Either,
+        }
+    }
+}
+
+/// One run of a program, as its entry sees it. Everything that the [`Machine`] offers is at hand.
+pub struct Call<'m, 'a> {
+    pub machine: &'m mut Machine<'a>,
+    /// The name that the program is known by: no folder, no `.exe`.
+    pub name: &'m str,
+    pub args: &'m [Word],
+    /// `Either` until the entry knows better.
+    pub status: Status,
+}
+
+impl<'m> Call<'m, '_> {
+    /// The arguments read GNU style; `valued` lists the options that take a value.
+    pub fn options(&self, valued: &str) -> Options<'m> {
+        Options::parse(self.args, valued)
+    }
+
+    /// Runs another command in this one's place.
+    pub fn forward(&mut self, words: &[Word]) {
+        self.status = self.machine.run(words);
+    }
+
+    /// This call runs code that we cannot see.
+    pub fn unseen(&mut self) {
+        self.machine.runs_unseen(self.name);
+    }
+}
+
+impl<'a> Deref for Call<'_, 'a> {
+    type Target = Machine<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.machine
+    }
+}
+
+impl DerefMut for Call<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.machine
+    }
+}
+
+impl Machine<'_> {
+    /// Starts the program that `words` name, as `execvp` would: no shell function or builtin.
+    pub fn run(&mut self, words: &[Word]) -> Status {
+        if words.is_empty() {
+            return Status::Success;
+        }
+        self.as_command(words, |machine| programs::run(machine, words)).unwrap_or(Status::Either)
+    }
+
+    /// Lists `words` among the commands, and charges the effects of `body` to it. `None` past a limit.
+    pub fn as_command<T>(&mut self, words: &[Word], body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.spend_bytes(words.iter().map(|word| word.len() + size_of::<String>()).sum());
+        let cwd = self.world.cwd.clone().filter(|_| self.frame.host.is_none());
+        let command =
+            Command { words: words.iter().map(|word| shown(word)).collect(), cwd, parent: self.frame.command };
+        if self.analysis.commands.last() != Some(&command) {
+            self.analysis.commands.push(command);
+        }
+        let index = self.analysis.commands.len() - 1;
+        self.with(|frame| &mut frame.command, Some(index), |machine| machine.deeper(body))
+    }
+
+    /// The text of a script file that is about to run. Where it cannot be read, that is recorded as unseen code.
+    /// Play the text inside [`Machine::in_script`].
+    pub fn load_script(&mut self, file: &Word) -> Option<Word> {
+        let path = self.follow(file);
+        let text = if file == "/dev/stdin" {
+            Some(self.frame.stdin.clone().text(self))
+        } else {
+            path.as_ref().and_then(|path| self.read(path))
+        };
+        let text = text.filter(|text| !text.contains('\0')).map(|text| text.replace("\r\n", "\n"));
+        if let Some(path) = path.filter(|path| !path.as_str().starts_with("/dev/")) {
+            self.note_script(Script::File { path, text: text.as_deref().map(shown) });
+        }
+        if text.is_none() {
+            self.runs_unseen(file);
+        }
+        // A download that is saved first can be looked at, which is what the rule against piping one asks for.
+        let downloaded = file.starts_with("/dev/") && self.open(file).source.downloaded;
+        Some(Word { source: Source { downloaded, ..Source::default() }, ..text?.into() })
+    }
+
+    /// Moves to another folder; an unknown one if `target` is.
+    pub fn change_dir(&mut self, target: &Word) {
+        self.world.strayed = target.from_unset || (self.world.strayed && !target.starts_with('/'));
+        self.world.cwd = self.follow(target);
+        if self.world.scope.variables.contains_key("PWD") {
+            self.world.scope_mut().variables.remove("PWD");
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Moving and copying, which change where the disk's content is held.
+
+use super::overlay::{Entry, Holding, Shape};
+use super::{Machine, Proof};
+use crate::stream::Stream;
+use crate::word::{Source, UNKNOWN, Word, base_name};
+use crate::{AbsPath, Destruction, Effect, Kind};
+
+#[derive(Clone, Copy, Default)]
+pub struct Transfer {
+    /// The source goes away.
+    pub moves: bool,
+    /// Folders are copied, and symlinks as symlinks.
+    pub recursive: bool,
+    /// What is at the destination stays.
+    pub keeps_existing: bool,
+    /// Some files may be left out, so the result is no backup.
+    pub partial: bool,
+}
+
+impl Machine<'_> {
+    /// A proof that will hold if the command being played succeeds.
+    pub fn prove(&mut self) -> Proof {
+        let proof = self.pending.first().copied().unwrap_or_else(|| Proof(self.serial()));
+        if self.pending.is_empty() {
+            self.pending.push(proof);
+        }
+        proof
+    }
+
+    /// Where `from` lands when it is moved or copied to `to`: inside it, if that is a folder.
+    pub fn landing(&self, from: &str, to: &Word) -> Word {
+        match base_name(from) {
+            name if self.is_dir(to) && name != ".." => to.with_text(format!("{}/{name}", to.text)),
+            _ => to.clone(),
+        }
+    }
+
+    /// Moves or copies `from` to exactly `to`. Returns whether that surely works.
+    pub fn transfer(&mut self, from: &Word, to: &Word, how: Transfer) -> bool {
+        let source = if how.moves || how.recursive { self.resolve(from) } else { self.follow(from) };
+        let Some(target) = (if how.moves { self.resolve(to) } else { self.follow(to) }) else {
+            // A name with a suffix, moved over that name or from it, is an edit or its backup.
+            let related = |long: &str, short: &str| long.len() > short.len() && long.starts_with(short);
+            let into_folder = to.ends_with('/') || from.starts_with(UNKNOWN) && to.ends_with(&format!("/{UNKNOWN}"));
+            if how.keeps_existing || into_folder || related(from, to) || related(to, from) || to.is_empty() {
+                self.works();
+            } else {
+                self.destroy_unresolved(to, Destruction::Overwrite);
+            }
+            return false;
+        };
+        let Some(source) = source.filter(|_| self.frame.host.is_none()) else {
+            if !from.is_empty() && !how.keeps_existing {
+                self.write(to, Stream::default());
+            }
+            return false;
+        };
+        if target.as_str().starts_with("/dev/") && !target.as_str().starts_with("/dev/shm/") {
+            self.append(to, self.open(from));
+            if how.moves {
+                self.destroy(&source, Destruction::Delete);
+            }
+            return false;
+        }
+        let is_folder = self.kind(&source) == Some(Kind::Dir);
+        let has_room = target.parent().is_some_and(|parent| self.kind(&parent) == Some(Kind::Dir));
+        let misfits = target.is_within(&source) || (is_folder && !how.moves && !how.recursive);
+        let needs_folder = to.ends_with('/') && !is_folder && self.kind(&source).is_some();
+        if misfits || needs_folder || (!has_room && !self.world.unseen_writes && self.kind(&source).is_some()) {
+            self.works();
+            return false;
+        }
+        let sure = has_room && self.exists(&source) == Some(true);
+        if sure || !how.moves || self.kind(&source).is_none() {
+            self.place(&source, &target, how) && sure
+        } else {
+            self.maybe(|machine| machine.place(&source, &target, how));
+            false
+        }
+    }
+
+    fn place(&mut self, source: &AbsPath, target: &AbsPath, how: Transfer) -> bool {
+        let is_folder = self.kind(source) == Some(Kind::Dir);
+        match self.kind(target) {
+            Some(Kind::Dir) if is_folder && !how.moves => return self.merge(source, target, how),
+            Some(Kind::Dir) if is_folder && self.list(target).is_empty() => {}
+            Some(kind) if how.keeps_existing || is_folder || kind == Kind::Dir => {
+                self.emit(Effect::Works);
+                return false;
+            }
+            _ => {}
+        }
+        let flow = if is_folder {
+            Source { files: vec![source.clone()], ..Source::default() }
+        } else {
+            self.source_of(source.as_str())
+        };
+        self.note_flow(&flow, target);
+        let missing = self.kind(source).is_none();
+        let mut tree = if how.moves { self.world.files.take(source) } else { self.world.files.tree(source) };
+        if how.moves {
+            self.emit(Effect::Touches { path: source.clone() });
+        } else {
+            let copy = Some(if how.partial { Proof(self.serial()) } else { self.prove() });
+            let holdings = tree.iter_mut().flat_map(|(_, entry)| &mut entry.holds);
+            holdings.for_each(|holding| holding.copy = holding.copy.or(copy));
+        }
+        let carried_on = if how.keeps_existing { Vec::new() } else { self.clear_for(target, &flow) };
+        let top = &mut tree[0].1;
+        top.holds.retain(|holding| !carried_on.iter().any(|kept| kept.origin == holding.origin));
+        top.holds.extend(carried_on);
+        top.uncertain |= missing;
+        self.emit(Effect::Touches { path: target.clone() });
+        tree.into_iter().for_each(|(rest, entry)| self.world.files.set(target.join(&rest), entry));
+        true
+    }
+
+    fn merge(&mut self, source: &AbsPath, target: &AbsPath, how: Transfer) -> bool {
+        self.emit(Effect::Works);
+        let mut complete = true;
+        for (name, _) in self.list(source) {
+            let Some(target) = self.follow(target.join(&name).as_str()) else { continue };
+            complete &= self.deeper(|machine| machine.place(&source.join(&name), &target, how)) == Some(true);
+        }
+        complete
+    }
+
+    /// Records that `source` is copied off this machine, whole, if the command succeeds.
+    pub fn upload(&mut self, source: Source, to: &str) {
+        let copy = Some(self.prove());
+        let holds = source.whole.into_iter().map(|origin| Holding { origin, copy }).collect();
+        let nowhere = AbsPath::new(&format!("/{UNKNOWN}/{}", self.serial()));
+        self.world.files.set(nowhere, Entry { holds, ..Entry::new(Shape::File(Stream::default())) });
+        self.sends(source.files, to);
+        self.works();
+    }
+}

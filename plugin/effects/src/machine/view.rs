@@ -1,0 +1,231 @@
+//! The disk as the command would find it at this point.
+
+use super::Machine;
+use super::overlay::Shape;
+use crate::pattern::{Pattern, is_pattern, unescape};
+use crate::stream::Stream;
+use crate::word::{Source, UNKNOWN_TEXT, is_known};
+use crate::{AbsPath, Kind, Limit, Stat};
+
+/// As many symlinks as Linux follows in one path.
+const MOST_LINKS: usize = 40;
+
+#[derive(Clone, Copy, Default)]
+pub struct GlobOptions {
+    /// Wildcards match a leading dot.
+    pub hidden: bool,
+    /// `**` crosses folders.
+    pub recursive: bool,
+    pub ignore_case: bool,
+}
+
+impl Machine<'_> {
+    /// Where `text` points by its letters alone; `None` if it, or the folder that it starts from, is unknown.
+    pub fn locate(&self, text: &str) -> Option<AbsPath> {
+        let (start, rest) = self.start_of(text)?;
+        Some(start.join(rest))
+    }
+
+    /// The entry that `text` names, through any symlinked folders. A trailing slash follows a last symlink too.
+    pub fn resolve(&self, text: &str) -> Option<AbsPath> {
+        self.walk(text, text.ends_with('/'))
+    }
+
+    /// The file that opening `text` would reach.
+    pub fn follow(&self, text: &str) -> Option<AbsPath> {
+        self.walk(text, true)
+    }
+
+    fn start_of<'t>(&self, text: &'t str) -> Option<(AbsPath, &'t str)> {
+        let cwd = self.world.cwd.as_ref();
+        match text.as_bytes() {
+            _ if text.is_empty() || !is_known(text) => None,
+            [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => Some((AbsPath::new(&text[..3]), &text[3..])),
+            // The working folder is taken as real, which saves a look at each folder above it.
+            [b'/', ..] => {
+                Some(match cwd.and_then(|cwd| Some((cwd, text.strip_prefix(cwd.as_str())?.strip_prefix('/')?))) {
+                    Some((cwd, rest)) => (cwd.clone(), rest.trim_start_matches('/')),
+                    None => (cwd.map_or_else(AbsPath::root, |cwd| cwd.join("/")), text),
+                })
+            }
+            _ => Some((cwd?.clone(), text)),
+        }
+    }
+
+    fn walk(&self, text: &str, follow_last: bool) -> Option<AbsPath> {
+        let (mut path, rest) = self.start_of(text)?;
+        let parts = |text: &str| text.rsplit('/').filter(|part| !part.is_empty()).map(String::from).collect::<Vec<_>>();
+        let mut ahead = parts(rest);
+        let mut links = 0;
+        while let Some(part) = ahead.pop() {
+            let next = path.join(&part);
+            // Links under /dev and /proc describe our own process, not the command's.
+            let may_follow = (follow_last || !ahead.is_empty())
+                && !next.as_str().starts_with("/dev/")
+                && !next.as_str().starts_with("/proc/");
+            match may_follow.then(|| self.link_target(&next)).flatten() {
+                None => path = next,
+                Some(target) if links == MOST_LINKS || !is_known(&target) => return None,
+                Some(target) => {
+                    links += 1;
+                    if target.starts_with('/') {
+                        path = path.join("/");
+                    }
+                    ahead.extend(parts(&target));
+                }
+            }
+            if path.as_str().len() > 8192 {
+                return None;
+            }
+        }
+        Some(path)
+    }
+
+    pub fn link_target(&self, path: &AbsPath) -> Option<String> {
+        match self.world.files.get(path).shape {
+            Shape::Link(target) => Some(target),
+            Shape::Like(original) => self.disk.link_target(&original),
+            _ => None,
+        }
+    }
+
+    pub fn stat(&self, path: &AbsPath) -> Option<Stat> {
+        self.world.files.get(path).stat(self.disk)
+    }
+
+    pub fn kind(&self, path: &AbsPath) -> Option<Kind> {
+        self.stat(path).map(|stat| stat.kind)
+    }
+
+    /// Whether `text` names a folder, or a symlink to one.
+    pub fn is_dir(&self, text: &str) -> bool {
+        self.follow(text).is_some_and(|path| self.kind(&path) == Some(Kind::Dir))
+    }
+
+    /// Whether something is there; `None` if that depends on steps that we cannot follow.
+    pub fn exists(&self, path: &AbsPath) -> Option<bool> {
+        let present = self.kind(path).is_some();
+        (!self.world.files.get(path).uncertain && (present || !self.world.unseen_writes)).then_some(present)
+    }
+
+    /// Whether the command itself has made or changed this path.
+    pub fn is_changed(&self, path: &AbsPath) -> bool {
+        !matches!(self.world.files.get(path).shape, Shape::Like(original) if original == *path)
+    }
+
+    /// A folder's entries, sorted by name.
+    pub fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
+        let mut entries = match self.world.files.get(folder).shape {
+            Shape::Like(original) => self.disk.list(&original),
+            _ => Vec::new(),
+        };
+        // In the overlay's own order, which is sorted.
+        let changed: Vec<&str> =
+            self.world.files.below(folder).map(|(rest, _)| rest).filter(|rest| !rest.contains('/')).collect();
+        entries.retain(|(name, _)| changed.binary_search(&name.as_str()).is_err());
+        entries.extend(changed.into_iter().filter_map(|name| Some((name.to_owned(), self.kind(&folder.join(name))?))));
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        entries
+    }
+
+    /// Visits everything below `folder`, parents first, without following symlinks. `visit` gets the way down and
+    /// the kind, and says whether to enter a folder. Stops at the analysis's limits.
+    pub fn descend(&mut self, folder: &AbsPath, mut visit: impl FnMut(&mut Self, &str, Kind) -> bool) {
+        let mut ahead: Vec<(String, Kind)> = self.list(folder).into_iter().rev().collect();
+        while let Some((rest, kind)) = ahead.pop().filter(|_| self.step()) {
+            if visit(self, &rest, kind) && kind == Kind::Dir {
+                ahead.extend(
+                    self.list(&folder.join(&rest))
+                        .into_iter()
+                        .rev()
+                        .map(|(name, kind)| (format!("{rest}/{name}"), kind)),
+                );
+            }
+        }
+    }
+
+    /// A file's text, up to the limit on size; the command may have just written it.
+    pub fn read(&mut self, path: &AbsPath) -> Option<String> {
+        match self.world.files.get(path).shape {
+            Shape::File(stream) => Some(stream.text(self)),
+            Shape::Like(original) => self.disk.read(&original, Limit::Size.value() as u64),
+            _ => None,
+        }
+    }
+
+    /// What flows out of the file or folder that `text` names.
+    pub fn source_of(&self, text: &str) -> Source {
+        let Some(path) = self.follow(text) else { return Source::default() };
+        let mut source = Source { files: self.locate(text).into_iter().collect(), ..Source::default() };
+        let tree = self.world.files.tree(&path);
+        let complete = tree[1..].iter().all(|(_, entry)| entry.shape != Shape::Absent);
+        for (_, entry) in tree {
+            if let Shape::File(stream) = &entry.shape {
+                source.add(&stream.source.clone().filtered());
+            }
+            let files = entry.holds.iter().map(|holding| holding.origin.clone()).collect();
+            let whole = entry.originals().filter(|_| complete).cloned().collect();
+            source.add(&Source { files, whole, downloaded: false });
+        }
+        source
+    }
+
+    /// The content of the file that `text` names, or of standard input for `-`.
+    pub fn open(&self, text: &str) -> Stream {
+        match (text, self.follow(text)) {
+            ("-" | "/dev/stdin", _) => self.frame.stdin.clone(),
+            ("/dev/null", _) => Stream::of(""),
+            (_, None) => Stream::default(),
+            (_, Some(path)) => match self.world.files.get(&path).shape {
+                Shape::File(stream) => stream,
+                Shape::Like(original) => Stream::later(move |machine| {
+                    machine.disk.read(&original, Limit::Size.value() as u64).unwrap_or_else(|| UNKNOWN_TEXT.into())
+                }),
+                _ => Stream::default(),
+            }
+            .with_source(self.source_of(text)),
+        }
+    }
+
+    /// The paths that match a [`Pattern`], spelled as the pattern spells them.
+    pub fn glob(&mut self, pattern: &str, options: GlobOptions) -> Vec<String> {
+        let mut found = vec![String::new()];
+        let mut parts = pattern.split('/').peekable();
+        let mut matched = false;
+        while let Some(part) = parts.next() {
+            let last = parts.peek().is_none();
+            let slash = if last { "" } else { "/" };
+            if !is_pattern(part) {
+                found.iter_mut().for_each(|path| path.extend([&unescape(part), slash]));
+                if matched {
+                    found.retain(|path| self.resolve(path).and_then(|path| self.kind(&path)).is_some());
+                }
+                continue;
+            }
+            matched = true;
+            let crosses = options.recursive && part == "**";
+            let matcher = Pattern::new(part).ignoring_case(options.ignore_case);
+            let sees_hidden = options.hidden || part.starts_with('.') || part.starts_with("\\.");
+            for prefix in std::mem::take(&mut found) {
+                let Some(folder) = self.follow(if prefix.is_empty() { "." } else { &prefix }) else { continue };
+                if crosses && !last {
+                    found.push(prefix.clone());
+                }
+                self.descend(&folder, |machine, rest, kind| {
+                    let name = rest.rsplit('/').next().unwrap_or(rest);
+                    let hit = (sees_hidden || !name.starts_with('.')) && matcher.matches(name);
+                    if hit
+                        && (last
+                            || kind == Kind::Dir
+                            || (kind == Kind::Symlink && machine.is_dir(folder.join(rest).as_str())))
+                    {
+                        found.push(format!("{prefix}{rest}{slash}"));
+                    }
+                    hit && crosses
+                });
+            }
+        }
+        found.retain(|path| !path.is_empty());
+        found
+    }
+}

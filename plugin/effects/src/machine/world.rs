@@ -1,0 +1,193 @@
+//! The state on one path through a command, and how paths come together again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::Machine;
+use super::overlay::Overlay;
+use crate::AbsPath;
+use crate::bash::Function;
+use crate::stream::Stream;
+use crate::word::{Source, Word};
+
+/// Names something that a command achieves only if it succeeds, such as a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Proof(pub u32);
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct World {
+    pub cwd: Option<AbsPath>,
+    /// An unset variable chose the folder.
+    pub strayed: bool,
+    pub scope: Rc<Scope>,
+    pub files: Overlay,
+    pub output: Vec<Stream>,
+    /// What has surely succeeded on this path.
+    pub proofs: Vec<Proof>,
+    /// A program may have made files that we do not know of.
+    pub unseen_writes: bool,
+    /// An expansion has failed, which ends the shell.
+    pub aborted: bool,
+}
+
+/// What a shell holds besides its folder.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// What differs from the environment that the call started with.
+    pub variables: BTreeMap<String, Variable>,
+    /// A variable that is not listed may hold anything.
+    pub unsure: bool,
+    pub functions: BTreeMap<String, Function>,
+    pub options: BTreeSet<String>,
+    /// `$0`, `$1` and so on.
+    pub arguments: Vec<Word>,
+    /// What the running function's `local` variables hide.
+    pub hidden: Vec<(String, Option<Variable>)>,
+    pub traps: Vec<(String, String)>,
+    pub folder_stack: Vec<Option<AbsPath>>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Variable {
+    /// One for a scalar; `None` once unset.
+    pub elements: Option<Rc<Vec<Word>>>,
+    pub exported: bool,
+}
+
+/// The part of a world that a child process cannot change.
+#[derive(Clone)]
+pub struct Process(Option<AbsPath>, bool, Rc<Scope>);
+
+impl World {
+    pub fn new(cwd: Option<AbsPath>, unsure: bool) -> Self {
+        Self { cwd, scope: Rc::new(Scope { unsure, ..Scope::default() }), ..Self::default() }
+    }
+
+    pub fn scope_mut(&mut self) -> &mut Scope {
+        Rc::make_mut(&mut self.scope)
+    }
+
+    pub fn has_option(&self, name: &str) -> bool {
+        self.scope.options.contains(name)
+    }
+
+    pub fn export(&mut self, name: &str, value: Word) {
+        self.scope_mut()
+            .variables
+            .insert(name.into(), Variable { elements: Some(Rc::new(vec![value])), exported: true });
+    }
+
+    pub fn process(&self) -> Process {
+        Process(self.cwd.clone(), self.strayed, self.scope.clone())
+    }
+
+    pub fn return_to(&mut self, parent: Process) {
+        Process(self.cwd, self.strayed, self.scope) = parent;
+    }
+
+    /// Takes in a world that differs only in how much is sure. False if it differs in more.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let same = self.cwd == other.cwd
+            && self.scope == other.scope
+            && self.files == other.files
+            && self.output == other.output;
+        if same {
+            self.keep_common_certainty(other);
+        }
+        same
+    }
+
+    fn keep_common_certainty(&mut self, other: &Self) {
+        if self.proofs != other.proofs {
+            let shared = self.proofs.iter().zip(&other.proofs).take_while(|(ours, theirs)| ours == theirs).count();
+            self.proofs.truncate(shared);
+        }
+        self.unseen_writes |= other.unseen_writes;
+        self.strayed &= other.strayed;
+    }
+}
+
+impl Machine<'_> {
+    /// A variable's elements; `None` if it is unset.
+    pub fn elements(&self, name: &str) -> Option<Rc<Vec<Word>>> {
+        if let Some(variable) = self.world.scope.variables.get(name) {
+            return variable.elements.clone();
+        }
+        let inherited = self.context.env.get(name).filter(|_| self.frame.host.is_none());
+        let value = match (name, inherited) {
+            ("PWD", _) => self.world.cwd.as_ref().map_or_else(Word::unknown, Word::from),
+            (_, Some(value)) => value.as_str().into(),
+            ("HOME", None) => Word::from(&self.home()),
+            _ if self.world.scope.unsure => Word::unknown(),
+            _ => return None,
+        };
+        Some(Rc::new(vec![value]))
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Word> {
+        self.elements(name)?.first().cloned()
+    }
+
+    pub fn set_elements(&mut self, name: &str, elements: Option<Vec<Word>>) {
+        let exported = self.context.env.contains_key(name) || self.world.has_option("allexport");
+        let variable = self.world.scope_mut().variables.entry(name.into()).or_default();
+        variable.elements = elements.map(Rc::new);
+        variable.exported |= exported;
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: Word) {
+        self.set_elements(name, Some(vec![value]));
+    }
+
+    /// One world that covers all of these: where they differ, it does not know.
+    pub fn join(&self, worlds: Vec<World>) -> World {
+        let mut worlds = worlds.into_iter();
+        let mut joined = worlds.next().unwrap_or_else(|| self.world.clone());
+        for other in worlds {
+            if joined.absorb(&other) {
+                continue;
+            }
+            joined.keep_common_certainty(&other);
+            joined.files.join(&other.files, self.disk);
+            if joined.cwd != other.cwd {
+                joined.cwd = None;
+            }
+            if joined.scope != other.scope {
+                joined.scope_mut().join(&other.scope);
+            }
+            if joined.output != other.output {
+                let mut source = Source::default();
+                joined.output.iter().chain(&other.output).for_each(|stream| source.add(&stream.source));
+                joined.output = vec![Stream::unknown(source.filtered())];
+            }
+        }
+        joined
+    }
+}
+
+impl Scope {
+    fn join(&mut self, other: &Self) {
+        let names: BTreeSet<String> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
+        for name in names {
+            let (ours, theirs) = (self.variables.get(&name), other.variables.get(&name));
+            if ours != theirs {
+                let exported = ours.into_iter().chain(theirs).any(|variable| variable.exported);
+                self.variables.insert(name, Variable { elements: Some(Rc::new(vec![Word::unknown()])), exported });
+            }
+        }
+        self.unsure |= other.unsure;
+        for (name, function) in &other.functions {
+            self.functions.entry(name.clone()).or_insert_with(|| function.clone());
+        }
+        self.options.retain(|option| other.options.contains(option));
+        if self.arguments != other.arguments {
+            self.arguments.resize(self.arguments.len().max(other.arguments.len()), Word::unknown());
+            self.arguments.iter_mut().skip(1).for_each(|argument| *argument = Word::unknown());
+        }
+        let traps: Vec<_> = other.traps.iter().filter(|trap| !self.traps.contains(trap)).cloned().collect();
+        self.traps.extend(traps);
+        if self.folder_stack != other.folder_stack {
+            self.folder_stack = vec![None; self.folder_stack.len().max(other.folder_stack.len())];
+        }
+    }
+}

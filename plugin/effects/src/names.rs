@@ -1,0 +1,22 @@
+//! What a name alone says, for where the disk cannot be asked.
+
+use crate::word::among;
+
+/// Whether only tools use this name, or every name that this pattern matches, for things that they can make again.
+pub fn is_disposable_name(name: &str) -> bool {
+    const NAMES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis \
+        .ipynb_checkpoints .DS_Store Thumbs.db desktop.ini .next .nuxt .turbo .parcel-cache .svelte-kit .gradle \
+        .sass-cache .eslintcache .nyc_output .coverage htmlcov .cache CMakeFiles CMakeCache.txt .terraform .dart_tool";
+    const ENDINGS: &str = "pyc pyo pyd py[co] py[cod] o obj class tmp temp swp swo orig rej bak log pid egg-info \
+        tsbuildinfo gcda gcno aux beam hi";
+    among(NAMES, name)
+        || name.ends_with('~') && name.len() > 1
+        || name.rsplit_once('.').is_some_and(|(_, ending)| among(ENDINGS, ending))
+}
+
+/// Whether this is a whole disk, a partition or a logical volume.
+pub fn is_block_device(path: &str) -> bool {
+    const KINDS: [&str; 14] =
+        ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "nbd", "rbd", "root"];
+    path.strip_prefix("/dev/").is_some_and(|name| KINDS.iter().any(|kind| name.starts_with(kind)))
+}

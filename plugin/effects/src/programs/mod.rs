@@ -1,0 +1,121 @@
+//! What programs do with their arguments: one file for each family, one entry for each program.
+
+pub mod entry;
+#[cfg(test)]
+pub mod sample;
+
+mod copying;
+mod deleting;
+mod printing;
+mod shells;
+mod unknown;
+mod wrappers;
+
+use once_cell::sync::Lazy;
+use rustc_hash::FxHashMap;
+
+use self::entry::Program;
+use crate::machine::{Call, Machine, Status};
+use crate::stream::Stream;
+use crate::word::{Word, among, base_name};
+
+/// Each family's title and entries.
+pub const FAMILIES: &[(&str, &[Program])] = &[
+    ("Copying and making files", copying::PROGRAMS),
+    ("Deleting files", deleting::PROGRAMS),
+    ("Printing", printing::PROGRAMS),
+    ("Shells", shells::PROGRAMS),
+    ("Wrappers", wrappers::PROGRAMS),
+];
+
+static BY_NAME: Lazy<FxHashMap<&str, &Program>> = Lazy::new(|| {
+    let mut by_name = FxHashMap::with_capacity_and_hasher(2048, Default::default());
+    for program in FAMILIES.iter().flat_map(|(_, programs)| *programs) {
+        by_name.extend(program.names.split_ascii_whitespace().map(|name| (name, program)));
+    }
+    by_name
+});
+
+pub fn run(machine: &mut Machine, words: &[Word]) -> Status {
+    let (program, args) = (&words[0], &words[1..]);
+    let name = plain_name(program);
+    let printed = machine.world.output.len();
+    let mut call = Call { machine, name: &name, args, status: Status::Either };
+    match find(&name).filter(|_| is_installed(program)) {
+        Some(_) if asks_for_help(args) => {}
+        Some(known) => known.play(&mut call),
+        None if program.contains('/') && shells::play_executable(&mut call, words) => {}
+        None => unknown::play(&mut call),
+    }
+    if call.frame.capturing && call.world.output.len() == printed {
+        call.print(Stream::default());
+    }
+    call.status
+}
+
+pub fn is_known(name: &str) -> bool {
+    find(name).is_some()
+}
+
+/// Whether this program changes nothing, whatever its operands.
+fn only_reads(name: &str) -> bool {
+    name == "cat" || name == "grep" || find(name).is_some_and(Program::only_reads)
+}
+
+/// `mkfs.ext4` and `python3.12` are `mkfs` and `python`.
+fn find(name: &str) -> Option<&'static Program> {
+    let stem = || match name.split_once('.') {
+        Some((stem @ ("mkfs" | "fsck"), _)) => stem,
+        _ => name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').trim_end_matches('-'),
+    };
+    BY_NAME.get(name).or_else(|| BY_NAME.get(stem())).copied()
+}
+
+fn plain_name(program: &str) -> String {
+    let name = base_name(program.rsplit('\\').next().unwrap_or(program));
+    match name.rsplit_once('.') {
+        Some((stem, ending)) if among("exe EXE cmd CMD com", ending) => stem.to_ascii_lowercase(),
+        _ => name.into(),
+    }
+}
+
+/// Whether a path leads to the well-known program of that name, and not to a project's own `./test` or `bin/install`.
+fn is_installed(program: &str) -> bool {
+    const LAUNCHERS: &str =
+        "gradlew gradlew.bat mvnw configure rails rake bundle rspec rubocop console artisan phpunit sail";
+    let Some((folder, name)) = program.rsplit_once('/') else { return true };
+    let is_tool_folder = among("bin sbin .bin Scripts shims System32", base_name(folder));
+    among(LAUNCHERS, name)
+        || (is_tool_folder && !among("bin ./bin ../bin scripts/bin", folder))
+        || (!folder.starts_with('.') && name.ends_with(".exe"))
+}
+
+/// `tool verb --help` or `tool --version`, with nothing before that could take the flag as its own.
+fn asks_for_help(args: &[Word]) -> bool {
+    let is_verb = |word: &Word| {
+        word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+    };
+    match args {
+        [only] if only == "--version" => true,
+        [verbs @ .., last] => last == "--help" && verbs.iter().all(is_verb),
+        [] => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_holds() {
+        sample::check(FAMILIES.iter().flat_map(|(_, programs)| *programs).flat_map(|program| program.examples));
+    }
+
+    #[test]
+    fn no_program_has_two_entries() {
+        let mut names: Vec<_> = crate::known_programs().flat_map(|(_, names)| names).collect();
+        names.sort_unstable();
+        let repeated: Vec<_> = names.windows(2).filter(|pair| pair[0] == pair[1]).collect();
+        assert!(repeated.is_empty(), "{repeated:?}");
+    }
+}
