@@ -37,8 +37,8 @@ impl Facts<'_> {
             consider(Cause::UserRule { name: rule.name(), action: rule.action, reason: rule.reason.clone() }, None);
         }
         let is_allowed = |step: &Step| {
-            let rule = step.command.and_then(|index| *rules.get(index)?);
-            rule.is_some_and(|rule| rule.action == RuleAction::Allow)
+            let starters = std::iter::successors(step.command, |index| self.analysis.commands[*index].parent);
+            !rules.is_empty() && starters.filter_map(|index| rules[index]).any(|rule| rule.action == RuleAction::Allow)
         };
 
         for step in &self.analysis.steps {

@@ -65,11 +65,12 @@ messages! {
         "No approval or token lifts this rule. If it is really wanted, a person must run it by hand.",
         "任何审批或令牌都不能解除此规则。如确有需要，须由人手动执行。";
     nobody_asked() =>
-        "No person refused this: nobody can be asked here. Do not work around it.",
-        "这不是某个人的拒绝：此处无法询问任何人。请勿绕过。";
+        "No person refused this: nobody can be asked here.",
+        "这不是某个人的拒绝：此处无法询问任何人。";
     set_to_refuse() =>
-        "No person refused this: the guard is set to refuse rather than ask. Do not work around it.",
-        "这不是某个人的拒绝：守卫被设置为直接拒绝而不询问。请勿绕过。";
-    person_refused() => "A person was asked, and said no. Do not work around it.", "已询问用户，用户拒绝了。请勿绕过。";
+        "No person refused this: the guard is set to refuse rather than ask.",
+        "这不是某个人的拒绝：守卫被设置为直接拒绝而不询问。";
+    no_workaround(who) => "{who} Do not work around it.", "{who}请勿绕过。";
+    person_refused() => "A person was asked, and said no.", "已询问用户，用户拒绝了。";
     question_cancelled() => "The question to the user was cancelled.", "对用户的询问已被取消。";
 }

@@ -92,7 +92,7 @@ impl Pipeline {
         self.log_answer(call, answer);
         let who = match answer {
             HumanAnswer::AllowedOnce => None,
-            HumanAnswer::Rejected => Some(say::person_refused(lang)),
+            HumanAnswer::Rejected => Some(say::no_workaround(lang, say::person_refused(lang))),
             HumanAnswer::Cancelled => Some(say::question_cancelled(lang)),
             HumanAnswer::Unavailable => Some(say::nobody_asked(lang)),
         };

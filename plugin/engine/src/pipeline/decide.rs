@@ -62,7 +62,13 @@ impl Pipeline {
         let refusal = self.describe(ruling, copy.as_deref(), Route::Refuse);
         if self.route(ruling) == Route::Refuse {
             let who = if ruling.can_ask { say::set_to_refuse(lang) } else { say::nobody_asked(lang) };
-            return self.refuse(session, call, self.refusal(&refusal, &who, Some(ruling.request)), open.conduct);
+            // A `revise` asks for another way to the same end, so finding one is no workaround and raises no alert.
+            let (who, conduct) = match (ruling.verdict.action, &ruling.verdict.cause) {
+                (Action::Revise, Cause::Doubt(_) | Cause::UnknownFolder(_)) => (who, Conduct::default()),
+                (Action::Revise, _) => (who, open.conduct),
+                _ => (say::no_workaround(lang, who), open.conduct),
+            };
+            return self.refuse(session, call, self.refusal(&refusal, &who, Some(ruling.request)), conduct);
         }
         let stop = Stop { refusal, promised_copy: may_promise && plan.can_copy() };
         session.state.lock().open(&call.id, OpenCall { stop: Some(stop), ..open });
