@@ -40,6 +40,11 @@ pub enum GitFiles {
     /// The file is in the index or in this revision, and the work tree differs from the revision.
     DifferingFrom(String),
     Conflicted,
+    Submodules,
+    /// Ignored, and this revision would put a file there that HEAD does not have.
+    IgnoredButIn(String),
+    /// The stash with this number changes it.
+    Stashed(usize),
 }
 
 /// Git state that lives outside the work tree's files.

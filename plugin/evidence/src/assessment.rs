@@ -83,7 +83,7 @@ pub enum Doubt {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Loss {
-    /// The first few things lost.
+    /// The first few things lost; a precious file leads, if there is one.
     pub first: Vec<Lost>,
     /// How many files, stashes and references in all.
     pub count: u64,
@@ -98,7 +98,11 @@ impl Loss {
     }
 
     fn add(&mut self, lost: &Lost, bytes: u64) {
-        if self.first.len() < NAMED {
+        let is_precious = |lost: &Lost| lost.why == Why::Precious;
+        if is_precious(lost) && !self.first.iter().any(is_precious) {
+            self.first.insert(0, lost.clone());
+            self.first.truncate(NAMED);
+        } else if self.first.len() < NAMED {
             self.first.push(lost.clone());
         }
         self.count += 1;

@@ -13,10 +13,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 pub use call::{Call, Status};
+pub use overlay::Overlay;
 pub use transfer::Transfer;
 pub use view::GlobOptions;
 pub use world::{Proof, Scope, Variable, World};
 
+use crate::programs::git::Ledger;
 use crate::stream::Stream;
 use crate::word::{Word, shown};
 use crate::{AbsPath, Analysis, Context, Disk, Effect, Hazard, Limit, NoDisk, Problem, Resource, Script, Step};
@@ -37,6 +39,7 @@ pub struct Machine<'a> {
     pub frame: Frame,
     /// What will hold if the command being played succeeds.
     pub pending: Vec<Proof>,
+    pub git: Ledger,
     analysis: Analysis,
     seen: FxHashSet<(Effect, bool)>,
     steps: usize,
@@ -73,6 +76,7 @@ impl<'a> Machine<'a> {
             blank: World::default(),
             frame: Frame::default(),
             pending: Vec::new(),
+            git: Ledger::default(),
             analysis: Analysis::default(),
             seen: FxHashSet::default(),
             steps: 0,

@@ -1,6 +1,7 @@
 //! What programs do with their arguments: one file for each family, one entry for each program.
 
 pub mod entry;
+pub mod git;
 #[cfg(test)]
 pub mod sample;
 
@@ -23,6 +24,7 @@ use crate::word::{Word, among, base_name};
 pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Copying and making files", copying::PROGRAMS),
     ("Deleting files", deleting::PROGRAMS),
+    ("git", git::PROGRAMS),
     ("Printing", printing::PROGRAMS),
     ("Shells", shells::PROGRAMS),
     ("Wrappers", wrappers::PROGRAMS),

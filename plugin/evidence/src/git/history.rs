@@ -139,17 +139,22 @@ impl Repository {
         Some(lines)
     }
 
-    /// Whether every file that a stash holds is in HEAD, or in the work tree to stay.
-    fn is_applied(&self, stash: ObjectId, doomed: &Doomed) -> Option<bool> {
+    /// The files that a stash changes, each with what it makes of it.
+    pub(super) fn stashed(&self, stash: ObjectId) -> Option<Vec<(AbsPath, Option<ObjectId>)>> {
         let parents: Vec<_> = self.git.find_commit(stash).ok()?.parent_ids().map(|id| id.detach()).collect();
         let mut changes = self.changes(self.tree_of(*parents.first()?), self.tree_of(stash)?)?;
         if let Some(untracked) = parents.get(2) {
             changes.extend(self.changes(None, self.tree_of(*untracked)?)?);
         }
+        Some(changes)
+    }
+
+    /// Whether every file that a stash holds is in HEAD, or in the work tree to stay.
+    fn is_applied(&self, stash: ObjectId, doomed: &Doomed) -> Option<bool> {
         let remains = |(path, blob): &(AbsPath, Option<ObjectId>)| {
             self.in_head(path) == Some(*blob) || self.work_tree_has(path, *blob) && !doomed.has_path(path)
         };
-        Some(changes.iter().all(remains))
+        Some(self.stashed(stash)?.iter().all(remains))
     }
 
     /// Whether HEAD or its upstream has every file as the branch left it, as after a squash or a rebase.

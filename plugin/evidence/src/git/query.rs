@@ -41,7 +41,8 @@ impl Repository {
     fn files(&self, which: &GitFiles, under: &AbsPath, disk: &dyn Disk) -> Option<BTreeSet<AbsPath>> {
         let index = self.index()?;
         let entries = self.entry(under).into_iter().chain(self.entries_below(under));
-        let entries = entries.filter(|entry| !entry.mode.is_submodule() && !entry.mode.is_sparse());
+        let of_submodules = *which == GitFiles::Submodules;
+        let entries = entries.filter(|entry| entry.mode.is_submodule() == of_submodules && !entry.mode.is_sparse());
         let path = |entry: &Entry| self.root.join(&text_of(entry.path(index)));
         let in_revision = |revision: &str| {
             let top = if revision == "HEAD" { self.head_tree()? } else { self.tree_of(self.commit(revision)?)? };
@@ -58,9 +59,20 @@ impl Repository {
             !disk.out_of_time() && !self.work_tree_has(path, blob) && (exists(path) || !left_out())
         };
         let files = match which {
-            GitFiles::Tracked => entries.map(path).collect(),
+            GitFiles::Tracked | GitFiles::Submodules => entries.map(path).collect(),
             GitFiles::Conflicted => entries.filter(|entry| entry.stage_raw() != 0).map(path).collect(),
             GitFiles::InRevision(revision) => in_revision(revision)?.into_keys().collect(),
+            GitFiles::IgnoredButIn(revision) => {
+                let changes = self.changes(self.head_tree(), self.tree_of(self.commit(revision)?)?)?;
+                let written = changes.into_iter().filter_map(|(path, blob)| blob.and(Some(path)));
+                written
+                    .filter(|path| self.entry(path).is_none() && exists(path) && self.is_ignored(path, false))
+                    .collect()
+            }
+            GitFiles::Stashed(number) => {
+                let changes = self.stashed(self.commit(&format!("stash@{{{number}}}"))?)?;
+                changes.into_iter().map(|(path, _)| path).filter(|path| path.is_within(under)).collect()
+            }
             GitFiles::Untracked => self.others(under, false, disk),
             GitFiles::Ignored => self.others(under, true, disk),
             GitFiles::Unstaged => entries

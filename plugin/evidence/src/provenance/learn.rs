@@ -8,7 +8,7 @@ use std::time::Duration;
 use effects::{AbsPath, Analysis, Effect, Step};
 use serde::{Deserialize, Serialize};
 
-use super::{Made, Owner, Provenance, Record};
+use super::{Made, Owner, Provenance, Record, digest};
 use crate::disk::{exists, list, lstat};
 use crate::judge::{Judge, Purpose, Standing};
 use crate::stamp::{self, Stamp, Time};
@@ -68,7 +68,7 @@ impl Survey<'_> {
             return None;
         }
         let judge = Judge::new(self, analysis, provenance, Purpose::Verdict);
-        let mut watch = Watch { judge, provenance, pending: Pending::default() };
+        let mut watch = Watch { judge, provenance, pending: Pending::default(), follows_own_files: false };
         for step in &analysis.steps {
             match &step.effect {
                 Effect::Touches { path } => watch.written(path),
@@ -120,7 +120,7 @@ impl Survey<'_> {
                 Claim::IfNew if !intact || stamp::born(&meta) < call.0 => continue,
                 Claim::IfNew if meta.is_dir() => Made::Folder { since: call.0 },
                 Claim::Session if meta.is_dir() => Made::Folder { since: 0 },
-                Claim::IfNew | Claim::Session => Made::File(Stamp::of(&meta)),
+                Claim::IfNew | Claim::Session => Made::File { stamp: Stamp::of(&meta), digest: digest(&path, &meta) },
             };
             made_folder |= matches!(made, Made::Folder { .. });
             provenance.records.insert(path, Record { made, sources, call });
@@ -141,6 +141,7 @@ struct Watch<'a> {
     judge: Judge<'a>,
     provenance: &'a Provenance,
     pending: Pending,
+    follows_own_files: bool,
 }
 
 impl Watch<'_> {
@@ -162,15 +163,18 @@ impl Watch<'_> {
 
     /// Watches where a program that we cannot see is likely to write: its folder, its arguments, the session's files.
     fn opaque(&mut self, analysis: &Analysis, step: &Step) {
-        if !std::mem::replace(&mut self.pending.opaque, true) {
+        self.pending.opaque = true;
+        let command = step.command.and_then(|index| analysis.commands.get(index));
+        // What git puts into the work tree comes from commits and stashes, which may be the user's.
+        if command.is_some_and(|command| command.words.first().is_some_and(|name| name == "git")) {
+            return;
+        }
+        if !std::mem::replace(&mut self.follows_own_files, true) {
             for path in self.provenance.latest_files() {
-                self.followed(path.clone(), Claim::Session);
+                self.followed(path.clone(), Claim::IfNew);
             }
         }
-        let Some(command) = step.command.and_then(|index| analysis.commands.get(index)) else { return };
-        let Some(cwd) = command.cwd.as_ref().filter(|_| command.words.first().is_some_and(|name| name != "git")) else {
-            return;
-        };
+        let Some((command, cwd)) = command.and_then(|command| Some((command, command.cwd.as_ref()?))) else { return };
         let cwd = self.judge.survey.real(cwd);
         self.listed(&cwd);
         let values = command.words.iter().skip(1).filter_map(|word| word.rsplit('=').next());
@@ -303,7 +307,7 @@ fn names_in(folder: &AbsPath) -> Option<BTreeSet<String>> {
 impl Provenance {
     fn latest_files(&self) -> impl Iterator<Item = &AbsPath> {
         let mut files: Vec<_> =
-            self.records.iter().filter(|(_, record)| matches!(record.made, Made::File(_))).collect();
+            self.records.iter().filter(|(_, record)| matches!(record.made, Made::File { .. })).collect();
         files.sort_by_key(|(_, record)| record.call);
         files.into_iter().rev().take(MAX_FOLLOWED).map(|(path, _)| path)
     }

@@ -3,16 +3,20 @@
 mod learn;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
+use std::hash::BuildHasher;
 use std::io::{self, Read};
 
 use effects::{AbsPath, Disk};
 pub use learn::{Pending, file_tool};
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::lstat;
 use crate::judge::Judge;
 use crate::stamp::{self, Stamp, Time};
+
+const MAX_DIGESTED: u64 = 256 << 10;
 
 /// Part of a session's state, of bounded size. A subagent uses its parent's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +41,7 @@ struct Record {
 #[serde(rename_all = "kebab-case")]
 enum Made {
     /// The session's, for as long as it is as the session left it.
-    File(Stamp),
+    File { stamp: Stamp, digest: Option<u64> },
     /// What is in it is the session's if it last changed during a call, and was not born before `since`.
     Folder { since: Time },
     /// The session moved the user's content here.
@@ -66,7 +70,13 @@ impl Provenance {
         let intact = match record.made {
             Made::Moved => return Owner::Moved,
             Made::Foreign => false,
-            Made::File(left) => top == path && (left == Stamp::of(meta) || is_growing_log(path, left, Stamp::of(meta))),
+            Made::File { .. } if top != path => false,
+            Made::File { stamp: left, digest: content } => {
+                let now = Stamp::of(meta);
+                // A stash and its pop, or a trip to another branch, write the same content anew.
+                let rewritten = || left.size == now.size && content.is_some() && content == digest(path, meta);
+                left == now || is_growing_log(path, left, now) || rewritten()
+            }
             Made::Folder { since } => {
                 let during = |(start, end): &(Time, Time)| (start..=end).contains(&&stamp::changed(meta));
                 stamp::born(meta) >= since && (during(&record.call) || self.calls.iter().any(during))
@@ -107,6 +117,12 @@ impl Provenance {
         let alike = self.records.range(folder..).take_while(|(path, _)| path.as_str().starts_with(folder.as_str()));
         alike.filter(|(path, _)| path.is_within(folder))
     }
+}
+
+/// The content of a small file, in brief.
+fn digest(path: &AbsPath, meta: &Metadata) -> Option<u64> {
+    let content = (meta.is_file() && meta.len() <= MAX_DIGESTED).then(|| fs::read(path.to_native()).ok())??;
+    Some(FxBuildHasher.hash_one(content))
 }
 
 /// A job that the session left in the background goes on writing to its log between calls.

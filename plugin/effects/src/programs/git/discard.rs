@@ -1,0 +1,336 @@
+//! The verbs that overwrite or delete files in the work tree.
+
+use super::ledger::{Act, History, record};
+use super::pathspec::Pathspec;
+use super::reading::DIFF_HEADER;
+use super::references::{head, move_current, point};
+use super::repository::{Files, Repository, sweep};
+use crate::machine::Call;
+use crate::options::Options;
+use crate::pattern::Pattern;
+use crate::word::{Word, is_known};
+use crate::{AbsPath, Destruction, Effect, GitFiles, GitState, Hazard, Kind};
+
+/// Where the new content comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin<'a> {
+    Index,
+    /// One side of a conflict: choosing it is how conflicts are resolved.
+    Side,
+    Revision(&'a str),
+}
+
+/// Puts the origin's version of tracked files in place of the work tree's.
+pub struct Discard<'a> {
+    spec: Pathspec,
+    origin: Origin<'a>,
+    /// The index is overwritten too.
+    staged: bool,
+    /// Tracked files that the origin lacks are deleted.
+    deletes: bool,
+}
+
+impl<'a> Discard<'a> {
+    pub fn everything(origin: Origin<'a>) -> Self {
+        Self { spec: Pathspec::default(), origin, staged: true, deletes: true }
+    }
+
+    pub fn apply(&self, call: &mut Call) {
+        if let Some(repository) =
+            Repository::losing(call, self.spec.unknown.as_deref().unwrap_or("uncommitted changes"))
+        {
+            let files = self.files(call, &repository);
+            for path in repository.files(call, GitFiles::Staged, &self.spec).into_iter().filter(|_| self.staged) {
+                repository.discard(call, GitState::Staged(path));
+            }
+            for path in &files {
+                // A file that stands where a folder must be goes too.
+                let obstacle = path
+                    .ancestors()
+                    .find(|path| call.kind(path).is_some())
+                    .filter(|found| call.kind(found) != Some(Kind::Dir));
+                let lost = obstacle.as_ref().unwrap_or(path);
+                lose(call, lost, &self.spec, Destruction::Overwrite);
+            }
+            call.maybe(|machine| files.iter().for_each(|path| machine.touch(&path.into())));
+        }
+        if self.staged {
+            record(call, Act::Reindexed);
+        }
+    }
+
+    /// Every file that it may change.
+    fn files(&self, call: &Call, repository: &Repository) -> Files {
+        let list = |which| repository.files(call, which, &self.spec);
+        let history = History::of(call, repository);
+        let revision = if let Origin::Revision(revision) = self.origin { Some(revision.to_owned()) } else { None };
+        let differing = revision.clone().map_or(GitFiles::Unstaged, GitFiles::DifferingFrom);
+        let mut files = match repository.try_files(call, &differing, &self.spec) {
+            Some(files) if self.deletes || history.is_disturbed() => files,
+            Some(files) => &files & &list(revision.clone().map_or(GitFiles::Tracked, GitFiles::InRevision)),
+            // The revision may be fetched first, and then hold any file that is named.
+            None if self.spec.sweeps || self.spec.bases(&repository.root) == [repository.root.clone()] => {
+                list(GitFiles::DifferingFrom("HEAD".into()))
+            }
+            None => self.spec.bases(&repository.root).into_iter().collect(),
+        };
+        if history.is_disturbed() {
+            files.extend(list(GitFiles::DifferingFrom("HEAD".into())));
+            files.extend(history.newly_tracked(call, &self.spec));
+        }
+        if call.world.files.below(&repository.root).next().is_some() {
+            let tracked = list(GitFiles::Tracked)
+                .into_iter()
+                .chain(revision.into_iter().flat_map(|revision| list(GitFiles::InRevision(revision))));
+            files.extend(tracked.filter(|path| call.is_changed(path)));
+        }
+        if self.origin == Origin::Side {
+            files = &files - &list(GitFiles::Conflicted);
+        }
+        files
+    }
+}
+
+fn lose(call: &mut Call, path: &AbsPath, spec: &Pathspec, how: Destruction) {
+    let Some(target) = spec.unknown.as_ref().filter(|_| !spec.matches(path)) else {
+        return call.destroy(path, how);
+    };
+    for origin in call.world.files.get(path).originals() {
+        call.emit(Effect::DestroysUnknown { target: target.clone(), within: Some(origin.clone()) });
+    }
+}
+
+fn restore_files(call: &mut Call, discard: &Discard) {
+    if discard.spec.sweeps {
+        sweep(call, Hazard::GitCheckoutDiscard);
+    }
+    discard.apply(call);
+}
+
+fn index_or_side(options: &Options) -> Origin<'static> {
+    if options.has("--ours --theirs -2 -3 -m --merge --conflict") { Origin::Side } else { Origin::Index }
+}
+
+pub fn restore(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-s --source --pathspec-from-file");
+    let staged = options.has("-S --staged");
+    if staged && !options.has("-W --worktree")
+        || options.operands.is_empty() && !options.has("--pathspec-from-file -p --patch")
+    {
+        return record(call, Act::Reindexed);
+    }
+    let source = options.value("-s --source").map(|source| source.text.as_str()).or(staged.then_some("HEAD"));
+    let spec = Pathspec::new(call, &options.operands, &options);
+    let origin = source.map_or(index_or_side(&options), Origin::Revision);
+    restore_files(call, &Discard { spec, origin, staged, deletes: !options.has("--overlay") });
+}
+
+pub fn checkout(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-b -B --orphan --pathspec-from-file");
+    let operands = &options.operands[..];
+    let revisions = match (options.separator, operands) {
+        (Some(count), _) => count,
+        (None, [first, rest @ ..])
+            if options.has("-b -B --orphan --detach -t --track") || is_revision(call, first, rest.is_empty()) =>
+        {
+            1
+        }
+        (None, _) => 0,
+    };
+    let (revision, paths) = (operands[..revisions].first().map(|word| word.text.as_str()), &operands[revisions..]);
+    if paths.is_empty() && !options.has("--pathspec-from-file") {
+        return change_branch(call, &options, revision, ("-b --orphan", "-B"));
+    }
+    let spec = Pathspec::new(call, paths, &options);
+    let origin = revision.map_or(index_or_side(&options), Origin::Revision);
+    restore_files(
+        call,
+        &Discard {
+            spec,
+            origin,
+            staged: revision.is_some(),
+            deletes: revision.is_none() || options.has("--no-overlay"),
+        },
+    );
+}
+
+/// Whether `git checkout` reads its first operand as a revision, and not as a path.
+fn is_revision(call: &Call, word: &Word, alone: bool) -> bool {
+    let spec = Pathspec::new(call, &[word], &Options::default());
+    let is_there = call.resolve(word).is_some_and(|path| call.kind(&path).is_some());
+    match Repository::find(call) {
+        _ if !is_there && !spec.sweeps && call.world.cwd.is_some() && (alone || !word.is_known()) => true,
+        Some(repository) if word.is_known() => {
+            repository.has_commit(call, word)
+                || !is_there && !spec.sweeps && repository.files(call, GitFiles::Tracked, &spec).is_empty()
+        }
+        // With no repository to ask, a name with an extension is a file, and `v1.2` is not.
+        _ => {
+            !spec.sweeps
+                && !word.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic) && end != "x")
+        }
+    }
+}
+
+pub fn switch(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-c -C --create --force-create --orphan");
+    let revision = options.operands.first().map(|word| word.text.as_str());
+    change_branch(call, &options, revision, ("-c --create --orphan", "-C --force-create"));
+}
+
+fn change_branch(call: &mut Call, options: &Options, revision: Option<&str>, (creates, resets): (&str, &str)) {
+    let start = revision.unwrap_or("HEAD");
+    if options.has("-f --force --discard-changes") {
+        Discard::everything(Origin::Revision(start)).apply(call);
+    } else if !options.has("--no-overwrite-ignore") {
+        overwrite_ignored(call, start);
+    }
+    let created = options.value(creates).or(options.value(resets));
+    if let Some(branch) = created {
+        point(call, &head(branch), start, options.has(resets));
+    }
+    match created.map(|branch| branch.text.as_str()).or(revision) {
+        _ if options.has("-d --detach") => record(call, Act::Switched("HEAD".into())),
+        Some(branch) => record(call, Act::Switched(head(branch))),
+        None => call.works(),
+    }
+}
+
+/// Git guards untracked files when it changes to another commit, but not those that it ignores.
+pub fn overwrite_ignored(call: &mut Call, revision: &str) {
+    let Some(repository) = (is_known(revision) && revision != "HEAD").then(|| Repository::find(call)).flatten() else {
+        return;
+    };
+    for path in repository.files(call, GitFiles::IgnoredButIn(revision.into()), &Pathspec::default()) {
+        call.destroy(&path, Destruction::Overwrite);
+    }
+}
+
+pub fn reset(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "--pathspec-from-file");
+    let revision = options.operands.first().map_or("HEAD", |revision| revision);
+    if options.has("--hard") {
+        sweep(call, Hazard::GitResetHard);
+        Discard::everything(Origin::Revision(revision)).apply(call);
+        move_current(call, revision);
+    } else if options.has("--merge")
+        && let Some(repository) = Repository::find(call)
+        // In the middle of a merge, what is staged came from the merge.
+        && !["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|name| repository.has_commit(call, name))
+    {
+        let (history, whole) = (History::of(call, &repository), Pathspec::default());
+        for path in &repository.files(call, GitFiles::Staged, &whole) | &history.newly_tracked(call, &whole) {
+            call.destroy(&path, Destruction::Overwrite);
+        }
+    }
+    record(call, Act::Reindexed);
+}
+
+pub fn remove(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "--pathspec-from-file");
+    if options.has("-n --dry-run") || options.operands.is_empty() && !options.has("--pathspec-from-file") {
+        return;
+    }
+    // Without force git refuses to remove a file that differs from HEAD.
+    if options.has("-f --force") && !options.has("--cached") {
+        let spec = Pathspec::new(call, &options.operands, &options);
+        let modules = Repository::find(call).map(|repository| repository.files(call, GitFiles::Submodules, &spec));
+        for module in modules.iter().flatten() {
+            lose(call, module, &spec, Destruction::Delete);
+        }
+        Discard { spec, ..Discard::everything(Origin::Revision("HEAD")) }.apply(call);
+    }
+    record(call, Act::Reindexed);
+}
+
+pub fn clean(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-e --exclude");
+    if options.has("-n --dry-run") {
+        return;
+    }
+    let here = Word::from(".");
+    let paths = if options.operands.is_empty() { vec![&here] } else { options.operands.clone() };
+    let spec = Pathspec::new(call, &paths, &options);
+    if spec.sweeps && options.has("-f --force -d -x -X") {
+        sweep(call, Hazard::GitCleanFdx);
+    }
+    let Some(repository) = Repository::losing(call, spec.unknown.as_deref().unwrap_or("untracked files")) else {
+        return;
+    };
+    let list = |which, taken: bool| if taken { repository.files(call, which, &spec) } else { Files::new() };
+    let changed: Files = call.world.files.below(&repository.root).map(|(rest, _)| repository.root.join(rest)).collect();
+    let disturbed = History::of(call, &repository).is_disturbed();
+    let new_rules = changed.iter().any(|path| path.name() == ".gitignore");
+    let mut files = list(GitFiles::Untracked, !options.has("-X") || new_rules);
+    files.extend(list(GitFiles::Ignored, options.has("-x -X") || new_rules));
+    files.extend(list(GitFiles::DifferingFrom("HEAD".into()), disturbed));
+    let tracked = list(GitFiles::Tracked, true);
+    let holds_tracked = |folder: &AbsPath| {
+        tracked.contains(folder) || tracked.range(folder.join("\0")..).next().is_some_and(|path| path.is_within(folder))
+    };
+    let made = changed
+        .into_iter()
+        .filter(|path| spec.may_match(path))
+        .chain(spec.bases(&repository.root).into_iter().filter(|base| call.is_changed(base)));
+    files.extend(made.filter(|path| disturbed || !holds_tracked(path)).collect::<Files>());
+    let enters_folders = options.has("-d -X") || !options.operands.is_empty();
+    let takes_repositories = options.names().filter(|name| ["-f", "--force"].contains(name)).count() > 1;
+    let spared: Vec<_> = options
+        .values("-e --exclude")
+        .filter(|_| !options.has("-X"))
+        .map(|name| Pattern::new(name.trim_matches('/')))
+        .collect();
+    for path in files {
+        let is_loose = call.kind(&path) != Some(Kind::Dir)
+            && path.parent().is_some_and(|folder| Some(&folder) == call.world.cwd.as_ref() || holds_tracked(&folder));
+        let rest = path.below(&repository.root).unwrap_or_default();
+        let is_spared =
+            spared.iter().any(|pattern| pattern.matches(rest) || rest.split('/').any(|name| pattern.matches(name)));
+        if (enters_folders || is_loose) && !is_spared && (takes_repositories || call.kind(&path.join(".git")).is_none())
+        {
+            lose(call, &path, &spec, Destruction::Delete);
+        }
+    }
+}
+
+pub fn apply(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-p -C --directory --exclude --include --whitespace");
+    if options.has("--check --stat --numstat --summary") && !options.has("--apply") {
+        return;
+    }
+    if options.has("--cached") {
+        return record(call, Act::Reindexed);
+    }
+    let standard_input = Word::from("-");
+    for patch in if options.operands.is_empty() { vec![&standard_input] } else { options.operands.clone() } {
+        let text = call.open(patch).text(call);
+        // A patch can be applied the other way again, unless it came straight from `git diff` and is kept nowhere.
+        let is_kept = patch != "-" && !patch.starts_with("/dev/") || !call.frame.stdin.source.files.is_empty();
+        for line in text.lines() {
+            if let Some(name) = line.strip_prefix("+++ b/") {
+                call.edit(&name.trim_end().into());
+            } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| options.has("-R --reverse")) {
+                let path = Word::from(path);
+                if is_kept { call.edit(&path) } else { call.write(&path, Default::default()) }
+            }
+        }
+    }
+    record(call, Act::Reindexed);
+}
+
+pub fn read_tree(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "--prefix");
+    if options.has("-u") && options.has("--reset") && !options.has("-n --dry-run") {
+        Discard::everything(Origin::Revision(options.operand(0))).apply(call);
+    }
+    record(call, Act::Reindexed);
+}
+
+pub fn checkout_index(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "--prefix");
+    call.works();
+    if options.has("-f --force") && !options.has("--prefix --temp") {
+        let spec = Pathspec::new(call, &options.operands, &options);
+        Discard { spec, origin: Origin::Index, staged: false, deletes: true }.apply(call);
+    }
+}

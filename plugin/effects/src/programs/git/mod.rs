@@ -1,0 +1,138 @@
+//! git, verb by verb. What a discard loses depends on the repository's real state, which the disk is asked about.
+
+mod discard;
+mod ledger;
+mod pathspec;
+mod reading;
+mod references;
+mod remote;
+mod repository;
+mod saving;
+mod stash;
+mod trees;
+
+pub use ledger::Ledger;
+
+use super::entry::{Program, custom};
+use crate::machine::Call;
+use crate::options::Options;
+use crate::word::{Word, among};
+use crate::{GitQuery, Hazard, bash};
+
+/// They change the repository or the work tree, and git itself refuses to lose anything by them.
+const WORKS: &str = "fetch gc prune prune-packed repack pack-refs maintenance commit-graph multi-pack-index notes \
+    replace rerere commit-tree write-tree mktree mktag hash-object index-pack unpack-objects update-server-info \
+    sparse-checkout format-patch lfs subtree symbolic-ref remote config";
+
+/// The same, and they may change what the index holds.
+const REBUILDS_INDEX: &str = "cherry-pick revert am pull update-index mergetool";
+
+/// Settings whose value is a program to run.
+const RUNS_PROGRAM: &str =
+    "pager editor sshcommand fsmonitor external command cmd textconv clean smudge process helper";
+
+/// The examples that need a real repository are among the tests of the `evidence` crate.
+pub const PROGRAMS: &[Program] = &[
+    custom("git", git).examples(&[
+        ("git -C src --no-pager log --grep='push --force'", "reads"),
+        ("git commit -am 'Never run git reset --hard'", "works"),
+        ("git push -uf origin main", "!git-force-push"),
+        ("git push --force-with-lease", "works"),
+        ("git clean -fdx", "!git-clean-fdx"),
+        ("git clean -ndx", "reads"),
+        ("git checkout -- src", "!git-checkout-discard"),
+        ("ssh web 'git stash clear'", "unknown"),
+    ]),
+    custom("git-filter-repo", |call| rewrite_history(call, call.args)),
+];
+
+fn rewrite_history(call: &mut Call, args: &[Word]) {
+    if Options::parse(args, "").has("--dry-run --analyze --version") {
+        call.works();
+    } else {
+        call.hazard(Hazard::GitHistoryRewrite);
+    }
+}
+
+fn git(call: &mut Call) {
+    let (options, rest) = Options::leading(call.args, "-C -c --git-dir --work-tree --namespace --config-env");
+    let Some((verb, args)) = rest.split_first() else { return };
+    let parent = call.world.process();
+    options.values("-C").filter(|folder| !folder.is_empty()).for_each(|folder| call.change_dir(folder));
+    let git_dir = options
+        .value("--git-dir")
+        .cloned()
+        .or_else(|| call.world.scope.variables.get("GIT_DIR").and(call.variable("GIT_DIR")));
+    if let Some(git_dir) = git_dir {
+        // Only a git folder in its usual place can be asked about.
+        let tree = options.value("--work-tree").map_or(call.world.cwd.clone(), |tree| call.follow(tree));
+        call.world.cwd = tree.filter(|tree| call.follow(&git_dir) == Some(tree.join(".git")));
+    } else if options.has("--work-tree") {
+        call.world.cwd = None;
+    }
+    let settings: Vec<_> = options.values("-c").filter_map(|setting| setting.split_once('=')).collect();
+    for (key, value) in &settings {
+        let key = key.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        if among(RUNS_PROGRAM, &key) && !value.is_empty() && !among("cat less true false :", value) {
+            call.unseen();
+        }
+    }
+    if !run_verb(call, verb, args) {
+        let key = format!("alias.{}", verb.text);
+        let given = settings.iter().rfind(|(name, _)| *name == key).map(|(_, value)| (*value).to_owned());
+        match given.or_else(|| repository::ask(call, &GitQuery::Config(key))?.pop()) {
+            Some(alias) => run_alias(call, &alias, args),
+            None => call.unseen(),
+        }
+    }
+    call.world.return_to(parent);
+}
+
+/// False for a verb that git does not have.
+fn run_verb(call: &mut Call, verb: &str, args: &[Word]) -> bool {
+    if args.first().is_some_and(|first| among("--help -h", first)) || reading::read(call, verb, args) {
+        return true;
+    }
+    match verb {
+        "add" | "stage" => saving::add(call, args),
+        "commit" => saving::commit(call, args),
+        "mv" => saving::rename(call, args),
+        "restore" => discard::restore(call, args),
+        "checkout" => discard::checkout(call, args),
+        "switch" => discard::switch(call, args),
+        "reset" => discard::reset(call, args),
+        "rm" => discard::remove(call, args),
+        "clean" => discard::clean(call, args),
+        "apply" => discard::apply(call, args),
+        "read-tree" => discard::read_tree(call, args),
+        "checkout-index" => discard::checkout_index(call, args),
+        "stash" => stash::stash(call, args),
+        "branch" => references::branch(call, args),
+        "tag" => references::tag(call, args),
+        "update-ref" => references::update_ref(call, args),
+        "reflog" => references::reflog(call, args),
+        "merge" | "rebase" => references::integrate(call, verb, args),
+        "push" => remote::push(call, args),
+        "init" | "clone" => trees::create(call, verb, args),
+        "worktree" => trees::worktree(call, args),
+        "submodule" => trees::submodule(call, args),
+        "filter-branch" | "filter-repo" => rewrite_history(call, args),
+        "bisect" if args.first().is_some_and(|first| first == "run") => call.forward(&args[1..]),
+        _ if verb == "bisect" || among(REBUILDS_INDEX, verb) => ledger::record(call, ledger::Act::Reindexed),
+        _ if among(WORKS, verb) => call.works(),
+        _ => return false,
+    }
+    true
+}
+
+fn run_alias(call: &mut Call, alias: &str, args: &[Word]) {
+    let code = match alias.strip_prefix('!') {
+        Some(code) => {
+            call.world.cwd = repository::Repository::find(call).map(|repository| repository.root);
+            format!("{code} \"$@\"")
+        }
+        None => format!("git {alias} \"$@\""),
+    };
+    let arguments: Vec<Word> = [Word::from("git")].into_iter().chain(args.iter().cloned()).collect();
+    call.status = bash::run(call, &code.into(), &arguments);
+}

@@ -1,0 +1,54 @@
+//! `git push`.
+
+use super::ledger::{Act, record};
+use super::repository::Repository;
+use crate::machine::Call;
+use crate::options::Options;
+use crate::word::{Word, among};
+use crate::{GitQuery, Hazard, Resource};
+
+/// Branches that others build on, whatever else reaches their commits.
+const TRUNKS: &str = "main master trunk develop dev production HEAD";
+
+pub fn push(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-o --push-option --repo --receive-pack --exec");
+    if options.has("-n --dry-run") {
+        return;
+    }
+    call.works();
+    let remote = options.operands.first().map_or("origin", |remote| remote);
+    let refspecs = options.operands.get(1..).unwrap_or_default();
+    if options.has("-f --force") || refspecs.iter().any(|refspec| refspec.starts_with('+')) {
+        call.hazard(Hazard::GitForcePush);
+    }
+    if options.has("--mirror --prune") {
+        call.wipes(Resource::Remote, remote);
+    }
+    for refspec in refspecs {
+        match refspec.split_once(':').unwrap_or((refspec, refspec)) {
+            (_, "") => {}
+            (source, target) if source.is_empty() || options.has("-d --delete") => delete(call, remote, target),
+            (source, target) => {
+                record(call, Act::Saved { revision: source.into(), by: Some(tracking(remote, target)) });
+            }
+        }
+    }
+}
+
+fn tracking(remote: &str, branch: &str) -> String {
+    format!("refs/remotes/{remote}/{}", branch.trim_start_matches("refs/heads/"))
+}
+
+/// A branch that is merged into a trunk of the same remote takes nothing with it.
+fn delete(call: &mut Call, remote: &str, target: &str) {
+    let branch = target.trim_start_matches("refs/heads/");
+    let is_merged = |repository: Repository| {
+        let references = repository.lines(call, &GitQuery::References);
+        let mut trunks =
+            TRUNKS.split(' ').map(|trunk| tracking(remote, trunk)).filter(|trunk| references.contains(trunk));
+        trunks.any(|trunk| repository.reaches(call, &trunk, &tracking(remote, branch)))
+    };
+    if among(TRUNKS, branch) || !Repository::find(call).is_some_and(is_merged) {
+        call.wipes(Resource::Remote, &format!("{remote}/{branch}"));
+    }
+}

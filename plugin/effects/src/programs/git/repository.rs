@@ -1,0 +1,83 @@
+//! The repository that a command runs in, as it is on the disk.
+
+use std::collections::BTreeSet;
+
+use super::pathspec::Pathspec;
+use crate::machine::Machine;
+use crate::word::is_known;
+use crate::{AbsPath, Effect, GitFiles, GitQuery, GitState, Hazard};
+
+pub type Files = BTreeSet<AbsPath>;
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Repository {
+    pub root: AbsPath,
+}
+
+pub fn ask(machine: &Machine, query: &GitQuery) -> Option<Vec<String>> {
+    machine.disk.git(machine.world.cwd.as_ref()?, query)
+}
+
+impl Repository {
+    /// `None` too in one that this command has made: nothing in it is the user's.
+    pub fn find(machine: &Machine) -> Option<Self> {
+        let cwd = machine.world.cwd.as_ref()?;
+        Self::around(machine, cwd).filter(|repository| !machine.git.made_between(machine, &repository.root, cwd))
+    }
+
+    pub fn around(machine: &Machine, folder: &AbsPath) -> Option<Self> {
+        Some(Self { root: AbsPath::new(&machine.disk.git(folder, &GitQuery::TopLevel)?.pop()?) })
+    }
+
+    /// For a command that discards `target`. Where we cannot tell which repository it runs in, that is reported.
+    pub fn losing(machine: &mut Machine, target: &str) -> Option<Self> {
+        machine.works();
+        if machine.world.cwd.is_none() || machine.frame.host.is_some() {
+            machine.destroys_unknown(target);
+        }
+        Self::find(machine)
+    }
+
+    pub fn lines(&self, machine: &Machine, query: &GitQuery) -> Vec<String> {
+        machine.disk.git(&self.root, query).unwrap_or_default()
+    }
+
+    /// `None` where the index or the revision cannot be read.
+    pub fn try_files(&self, machine: &Machine, which: &GitFiles, spec: &Pathspec) -> Option<Files> {
+        let mut files = Files::new();
+        for under in spec.bases(&self.root) {
+            let lines = machine.disk.git(&self.root, &GitQuery::Files { which: which.clone(), under })?;
+            files.extend(lines.iter().map(|line| AbsPath::new(line)).filter(|path| spec.may_match(path)));
+        }
+        Some(files)
+    }
+
+    pub fn files(&self, machine: &Machine, which: GitFiles, spec: &Pathspec) -> Files {
+        self.try_files(machine, &which, spec).unwrap_or_default()
+    }
+
+    pub fn has_commit(&self, machine: &Machine, revision: &str) -> bool {
+        is_known(revision) && !self.lines(machine, &GitQuery::Commit(revision.into())).is_empty()
+    }
+
+    pub fn reaches(&self, machine: &Machine, from: &str, to: &str) -> bool {
+        !self.lines(machine, &GitQuery::Reaches { from: from.into(), to: to.into() }).is_empty()
+    }
+
+    /// Its full name, or `HEAD` when none is checked out.
+    pub fn current_branch(&self, machine: &Machine) -> String {
+        self.lines(machine, &GitQuery::CurrentBranch).pop().unwrap_or_else(|| "HEAD".into())
+    }
+
+    pub fn discard(&self, machine: &mut Machine, state: GitState) {
+        machine.emit(Effect::Discards { folder: self.root.clone(), state });
+    }
+}
+
+/// A rule's hazard, unless the command plays in a scratch folder where no repository is yet.
+pub fn sweep(machine: &mut Machine, hazard: Hazard) {
+    let is_playground = |cwd: &AbsPath| machine.is_scratch(cwd) && Repository::find(machine).is_none();
+    if machine.frame.host.is_some() || !machine.world.cwd.as_ref().is_some_and(is_playground) {
+        machine.hazard(hazard);
+    }
+}

@@ -1,0 +1,54 @@
+//! `git stash`.
+
+use super::ledger::{Act, History, Selection, record};
+use super::pathspec::Pathspec;
+use super::repository::Repository;
+use crate::machine::Call;
+use crate::options::Options;
+use crate::word::Word;
+
+pub fn stash(call: &mut Call, args: &[Word]) {
+    let (verb, args) = match args.split_first() {
+        Some((verb, rest)) if !verb.starts_with('-') => (verb.text.as_str(), rest),
+        _ => ("push", args),
+    };
+    let options = Options::parse(args, "-m --message --pathspec-from-file");
+    let number = number_of(options.operand(usize::from(verb == "branch")));
+    match verb {
+        "list" | "show" => {}
+        _ if options.has("-h --help") => {}
+        "push" | "save" => {
+            let ignored = options.has("-a --all");
+            let selection = Selection {
+                spec: Pathspec::new(call, if verb == "push" { &options.operands } else { &[] }, &options),
+                untracked: ignored || options.has("-u --include-untracked"),
+                ignored,
+                partial: options.has("-p --patch -S --staged"),
+            };
+            record(call, Act::Stashed(selection));
+        }
+        "pop" | "apply" | "branch" => {
+            record(call, Act::Unstashed { number: number.unwrap_or(0), applied: true, dropped: verb != "apply" });
+        }
+        "drop" => drop(call, number),
+        "clear" => drop(call, None),
+        "create" | "store" => call.works(),
+        _ => call.unseen(),
+    }
+}
+
+/// Drops one stash, or any of them.
+pub fn drop(call: &mut Call, number: Option<usize>) {
+    if let Some(repository) = Repository::losing(call, "stash") {
+        History::of(call, &repository).drop_stash(call, number);
+    }
+    record(call, Act::Unstashed { number: number.unwrap_or(0), applied: false, dropped: true });
+}
+
+/// `None` for a name that does not say, such as one by date.
+pub fn number_of(name: &str) -> Option<usize> {
+    match name.trim_start_matches("refs/").trim_start_matches("stash") {
+        "" => Some(0),
+        rest => rest.trim_start_matches("@{").trim_end_matches('}').parse::<u16>().ok().map(usize::from),
+    }
+}

@@ -1,0 +1,107 @@
+//! The verbs that make and remove whole work trees.
+
+use super::discard::{Discard, Origin};
+use super::ledger::{Act, History, record};
+use super::pathspec::Pathspec;
+use super::references::{head, point};
+use super::repository::Repository;
+use crate::machine::{Call, Transfer};
+use crate::options::Options;
+use crate::word::{Word, base_name, shown};
+use crate::{AbsPath, Destruction, Effect, GitFiles, GitQuery, bash};
+
+/// `init` and `clone`.
+pub fn create(call: &mut Call, verb: &str, args: &[Word]) {
+    let valued = "-b --branch --initial-branch -o --origin -c --config -j --jobs -u --upload-pack --depth --filter \
+        --template --reference --separate-git-dir --shallow-since --shallow-exclude --object-format --ref-format";
+    let options = Options::parse(args, valued);
+    let folder = match (verb, &options.operands[..]) {
+        ("clone", [url]) => base_name(url.rsplit(':').next().unwrap_or(url)).trim_end_matches(".git"),
+        (_, [.., folder]) => folder,
+        _ => ".",
+    };
+    made(call, folder);
+}
+
+fn made(call: &mut Call, folder: &str) {
+    call.alter(&format!("{folder}/.git"));
+    if let Some(folder) = call.follow(folder) {
+        record(call, Act::Made(folder));
+    }
+}
+
+pub fn worktree(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-b -B --reason --expire");
+    call.works();
+    match (options.operand(0), options.operands.get(1..).unwrap_or_default()) {
+        ("add", [folder, rest @ ..]) => {
+            made(call, folder);
+            if let Some(branch) = options.value("-b -B") {
+                point(call, &head(branch), rest.first().map_or("HEAD", |start| start), options.has("-B"));
+            }
+        }
+        ("remove", [name]) => remove_worktree(call, name, options.has("-f --force")),
+        ("move", [from, to]) => {
+            let how = Transfer { moves: true, recursive: true, keeps_existing: true, partial: false };
+            call.maybe(|machine| machine.transfer(from, &machine.landing(from, to), how));
+        }
+        _ => {}
+    }
+}
+
+fn remove_worktree(call: &mut Call, name: &Word, forced: bool) {
+    let named = call.follow(name);
+    if let Some(folder) = named.as_ref().filter(|folder| call.git.has_made(folder) && call.disk.stat(folder).is_none())
+    {
+        return call.destroy(folder, Destruction::Delete);
+    }
+    let repository = if forced { Repository::losing(call, name) } else { Repository::find(call) };
+    let worktrees = repository.map(|repository| repository.lines(call, &GitQuery::Worktrees)).unwrap_or_default();
+    for root in worktrees.iter().map(|root| AbsPath::new(root)) {
+        if !name.is_known() && forced {
+            call.emit(Effect::DestroysUnknown { target: shown(name), within: Some(root) });
+        } else if named.as_ref() == Some(&root) || root.as_str().ends_with(&format!("/{}", name.trim_end_matches('/')))
+        {
+            let tree = Repository { root };
+            History::of(call, &tree).drop_reference(call, "HEAD");
+            // Without force git refuses to lose any file but those that it ignores.
+            let lost =
+                if forced { [tree.root].into() } else { tree.files(call, GitFiles::Ignored, &Pathspec::default()) };
+            lost.iter().for_each(|path| call.destroy(path, Destruction::Delete));
+        }
+    }
+}
+
+pub fn submodule(call: &mut Call, args: &[Word]) {
+    let Some((verb, args)) = Options::leading(args, "").1.split_first() else { return };
+    let options = Options::parse(args, "-b --branch --name --reference --depth -j --jobs");
+    call.works();
+    let discards = options.has("-f --force") && (verb == "deinit" || verb == "update");
+    if verb != "foreach" && !discards {
+        return;
+    }
+    let spec = if discards { Pathspec::new(call, &options.operands, &options) } else { Pathspec::default() };
+    let modules =
+        Repository::losing(call, "submodules").map(|repository| repository.files(call, GitFiles::Submodules, &spec));
+    let mut modules: Vec<_> =
+        modules.into_iter().flatten().filter(|module| call.kind(&module.join(".git")).is_some()).collect();
+    let parent = call.world.process();
+    if verb == "foreach" && modules.is_empty() {
+        // Rules hold whatever the disk does.
+        call.with(|frame| &mut frame.unreachable, true, |machine| bash::run(machine, &each(args), &[]));
+    }
+    for module in modules.drain(..) {
+        call.world.cwd = Some(module.clone());
+        match verb.text.as_str() {
+            "foreach" => drop(bash::run(call, &each(args), &[])),
+            "deinit" => call.destroy(&module, Destruction::Delete),
+            _ => Discard::everything(Origin::Revision("HEAD")).apply(call),
+        }
+    }
+    call.world.return_to(parent);
+}
+
+/// The code that `foreach` runs.
+fn each(args: &[Word]) -> Word {
+    Word::joined(Options::leading(args, "").1, " ")
+}
