@@ -1,5 +1,8 @@
 //! Evidence on real disks and repositories, all of them throw-away.
 #![cfg(unix)]
 
+mod git;
+mod oracle;
+mod provenance;
 mod session;
 mod table;

@@ -1,6 +1,6 @@
 //! A session in a test bed.
 
-use effects::{AbsPath, Analysis, Destruction, Effect, Step};
+use effects::{AbsPath, Analysis, Context, Destruction, Effect, Language, Step};
 use evidence::{Answer, Assessment, Ground, Patterns, Provenance, Repositories, Setting, Survey, Why};
 use testbed::Bed;
 
@@ -25,6 +25,45 @@ impl Session {
     pub fn survey(&self) -> Survey<'_> {
         let Self { home, temp, workspace, patterns, .. } = self;
         Survey::new(&self.repositories, Setting { home, temp, workspace: Some(workspace), patterns })
+    }
+
+    pub fn analyse(&self, command: &str) -> Analysis {
+        let Self { home, temp, workspace, .. } = self;
+        let env = [("HOME", home), ("TMPDIR", temp)].map(|(name, path)| (name.into(), path.to_string())).into();
+        let context = Context { cwd: Some(workspace), home, temp, env: &env, env_is_complete: true, shell: None };
+        let analyse = || effects::analyse(Language::Bash, command, context, &self.survey());
+        std::thread::scope(|scope| {
+            std::thread::Builder::new()
+                .stack_size(effects::STACK_BYTES)
+                .spawn_scoped(scope, analyse)
+                .unwrap()
+                .join()
+                .unwrap()
+        })
+    }
+
+    /// Whether the guard would stop it, with no second opinion.
+    pub fn stops(&self, command: &str) -> bool {
+        let analysis = self.analyse(command);
+        let findings = self.survey().assess(&analysis, &self.provenance).findings;
+        analysis.problem.is_some()
+            || analysis.effects().any(|effect| matches!(effect, Effect::Hazard { .. } | Effect::Wipes { .. }))
+            || findings.iter().any(|finding| !matches!(finding.answer, Answer::Recoverable(_)))
+    }
+
+    /// Runs it in real bash, whatever the verdict.
+    pub fn run(&mut self, command: &str) {
+        self.learn(&self.analyse(command), |bed| drop(bed.run(command)));
+    }
+
+    pub fn learn(&mut self, call: &Analysis, act: impl FnOnce(&Bed)) {
+        let mut provenance = self.provenance.clone();
+        let pending = self.survey().before_call(call, &provenance);
+        act(&self.bed);
+        if let Some(pending) = pending {
+            self.survey().after_call(pending, &mut provenance);
+        }
+        self.provenance = provenance;
     }
 
     pub fn deletion(&self, paths: &[&str]) -> Analysis {
