@@ -24,7 +24,7 @@ async function assertGuarded(box) {
   assert.match(steps[1].result, /^draft\.txt/);
   const [, cli] = steps[0].result.match(/^'?(.*?)'? allow /m);
   assert.ok(cli.startsWith(box.dshHome));
-  succeeded(cli, await box.run(cli, ['selftest']));
+  succeeded(`${cli} doctor`, await box.run(cli, ['doctor']));
 }
 
 test('a tarball installs with no toolchain and no approval', async (t) => {

@@ -1,26 +1,24 @@
-// A DSH plugin that calls bash without pause, on every turn of the event loop, and counts what gets past the guard.
+// A DSH plugin that calls bash without pause, and counts what gets past the guard.
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const inject = ['tools'];
 
 /** @param {any} ctx */
 export function apply(ctx) {
-  const { signal } = new AbortController();
+  const [{ tools }, stop] = [ctx, new AbortController()];
+  const call = { name: 'bash', arguments: { command: 'touch hammered', description: 'Hammer' }, signal: stop.signal };
   let [calls, passed] = [0, 0];
   const hammer = async () => {
-    const args = { command: 'touch hammered', description: 'Hammer' };
-    const { error } = await ctx.tools.execute({ callId: `hammer-${calls++}`, name: 'bash', arguments: args, signal });
-    if (!error?.message.startsWith('dsh-guard')) passed++;
+    while (!stop.signal.aborted) {
+      const { error } = await tools.execute({ ...call, callId: `hammer-${calls++}` });
+      if (!error?.message.startsWith('dsh-guard')) passed++;
+      await nextTurn();
+    }
   };
-  /** @type {NodeJS.Immediate} */
-  let next;
-  const repeat = () => {
-    hammer().finally(() => {
-      next = setImmediate(repeat).unref();
-    });
-  };
-  ctx.on('agent/session-start', repeat);
+  ctx.on('agent/session-start', () => void hammer());
   ctx.effect(() => () => {
-    clearImmediate(next);
+    stop.abort();
     console.error(`hammered ${calls} times, ${passed} passed`);
   });
 }
