@@ -14,6 +14,7 @@ mod options;
 mod path;
 mod pattern;
 mod programs;
+mod sql;
 mod stream;
 mod word;
 

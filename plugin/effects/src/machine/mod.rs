@@ -42,6 +42,8 @@ pub struct Machine<'a> {
     pub git: Ledger,
     analysis: Analysis,
     seen: FxHashSet<(Effect, bool)>,
+    /// What the command itself has created, other than files.
+    made: FxHashSet<(Resource, String)>,
     steps: usize,
     bytes: usize,
     serial: u32,
@@ -79,6 +81,7 @@ impl<'a> Machine<'a> {
             git: Ledger::default(),
             analysis: Analysis::default(),
             seen: FxHashSet::default(),
+            made: FxHashSet::default(),
             steps: 0,
             bytes: 0,
             serial: 0,
@@ -126,6 +129,17 @@ impl<'a> Machine<'a> {
 
     pub fn wipes(&mut self, resource: Resource, target: &str) {
         self.emit(Effect::Wipes { resource, target: shown(target) });
+    }
+
+    /// Records that the command creates a table, a database or the like, so that removing it again loses nothing.
+    pub fn note_made(&mut self, resource: Resource, name: &str) {
+        if !name.is_empty() && crate::word::is_known(name) {
+            self.made.insert((resource, name.to_ascii_lowercase()));
+        }
+    }
+
+    pub fn has_made(&self, resource: Resource, name: &str) -> bool {
+        self.made.contains(&(resource, name.to_ascii_lowercase()))
     }
 
     /// A sign of harm to something that we cannot name or look at.

@@ -1,0 +1,241 @@
+//! What each statement would lose.
+
+use super::Database;
+use super::condition::matches_every_row;
+use super::token::{Token, object_name, skip, split, starts_with, tokenize, until};
+use crate::machine::Machine;
+use crate::{Hazard, Resource};
+
+const READING: &str = "SELECT WITH SHOW DESCRIBE DESC EXPLAIN VALUES TABLE FROM SUMMARIZE USE SET RESET HELP PRINT \
+    DECLARE FETCH CHECK EXIT QUIT END (";
+const WORKING: &str = "INSERT REPLACE UPSERT MERGE UPDATE DELETE CREATE ALTER DROP TRUNCATE RENAME GRANT REVOKE COMMENT \
+    VACUUM ANALYZE ANALYSE REINDEX OPTIMIZE REFRESH CLUSTER CHECKPOINT PRAGMA ATTACH DETACH COPY LOAD INSTALL LOCK UNLOCK \
+    FLUSH NOTIFY LISTEN KILL BACKUP RELEASE";
+/// Where a `WHERE` has ended. Without semicolons, T-SQL ends it with the next statement.
+const AFTER_CONDITION: &str = "RETURNING ORDER LIMIT OPTION SELECT DELETE UPDATE INSERT COMMIT END";
+
+/// One connection.
+pub struct Session {
+    pub database: Database,
+    /// What the open transaction would lose if it were committed.
+    held: Option<Vec<Loss>>,
+    /// The statements are the body of a trigger or procedure that is being defined.
+    in_definition: bool,
+}
+
+struct Loss {
+    hazard: Option<Hazard>,
+    target: String,
+}
+
+impl Session {
+    pub fn new(database: Database) -> Self {
+        Self { database, held: None, in_definition: false }
+    }
+
+    pub fn play(&mut self, machine: &mut Machine, text: &str) {
+        let (tokens, complete) = tokenize(text, self.database.is_mysql);
+        if !complete {
+            machine.runs_unseen("SQL");
+        }
+        let mut previous: &[Token] = &[];
+        for statement in tokens.split(|token| token.is("; \\")).filter(|statement| !statement.is_empty()) {
+            match statement {
+                _ if !machine.step() => return,
+                [only] if only.is("gexec") => self.play_strings(machine, previous),
+                [only] if only.is("g gx gset") => {}
+                _ => self.statement(machine, statement),
+            }
+            previous = statement;
+        }
+    }
+
+    /// An open transaction counts as committed, since a later call may commit it.
+    pub fn commit(&mut self, machine: &mut Machine) {
+        for loss in self.held.take().unwrap_or_default() {
+            self.lose(machine, loss.hazard, loss.target);
+        }
+    }
+
+    fn statement(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        let first = &tokens[0];
+        let has = |any| tokens.iter().any(|token| token.is(any));
+        if self.in_definition {
+            self.in_definition = !first.is("END") || has("IF LOOP WHILE CASE REPEAT");
+        } else if first.is("BEGIN START") && skip(&tokens[1..], TRANSACTION_WORDS).is_empty() {
+            self.held.get_or_insert_default();
+        } else if first.is("COMMIT SAVEPOINT") {
+            self.commit(machine);
+            self.held = first.is("SAVEPOINT").then(Vec::new);
+        } else if first.is("ROLLBACK ABORT") {
+            self.held = has("TO").then(Vec::new);
+        } else if first.is("CREATE") {
+            self.create(machine, tokens);
+        } else if first.is("DO") || has("EXECUTE EXEC PREPARE") && !first.is("GRANT REVOKE") {
+            machine.runs_unseen("SQL");
+            self.play_strings(machine, tokens);
+        } else if !first.is("EXPLAIN SHOW HELP") || has("ANALYZE ANALYSE") {
+            if first.is(WORKING) {
+                self.change(machine);
+            } else if !first.is(READING) {
+                machine.runs_unseen("SQL");
+            }
+            if !first.is("GRANT REVOKE") {
+                self.scan(machine, tokens);
+            }
+        }
+    }
+
+    /// Dynamic SQL: each string is run, with something unknown joined to it.
+    fn play_strings(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        for token in tokens {
+            if let Token::Text(text) = token {
+                let tail = if text.ends_with(' ') { crate::word::UNKNOWN_TEXT } else { "" };
+                machine.deeper(|machine| self.play(machine, &format!("{text}{tail}")));
+            }
+        }
+    }
+
+    fn change(&self, machine: &mut Machine) {
+        if let Some(file) = &self.database.file {
+            machine.alter(file);
+        }
+        machine.works();
+    }
+
+    fn create(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        self.change(machine);
+        let (modifiers, rest) = until(tokens, "TABLE DATABASE SCHEMA TRIGGER PROCEDURE FUNCTION EVENT INDEX VIEW");
+        let Some((kind, rest)) = rest.split_first() else { return };
+        let is = |any| modifiers.iter().any(|token| token.is(any));
+        if kind.is("TRIGGER PROCEDURE FUNCTION EVENT") {
+            self.in_definition = rest.iter().any(|token| token.is("BEGIN")) && !rest[rest.len() - 1].is("END");
+        } else if kind.is("TABLE DATABASE SCHEMA") {
+            if is("TEMP TEMPORARY") || !(is("REPLACE") || starts_with(rest, &["IF"])) {
+                machine.note_made(Resource::Database, &object_name(rest));
+            } else if is("REPLACE") {
+                self.lose(machine, None, object_name(rest));
+            }
+        }
+    }
+
+    /// Finds the verbs that lose data wherever they stand: after `WITH` or `IF`, or with no semicolon before them.
+    fn scan(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        for (at, token) in tokens.iter().enumerate() {
+            if !token.is("DROP TRUNCATE DELETE UPDATE ALTER OVERWRITE RESTORE") {
+                continue;
+            }
+            let rest = &tokens[at + 1..];
+            let is_clause = at > 0 && tokens[at - 1].is("ON FOR DO KEY . , SELECT AS");
+            if is_clause || !machine.spend_bytes(rest.len()) {
+                continue;
+            }
+            if token.is("DROP") {
+                self.drop_object(machine, rest);
+            } else if token.is("TRUNCATE") && rest.first().is_some_and(|next| !next.is("( ) ,")) {
+                self.lose_each(machine, Some(Hazard::TruncateDatabase), skip(rest, "TABLE"));
+            } else if token.is("DELETE") && (at == 0 || starts_with(rest, &["FROM"])) {
+                self.delete(machine, rest);
+            } else if token.is("UPDATE") && !starts_with(rest, &["SET STATISTICS"]) {
+                self.update(machine, skip(rest, "OR IGNORE REPLACE ONLY"));
+            } else if token.is("ALTER") && starts_with(rest, &["TABLE"]) {
+                self.alter_table(machine, &rest[1..]);
+            } else if token.is("OVERWRITE RESTORE") && starts_with(rest, &["TABLE DATABASE INTO"]) {
+                self.lose(machine, None, object_name(&rest[1..]));
+            }
+        }
+    }
+
+    fn drop_object(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        let Some((kind, names)) = tokens.split_first() else { return };
+        if kind.is("DATABASE SCHEMA TABLE TABLES KEYSPACE") {
+            self.lose_each(machine, Some(Hazard::DropDatabase), names);
+        } else if kind.is("OWNED TABLESPACE MEASUREMENT SERIES BUCKET COLLECTION DATASET") {
+            self.lose_each(machine, None, skip(names, "BY FROM"));
+        } else if kind.is("USER TYPE DOMAIN EXTENSION") && names.iter().any(|token| token.is("CASCADE")) {
+            self.lose_each(machine, None, names);
+        }
+    }
+
+    fn delete(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        self.change(machine);
+        let table = until(tokens, "FROM WHERE").1.split_first().filter(|(word, _)| word.is("FROM"));
+        if takes_every_row(tokens) {
+            self.lose(
+                machine,
+                Some(Hazard::SqlDeleteWithoutWhere),
+                object_name(table.map_or(tokens, |(_, rest)| rest)),
+            );
+        } else if !self.database.is_scratch {
+            // Only the data can tell how much a real condition takes.
+            machine.runs_unseen("SQL");
+        }
+    }
+
+    fn update(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        self.change(machine);
+        let table = object_name(tokens);
+        let Some(assignments) = until(tokens, "SET").1.get(1..).filter(|_| takes_every_row(tokens)) else { return };
+        for assignment in split(until(assignments, "WHERE FROM RETURNING").0, ",") {
+            let (column, value) = until(assignment, "=");
+            match column.last() {
+                Some(column) if value.contains(column) => machine.runs_unseen("SQL"),
+                _ => self.lose(machine, None, format!("{table}.{}", object_name(column))),
+            }
+        }
+    }
+
+    fn alter_table(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        const HOLDS_NO_DATA: &str = "CONSTRAINT INDEX KEY PRIMARY FOREIGN CHECK UNIQUE DEFAULT TRIGGER PROJECTION";
+        let table = object_name(tokens);
+        for action in split(tokens, ",") {
+            let Some((verb, rest)) = until(action, "ADD DROP ALTER MODIFY DELETE").1.split_first() else { continue };
+            let part = format!("{table}.{}", object_name(skip(rest, "COLUMN PARTITION")));
+            if verb.is("ADD") {
+                machine.note_made(Resource::Database, &part);
+            } else if verb.is("DROP") && !starts_with(rest, &[HOLDS_NO_DATA]) {
+                self.lose(machine, None, part);
+            } else if verb.is("DELETE") && takes_every_row(rest) {
+                self.lose(machine, Some(Hazard::SqlDeleteWithoutWhere), table.clone());
+            }
+        }
+    }
+
+    fn lose_each(&mut self, machine: &mut Machine, hazard: Option<Hazard>, names: &[Token]) {
+        self.change(machine);
+        split(names, ",").for_each(|name| self.lose(machine, hazard, object_name(name)));
+    }
+
+    fn lose(&mut self, machine: &mut Machine, hazard: Option<Hazard>, target: String) {
+        let is_new = |name: &str| machine.has_made(Resource::Database, name);
+        let is_temporary = ["#", "temp.", "pg_temp.", "tempdb."].iter().any(|prefix| target.starts_with(prefix));
+        if self.database.is_scratch || is_temporary || is_new(&target) || target.split('.').next().is_some_and(is_new) {
+            return;
+        }
+        let commits_at_once =
+            self.database.is_mysql && matches!(hazard, Some(Hazard::DropDatabase | Hazard::TruncateDatabase));
+        match &mut self.held {
+            Some(held) if !commits_at_once => held.push(Loss { hazard, target }),
+            _ => {
+                hazard.into_iter().for_each(|hazard| machine.hazard(hazard));
+                machine.wipes(Resource::Database, if target.is_empty() { crate::word::UNKNOWN_TEXT } else { &target });
+            }
+        }
+    }
+}
+
+const TRANSACTION_WORDS: &str = "TRANSACTION TRAN WORK IMMEDIATE DEFERRED EXCLUSIVE ISOLATION LEVEL SERIALIZABLE REPEATABLE READ COMMITTED ONLY WRITE";
+
+/// Whether the rest of a `DELETE` or `UPDATE` has nothing that narrows it.
+fn takes_every_row(tokens: &[Token]) -> bool {
+    let (before, rest) = until(tokens, "WHERE LIMIT TOP JOIN SELECT DELETE UPDATE INSERT");
+    match rest.split_first() {
+        Some((word, condition)) if word.is("WHERE") => {
+            let (condition, after) = until(condition, AFTER_CONDITION);
+            matches_every_row(condition) && !after.iter().any(|token| token.is("LIMIT"))
+        }
+        Some((word, _)) => !word.is("LIMIT TOP JOIN"),
+        // Unknown text after the table's name may be the condition.
+        None => !matches!(before, [.., name, Token::Unknown] if !name.is("FROM . =")),
+    }
+}
