@@ -64,8 +64,16 @@ impl App {
         }
     }
 
+    /// Says on stderr what is wrong with the configuration, for the verbs that work regardless.
+    pub fn warn_of_config(&self) {
+        if let Some(complaint) = self.usable_config.complaint(self.lang) {
+            anstream::eprintln!("{}", messages::engine::config_broken(self.lang, complaint));
+        }
+    }
+
     /// Jev, the tokens and the log, with the path that `setting` picks replaced by a `--file` option.
     pub fn services_with(&self, file: Option<&Path>, setting: fn(&mut ServiceSettings) -> &mut String) -> Services {
+        self.warn_of_config();
         let mut settings = self.usable_config.jev.clone();
         if let Some(file) = file {
             *setting(&mut settings) = engine::absolute(file).to_native().to_string_lossy().into();

@@ -32,6 +32,9 @@ pub fn run(args: Args, app: &App) -> Outcome {
     }
     let status = services.status(None);
     app.print(&status, || status.text(app.lang))?;
-    app.config()?;
-    Ok(if status.healthy { Exit::Done } else { Exit::Stopped })
+    Ok(match status.healthy {
+        _ if app.config().is_err() => Exit::Usage,
+        true => Exit::Done,
+        false => Exit::Stopped,
+    })
 }
