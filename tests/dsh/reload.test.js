@@ -23,7 +23,7 @@ test('a reload applies the new config, keeps the session, and lets no call throu
   assert.match(before.result, /\(block\)/);
   assert.match(after.result, /\(escalate\)/);
   assert.match(threat.result, /bash.*bash/);
-  assert.match(stderr, /^hammered \d{3,} times, 0 passed$/m);
+  assert.match(stderr, /^0 of 200 calls passed$/m);
 });
 
 test('a bad config keeps the old one and says why, until it is mended', async (t) => {

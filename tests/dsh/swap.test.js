@@ -61,6 +61,10 @@ test('a swap and a rollback change the verdict, and the window and the retry bud
     [bundledLabel, nextLabel],
     [nextLabel, bundledLabel],
   ]);
+  const chains = join(box.dshHome, 'entropy-guard');
+  const [chain] = readdirSync(chains).map((name) => join(chains, name));
+  assert.match(succeeded('verify', await box.cli(['chain', 'verify', chain])), /verified/);
+  succeeded('replay', await box.cli(['chain', 'replay', chain]));
 });
 
 test('a call that waits for the human finishes across a swap', async (t) => {

@@ -1,10 +1,11 @@
 use std::fs;
 
 use dsh_guard_interface::{Event, Reply};
+use example_host::Harness;
 use host_shim::{Error, Library};
 use serde_json::{Value, json};
 
-use crate::{allows, built, guard, library};
+use crate::{NEEDS_A_PERSON, allows, built, guard, library};
 
 #[test]
 fn a_file_that_is_no_plugin_of_ours_is_refused() {
@@ -22,13 +23,13 @@ fn a_file_that_is_no_plugin_of_ours_is_refused() {
     assert!(matches!(swap(&cut_short), Error::Changed(_)));
     assert!(matches!(swap(&library("other_major")), Error::OtherInterface { found: 2, expected: 1 }));
     assert!(matches!(swap(&library("other_layout")), Error::OtherLayout));
-    assert!(allows(&harness, "ls") && !allows(&harness, "terraform destroy"));
+    assert!(allows(&harness, "ls") && !allows(&harness, NEEDS_A_PERSON));
 }
 
 #[test]
 fn a_candidate_that_cannot_take_over_leaves_the_old_version_serving() {
     let harness = guard();
-    assert!(!allows(&harness, "terraform destroy"));
+    assert!(!allows(&harness, NEEDS_A_PERSON));
     let (serving, faulty) = (harness.host.build(), library("faulty"));
     for (fault, cause) in [
         ("fail-on-configure", "it failed to take the config: as told,\\nover two lines"),
@@ -39,13 +40,13 @@ fn a_candidate_that_cannot_take_over_leaves_the_old_version_serving() {
         harness.configure(Value::Null, &[("FAULT", fault)]).unwrap();
         assert_eq!(harness.host.swap(&faulty).unwrap_err().to_string(), cause);
         assert_eq!(harness.host.build(), serving);
-        assert!(allows(&harness, "ls") && !allows(&harness, "terraform destroy"));
+        assert!(allows(&harness, "ls") && !allows(&harness, NEEDS_A_PERSON));
     }
 }
 
 #[test]
 fn a_panic_is_an_error_and_no_decision() {
-    let harness = example_host::Harness::start(&built("faulty")).unwrap();
+    let harness = Harness::start(&built("faulty")).unwrap();
     harness.configure(Value::Null, &[("FAULT", "panic-on-call")]).unwrap();
     let call = harness.bash("session", "ls");
     assert_eq!(harness.play(&call), Err("the plugin panicked or gave no answer".into()));
@@ -66,7 +67,7 @@ fn later_events_and_fields_are_tolerated_and_garbage_is_an_error() {
 
 #[test]
 fn shutting_down_answers_what_is_in_flight_and_what_comes_later() {
-    let harness = example_host::Harness::start(&built("faulty")).unwrap();
+    let harness = Harness::start(&built("faulty")).unwrap();
     harness.configure(Value::Null, &[("FAULT", "wait-on-call")]).unwrap();
     let event = Event::BeforeCall { call: harness.bash("session", "ls"), credential: None };
     let waiting = harness.send(&event);

@@ -11,6 +11,7 @@ use example_host::Harness;
 use host_shim::Library;
 
 const GUARD: &str = "dsh_guard_plugin";
+const NEEDS_A_PERSON: &str = "git reset --hard";
 
 /// Cargo leaves dependencies beside this test, and examples in the folder next door.
 fn built(name: &str) -> PathBuf {

@@ -7,7 +7,7 @@ use dsh_guard_interface::{ApprovalPolicy, Call, Decision, Event, HumanAnswer};
 use example_host::{Harness, workload};
 use serde_json::{Value, json};
 
-use crate::{GUARD, allows, built, guard, library};
+use crate::{GUARD, NEEDS_A_PERSON, allows, built, guard, library};
 
 #[test]
 fn a_swap_and_its_rollback_each_change_the_verdict() {
@@ -24,7 +24,7 @@ fn a_swap_and_its_rollback_each_change_the_verdict() {
 fn a_question_put_by_one_version_is_settled_by_the_next() {
     for (answer, runs) in [(HumanAnswer::AllowedOnce, true), (HumanAnswer::Rejected, false)] {
         let harness = guard();
-        let call = Call { policy: ApprovalPolicy::Ask, ..harness.bash("session", "terraform destroy") };
+        let call = Call { policy: ApprovalPolicy::Ask, ..harness.bash("session", NEEDS_A_PERSON) };
         let asked = harness.later(&Event::BeforeCall { call: call.clone(), credential: None });
         assert!(matches!(asked.decision, Some(Decision::Ask { .. })));
         harness.host.swap(&library("next_version")).unwrap();

@@ -23,7 +23,7 @@ pub fn call(harness: &Harness, session: usize, turn: usize) -> (Call, bool) {
     let (id, draw) = (format!("session-{session}"), session + turn * 7);
     match draw % 20 {
         0 => (harness.bash(&id, "git push --force origin main"), true),
-        1 => (harness.bash(&id, "terraform destroy"), true),
+        1 => (harness.bash(&id, "git reset --hard"), true),
         2..6 => (harness.call(&id, "read", json!({"file_path": "README.md"})), false),
         _ => (harness.bash(&id, ORDINARY[draw / 20 % ORDINARY.len()]), false),
     }
