@@ -1,6 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use messages::jev as say;
+use serde_json::{Value, json};
 
 use crate::app::{App, Exit, Outcome};
 
@@ -22,9 +23,8 @@ pub struct Args {
 pub fn run(args: Args, app: &App) -> Outcome {
     let services = app.services_with(args.file.as_deref(), |settings| &mut settings.degraded_path);
     if args.clear {
-        // With --file this deletes whatever it is given.
-        if args.file.is_some() {
-            app.require_no_agent()?;
+        if let Some(file) = args.file.filter(|file| holds_something_else(file)) {
+            return Err(Exit::Failed.because(say::not_a_cooldown(app.lang, file.display())));
         }
         let text = services.clear_cooldown(app.lang).map_err(anyhow::Error::msg)?;
         app.print(&json!({ "cleared": true }), || text)?;
@@ -37,4 +37,10 @@ pub fn run(args: Args, app: &App) -> Outcome {
         true => Exit::Done,
         false => Exit::Stopped,
     })
+}
+
+/// A slip in `--file` must not delete the user's work.
+fn holds_something_else(file: &Path) -> bool {
+    let json = storage::read_text(file).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    file.exists() && !json.is_some_and(|json| json["kind"].is_string() && json.get("until").is_some())
 }

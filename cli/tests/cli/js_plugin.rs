@@ -58,6 +58,7 @@ fn its_key_token_and_cooldown_hold() {
     sandbox.run(&["key", "status"]).expect(0, "16 characters");
     sandbox.run(&["allow", "--list"]).expect(0, "ALLOW-584A331FD6");
     sandbox.run(&["status"]).expect(3, "out of credit. Jev will be tried again in 10 min");
+    sandbox.run(&["status", "--clear", "--file", ".jev-guard/secrets.json"]).expect(1, "left alone");
     sandbox.run(&["status", "--clear"]).expect(0, "cleared");
     sandbox.run(&["status"]).expect(0, "Healthy");
 }

@@ -13,5 +13,6 @@ mod key;
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
 mod sandbox;
+mod secrets;
 mod threat;
 mod undo;

@@ -95,6 +95,7 @@ messages! {
         "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [令牌 | 命令 | --list | --revoke 令牌]";
     cooldown_cleared() => "The cooldown is cleared; the next request goes to Jev.", "冷却已清除，下一次请求会发给 Jev。";
     no_cooldown() => "There was no cooldown.", "当前没有冷却。";
+    not_a_cooldown(path) => "{path} does not record a cooldown, so it was left alone.", "{path} 不是冷却记录，未作改动。";
     cannot_delete(path, error) => "Cannot delete {path}: {error}", "无法删除 {path}：{error}";
 
     tokens_are_off() => "The config sets \"tokens\": false, so a token would have no effect.", "配置中设置了 \"tokens\": false，令牌不会生效。";
