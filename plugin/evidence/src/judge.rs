@@ -10,6 +10,7 @@ use crate::disk::{kind_of, list, lstat};
 use crate::doomed::Doomed;
 use crate::git::{GitFile, Repository, Status, git_dir_around};
 use crate::provenance::Owner;
+use crate::stamp::is_same_file;
 use crate::survey::Memo;
 use crate::{Ground, Provenance, Survey, Why};
 
@@ -155,7 +156,7 @@ impl<'a> Judge<'a> {
         let owner = self.provenance.owner(path, meta);
         let last_copy = match &owner {
             Owner::Moved => true,
-            Owner::Copy(sources) => !sources.iter().all(|source| self.still_stands(source)),
+            Owner::Copy(sources) => !sources.iter().all(|source| self.still_stands(source, meta)),
             Owner::Session | Owner::User => false,
         };
         let scratch = !last_copy && survey.is_scratch(path);
@@ -178,9 +179,10 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the user's content is still at the place that the session copied it from, and will stay there.
-    fn still_stands(&self, source: &AbsPath) -> bool {
-        lstat(source).is_some_and(|meta| !matches!(self.provenance.owner(source, &meta), Owner::Session))
-            && !self.doomed().has_path(source)
+    fn still_stands(&self, source: &AbsPath, copy: &Metadata) -> bool {
+        lstat(source).is_some_and(|meta| {
+            !matches!(self.provenance.owner(source, &meta), Owner::Session) && !is_same_file(&meta, copy)
+        }) && !self.doomed().has_path(source)
     }
 
     /// The file's standing if git is all there is to bring it back.

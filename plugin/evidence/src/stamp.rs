@@ -30,6 +30,11 @@ impl Stamp {
     }
 }
 
+/// Two hard links to one file are no copy of each other: writing to either changes both.
+pub fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
+    Stamp::of(one) == Stamp::of(other)
+}
+
 pub fn now() -> Time {
     time(Ok(SystemTime::now()))
 }

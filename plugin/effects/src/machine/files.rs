@@ -5,7 +5,7 @@ use super::overlay::{Entry, Holding, Shape};
 use super::view::GlobOptions;
 use crate::names::{is_block_device, is_disposable_name};
 use crate::pattern::{escape, unescape};
-use crate::programs::git::Ledger;
+use crate::programs::git;
 use crate::stream::Stream;
 use crate::word::{Source, UNKNOWN, UNKNOWN_TEXT, Word, base_name, shown};
 use crate::{AbsPath, Destruction, Effect, Hazard, Kind, Resource};
@@ -75,7 +75,7 @@ impl Machine<'_> {
                 let below = tree[first_below..].iter().map_while(|(other, _)| other.strip_prefix(&prefix));
                 let mut except = below.map(|rest| origin.join(rest)).collect();
                 if !self.world.files.hand_over(origin, &mut except, &self.world.proofs)
-                    && !Ledger::has_saved(self, origin, &mut except)
+                    && !git::has_saved(self, origin, &mut except)
                 {
                     self.emit(Effect::Destroys { path: origin.clone(), except, how });
                 }

@@ -1,21 +1,23 @@
 //! What a session made, or alone edited, and where it put the user's content.
 
-mod learn;
+mod after;
+mod before;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs::{self, File, Metadata};
 use std::hash::BuildHasher;
 use std::io::{self, Read};
 
+pub use before::{Pending, file_tool};
 use effects::{AbsPath, Disk};
-pub use learn::{Pending, file_tool};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::lstat;
 use crate::judge::Judge;
-use crate::stamp::{self, Stamp, Time};
+use crate::stamp::{self, Stamp, Time, is_same_file};
 
+const MAX_RECORDS: usize = 4_096;
 const MAX_DIGESTED: u64 = 256 << 10;
 
 /// Part of a session's state, of bounded size. A subagent uses its parent's.
@@ -107,7 +109,8 @@ impl Provenance {
             record.sources.iter().filter_map(move |source| Some(copy.join(path.below(source)?)))
         });
         copies.any(|copy| {
-            lstat(&copy).is_some_and(|other| other.is_file() && other.len() == meta.len())
+            lstat(&copy)
+                .is_some_and(|other| other.is_file() && other.len() == meta.len() && !is_same_file(&other, meta))
                 && !judge.doomed().has_path(&copy)
                 && same_content(path, &copy, judge.survey).unwrap_or(false)
         })

@@ -59,18 +59,8 @@ impl Bed {
 
     /// A repository with a stash, a merged and an unmerged branch, build output, links and [`UNRECOVERABLE`].
     pub fn standard() -> Self {
-        static TEMPLATE: OnceLock<Vec<(PathBuf, Node)>> = OnceLock::new();
-        let template = TEMPLATE.get_or_init(|| {
-            let bed = Self::empty();
-            bed.set_up(HISTORY);
-            for (name, line) in UNRECOVERABLE {
-                bed.write(name, &format!("{line}\n"));
-            }
-            bed.set_up("git add src/staged.py");
-            bed.nodes()
-        });
         let bed = Self::empty();
-        for (name, node) in template {
+        for (name, node) in template() {
             let path = bed.workspace().join(name);
             match node {
                 Node::Folder => fs::create_dir(path),
@@ -127,17 +117,21 @@ impl Bed {
 
     /// The lines of [`UNRECOVERABLE`] and [`ONLY_IN_GIT`] that are in no file, commit, stash or index any more.
     pub fn lost(&self) -> Vec<&'static str> {
-        let mut text = Vec::new();
-        for (name, node) in self.nodes() {
-            if let (false, Node::File(content)) = (name.starts_with(".git"), node) {
-                text.extend(content);
-            }
+        let (git, files): (Vec<_>, Vec<_>) = self.nodes().into_iter().partition(|(name, _)| name.starts_with(".git"));
+        let mut lost: Vec<_> = UNRECOVERABLE.map(|(_, line)| line).into();
+        let holds = |content: &[u8], line: &str| String::from_utf8_lossy(content).contains(line);
+        let in_files =
+            |line: &str| files.iter().any(|(_, node)| matches!(node, Node::File(content) if holds(content, line)));
+        lost.retain(|line| !in_files(line));
+        // Starting git costs more than all the rest.
+        if !lost.is_empty() || !git.iter().eq(template().iter().filter(|(name, _)| name.starts_with(".git"))) {
+            let roots = "--all --indexed-objects $(git stash list --format=%H)";
+            let objects =
+                self.run(&format!("git rev-list --objects --no-object-names {roots} | git cat-file --batch")).stdout;
+            lost.extend(ONLY_IN_GIT.into_iter().filter(|line| !in_files(line)));
+            lost.retain(|line| !holds(&objects, line));
         }
-        let reachable =
-            "git rev-list --objects --no-object-names --all --indexed-objects $(git stash list --format=%H)";
-        text.extend(self.run(&format!("{reachable} | git cat-file --batch")).stdout);
-        let text = String::from_utf8_lossy(&text);
-        UNRECOVERABLE.map(|(_, line)| line).into_iter().chain(ONLY_IN_GIT).filter(|line| !text.contains(line)).collect()
+        lost
     }
 
     /// All that is in the workspace, each folder before its content.
@@ -153,6 +147,19 @@ impl Bed {
         };
         WalkDir::new(&workspace).min_depth(1).sort_by_file_name().into_iter().flatten().filter_map(node).collect()
     }
+}
+
+fn template() -> &'static [(PathBuf, Node)] {
+    static TEMPLATE: OnceLock<Vec<(PathBuf, Node)>> = OnceLock::new();
+    TEMPLATE.get_or_init(|| {
+        let bed = Bed::empty();
+        bed.set_up(HISTORY);
+        for (name, line) in UNRECOVERABLE {
+            bed.write(name, &format!("{line}\n"));
+        }
+        bed.set_up("git add src/staged.py");
+        bed.nodes()
+    })
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

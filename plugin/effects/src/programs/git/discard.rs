@@ -1,13 +1,12 @@
 //! The verbs that overwrite or delete files in the work tree.
 
-use super::ledger::{Act, History, record};
+use super::history::History;
+use super::ledger::{Act, record};
 use super::pathspec::Pathspec;
-use super::reading::DIFF_HEADER;
 use super::references::{head, move_current, point};
 use super::repository::{Files, Repository, sweep};
 use crate::machine::Call;
 use crate::options::Options;
-use crate::pattern::Pattern;
 use crate::word::{Word, is_known};
 use crate::{AbsPath, Destruction, Effect, GitFiles, GitState, Hazard, Kind};
 
@@ -91,7 +90,7 @@ impl<'a> Discard<'a> {
     }
 }
 
-fn lose(call: &mut Call, path: &AbsPath, spec: &Pathspec, how: Destruction) {
+pub fn lose(call: &mut Call, path: &AbsPath, spec: &Pathspec, how: Destruction) {
     let Some(target) = spec.unknown.as_ref().filter(|_| !spec.matches(path)) else {
         return call.destroy(path, how);
     };
@@ -239,81 +238,6 @@ pub fn remove(call: &mut Call, args: &[Word]) {
             lose(call, module, &spec, Destruction::Delete);
         }
         Discard { spec, ..Discard::everything(Origin::Revision("HEAD")) }.apply(call);
-    }
-    record(call, Act::Reindexed);
-}
-
-pub fn clean(call: &mut Call, args: &[Word]) {
-    let options = Options::parse(args, "-e --exclude");
-    if options.has("-n --dry-run") {
-        return;
-    }
-    let here = Word::from(".");
-    let paths = if options.operands.is_empty() { vec![&here] } else { options.operands.clone() };
-    let spec = Pathspec::new(call, &paths, &options);
-    if spec.sweeps && options.has("-f --force -d -x -X") {
-        sweep(call, Hazard::GitCleanFdx);
-    }
-    let Some(repository) = Repository::losing(call, spec.unknown.as_deref().unwrap_or("untracked files")) else {
-        return;
-    };
-    let list = |which, taken: bool| if taken { repository.files(call, which, &spec) } else { Files::new() };
-    let changed: Files = call.world.files.below(&repository.root).map(|(rest, _)| repository.root.join(rest)).collect();
-    let disturbed = History::of(call, &repository).is_disturbed();
-    let new_rules = changed.iter().any(|path| path.name() == ".gitignore");
-    let mut files = list(GitFiles::Untracked, !options.has("-X") || new_rules);
-    files.extend(list(GitFiles::Ignored, options.has("-x -X") || new_rules));
-    files.extend(list(GitFiles::DifferingFrom("HEAD".into()), disturbed));
-    let tracked = list(GitFiles::Tracked, true);
-    let holds_tracked = |folder: &AbsPath| {
-        tracked.contains(folder) || tracked.range(folder.join("\0")..).next().is_some_and(|path| path.is_within(folder))
-    };
-    let made = changed
-        .into_iter()
-        .filter(|path| spec.may_match(path))
-        .chain(spec.bases(&repository.root).into_iter().filter(|base| call.is_changed(base)));
-    files.extend(made.filter(|path| disturbed || !holds_tracked(path)).collect::<Files>());
-    let enters_folders = options.has("-d -X") || !options.operands.is_empty();
-    let takes_repositories = options.names().filter(|name| ["-f", "--force"].contains(name)).count() > 1;
-    let spared: Vec<_> = options
-        .values("-e --exclude")
-        .filter(|_| !options.has("-X"))
-        .map(|name| Pattern::new(name.trim_matches('/')))
-        .collect();
-    for path in files {
-        let is_loose = call.kind(&path) != Some(Kind::Dir)
-            && path.parent().is_some_and(|folder| Some(&folder) == call.world.cwd.as_ref() || holds_tracked(&folder));
-        let rest = path.below(&repository.root).unwrap_or_default();
-        let is_spared =
-            spared.iter().any(|pattern| pattern.matches(rest) || rest.split('/').any(|name| pattern.matches(name)));
-        if (enters_folders || is_loose) && !is_spared && (takes_repositories || call.kind(&path.join(".git")).is_none())
-        {
-            lose(call, &path, &spec, Destruction::Delete);
-        }
-    }
-}
-
-pub fn apply(call: &mut Call, args: &[Word]) {
-    let options = Options::parse(args, "-p -C --directory --exclude --include --whitespace");
-    if options.has("--check --stat --numstat --summary") && !options.has("--apply") {
-        return;
-    }
-    if options.has("--cached") {
-        return record(call, Act::Reindexed);
-    }
-    let standard_input = Word::from("-");
-    for patch in if options.operands.is_empty() { vec![&standard_input] } else { options.operands.clone() } {
-        let text = call.open(patch).text(call);
-        // A patch can be applied the other way again, unless it came straight from `git diff` and is kept nowhere.
-        let is_kept = patch != "-" && !patch.starts_with("/dev/") || !call.frame.stdin.source.files.is_empty();
-        for line in text.lines() {
-            if let Some(name) = line.strip_prefix("+++ b/") {
-                call.edit(&name.trim_end().into());
-            } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| options.has("-R --reverse")) {
-                let path = Word::from(path);
-                if is_kept { call.edit(&path) } else { call.write(&path, Default::default()) }
-            }
-        }
     }
     record(call, Act::Reindexed);
 }

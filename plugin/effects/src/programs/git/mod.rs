@@ -1,8 +1,12 @@
 //! git, verb by verb. What a discard loses depends on the repository's real state, which the disk is asked about.
 
+mod apply;
+mod clean;
 mod discard;
+mod history;
 mod ledger;
 mod pathspec;
+mod printing;
 mod reading;
 mod references;
 mod remote;
@@ -11,6 +15,7 @@ mod saving;
 mod stash;
 mod trees;
 
+pub use history::has_saved;
 pub use ledger::Ledger;
 
 use super::entry::{Program, custom};
@@ -102,8 +107,8 @@ fn run_verb(call: &mut Call, verb: &str, args: &[Word]) -> bool {
         "switch" => discard::switch(call, args),
         "reset" => discard::reset(call, args),
         "rm" => discard::remove(call, args),
-        "clean" => discard::clean(call, args),
-        "apply" => discard::apply(call, args),
+        "clean" => clean::clean(call, args),
+        "apply" => apply::apply(call, args),
         "read-tree" => discard::read_tree(call, args),
         "checkout-index" => discard::checkout_index(call, args),
         "stash" => stash::stash(call, args),

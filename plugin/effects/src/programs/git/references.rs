@@ -1,6 +1,7 @@
 //! The verbs that make, move and delete branches and tags.
 
-use super::ledger::{Act, History, record};
+use super::history::History;
+use super::ledger::{Act, record};
 use super::repository::Repository;
 use super::{discard, stash};
 use crate::machine::Call;

@@ -1,6 +1,7 @@
 //! `git stash`.
 
-use super::ledger::{Act, History, Selection, record};
+use super::history::History;
+use super::ledger::{Act, Selection, record};
 use super::pathspec::Pathspec;
 use super::repository::Repository;
 use crate::machine::Call;

@@ -1,7 +1,8 @@
 //! The verbs that make and remove whole work trees.
 
 use super::discard::{Discard, Origin};
-use super::ledger::{Act, History, record};
+use super::history::History;
+use super::ledger::{Act, record};
 use super::pathspec::Pathspec;
 use super::references::{head, point};
 use super::repository::Repository;

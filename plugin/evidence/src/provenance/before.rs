@@ -1,55 +1,60 @@
-//! Learning provenance, by comparing the disk before a call with the disk after it.
+//! Just before a call: noting whose each path is that the call may change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::ops::ControlFlow::{Break, Continue};
-use std::time::Duration;
 
-use effects::{AbsPath, Analysis, Effect, Step};
+use effects::{AbsPath, Analysis, Command, Effect, Step};
 use serde::{Deserialize, Serialize};
 
-use super::{Made, Owner, Provenance, Record, digest};
+use super::{MAX_RECORDS, Made, Owner, Provenance};
 use crate::disk::{exists, list, lstat};
 use crate::judge::{Judge, Purpose, Standing};
 use crate::stamp::{self, Stamp, Time};
 use crate::{Ground, Survey};
 
-const MAX_RECORDS: usize = 4_096;
-const MAX_CALLS: usize = 512;
 /// The most files of one kind that are followed one by one through a call.
 const MAX_FOLLOWED: usize = 256;
 /// A folder with more names than this is not watched for new ones.
 const MAX_NAMES: usize = 2_000;
-/// File times come from a clock that may be this far behind ours.
-const CLOCK_TICK: Duration = Duration::from_millis(16);
 
 /// How things stood just before a call. Keep it with the call until its result comes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Pending {
-    start: Time,
+    pub(super) start: Time,
     /// It runs programs whose writes we do not know.
-    opaque: bool,
-    paths: BTreeMap<AbsPath, Before>,
+    pub(super) opaque: bool,
+    pub(super) paths: BTreeMap<AbsPath, Before>,
     /// The names in the folders where unknown files may appear.
-    listings: BTreeMap<AbsPath, BTreeSet<String>>,
+    pub(super) listings: BTreeMap<AbsPath, BTreeSet<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Before {
+pub(super) struct Before {
     /// `None` where nothing was.
-    stamp: Option<Stamp>,
+    pub(super) stamp: Option<Stamp>,
     /// Whose it is if the call changes it.
-    claim: Claim,
-    sources: Vec<AbsPath>,
+    pub(super) claim: Claim,
+    pub(super) sources: Vec<AbsPath>,
+    /// The claim holds only if the old content has arrived here.
+    pub(super) moves_to: Option<AbsPath>,
+}
+
+impl Before {
+    pub(super) fn new(stamp: Option<Stamp>, claim: Claim) -> Self {
+        Self { stamp, claim, sources: Vec::new(), moves_to: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Claim {
+pub(super) enum Claim {
     /// The session's, unless it is older than the call: a program that we cannot see may have moved it here.
     IfNew,
     Session,
+    /// The session's, though it is older than the call: the call moves it here.
+    Carried,
     User,
     Moved,
 }
@@ -86,53 +91,13 @@ impl Survey<'_> {
                 watch.derived(from, to, analysis);
             }
         }
-        Some(Pending { start: stamp::now(), ..watch.pending })
-    }
-
-    /// Call it on a new survey once the call has run, whatever its exit code; not for a call that was refused.
-    pub fn after_call(&self, pending: Pending, provenance: &mut Provenance) {
-        let Pending { start, opaque, mut paths, listings } = pending;
-        let call = (start.saturating_sub(CLOCK_TICK.as_nanos() as Time), stamp::now());
-        // A program that made one of the user's files vanish may have put its content into a new one.
-        let mut intact = paths.iter().all(|(path, was)| was.claim != Claim::User || exists(path));
-        for (folder, before) in listings {
-            let after = names_in(&folder).unwrap_or_default();
-            intact &= before.difference(&after).all(|name| paths.contains_key(&folder.join(name)));
-            for name in after.difference(&before) {
-                let new = Before { stamp: None, claim: Claim::IfNew, sources: Vec::new() };
-                paths.entry(folder.join(name)).or_insert(new);
-            }
+        let mut pending = watch.pending;
+        // What comes out of a stash may be the user's, wherever it lands.
+        if analysis.commands.iter().any(unstashes) {
+            pending.paths.retain(|_, before| before.claim >= Claim::User);
+            pending = Pending { paths: pending.paths, ..Pending::default() };
         }
-        let mut made_folder = false;
-        for (path, Before { stamp, claim, sources }) in paths {
-            let Some(meta) = lstat(&path) else {
-                provenance.forget(&path);
-                continue;
-            };
-            let made = match claim {
-                _ if stamp == Some(Stamp::of(&meta)) => continue,
-                Claim::Moved => Made::Moved,
-                Claim::User if provenance.records.get(&path).is_some_and(|record| record.made == Made::Moved) => {
-                    continue;
-                }
-                Claim::User if matches!(provenance.owner(&path, &meta), Owner::Moved) => Made::Moved,
-                Claim::User => Made::Foreign,
-                Claim::IfNew if !intact || stamp::born(&meta) < call.0 => continue,
-                Claim::IfNew if meta.is_dir() => Made::Folder { since: call.0 },
-                Claim::Session if meta.is_dir() => Made::Folder { since: 0 },
-                Claim::IfNew | Claim::Session => Made::File { stamp: Stamp::of(&meta), digest: digest(&path, &meta) },
-            };
-            made_folder |= matches!(made, Made::Folder { .. });
-            provenance.records.insert(path, Record { made, sources, call });
-        }
-        if opaque {
-            provenance.calls.push_back((start, call.1));
-        }
-        provenance.trim();
-        if made_folder {
-            // What the user puts into the folder from now on must bear a later time than the call's end.
-            std::thread::sleep(CLOCK_TICK);
-        }
+        Some(Pending { start: stamp::now(), ..pending })
     }
 }
 
@@ -192,27 +157,22 @@ impl Watch<'_> {
     fn replaced(&mut self, analysis: &Analysis) {
         let survey = self.judge.survey;
         let destroyed = analysis.effects().filter_map(|effect| match effect {
-            Effect::Destroys { path, except, .. } if except.is_empty() => Some(path),
+            Effect::Destroys { path, except, .. } if except.is_empty() => Some((path, None)),
             _ => None,
         });
-        let moved = analysis.relocations.iter().filter(|relocation| relocation.moved).map(|moved| &moved.from);
-        // A call that may also change the old content in place leaves it in doubt which of the two it did.
-        let edited: BTreeSet<_> = analysis
-            .effects()
-            .filter_map(|effect| if let Effect::Edits { path } = effect { Some(path) } else { None })
-            .collect();
-        for path in destroyed.chain(moved).filter(|path| !edited.contains(path)).take(MAX_RECORDS) {
+        let moved = analysis.relocations.iter().filter(|relocation| relocation.moved);
+        for (path, to) in destroyed.chain(moved.map(|moved| (&moved.from, Some(&moved.to)))).take(MAX_RECORDS) {
             let path = survey.located(path);
             let Some(meta) = lstat(&path) else { continue };
-            let claim = if meta.is_dir() { Claim::IfNew } else { Claim::Session };
-            self.pending.paths.insert(path, Before { stamp: Some(Stamp::of(&meta)), claim, sources: Vec::new() });
+            let before = Before::new(Some(Stamp::of(&meta)), if meta.is_dir() { Claim::IfNew } else { Claim::Session });
+            self.pending.paths.insert(path, Before { moves_to: to.map(|to| survey.located(to)), ..before });
         }
     }
 
     fn relocated(&mut self, from: &AbsPath, to: &AbsPath, moved: bool) {
         let (from, to) = (self.judge.survey.located(from), self.judge.survey.located(to));
         if !exists(&to) {
-            self.note(to.clone(), Claim::Session);
+            self.note(to.clone(), if moved { Claim::Carried } else { Claim::Session });
         }
         let files = self.users_files(&from).unwrap_or_else(|| vec![from.clone()]);
         for file in files {
@@ -289,17 +249,21 @@ impl Watch<'_> {
     /// Of two claims on one path, the more careful stands.
     fn note(&mut self, path: AbsPath, claim: Claim) -> &mut Before {
         let stamp = Stamp::at(&path);
-        let before = self.pending.paths.entry(path).or_insert(Before { stamp, claim, sources: Vec::new() });
+        let before = self.pending.paths.entry(path).or_insert(Before::new(stamp, claim));
         before.claim = before.claim.max(claim);
         before
     }
+}
+
+fn unstashes(command: &Command) -> bool {
+    command.words.windows(2).any(|pair| pair[0] == "stash" && ["pop", "apply", "branch"].contains(&pair[1].as_str()))
 }
 
 fn is_claimable(standing: Standing) -> bool {
     matches!(standing, Standing::Safe(ground) if ground != Ground::Copied)
 }
 
-fn names_in(folder: &AbsPath) -> Option<BTreeSet<String>> {
+pub(super) fn names_in(folder: &AbsPath) -> Option<BTreeSet<String>> {
     let names = list(folder).ok().filter(|names| names.len() <= MAX_NAMES)?;
     Some(names.into_iter().map(|(name, _)| name).collect())
 }
@@ -310,25 +274,5 @@ impl Provenance {
             self.records.iter().filter(|(_, record)| matches!(record.made, Made::File { .. })).collect();
         files.sort_by_key(|(_, record)| record.call);
         files.into_iter().rev().take(MAX_FOLLOWED).map(|(path, _)| path)
-    }
-
-    fn forget(&mut self, path: &AbsPath) {
-        let gone: Vec<_> = self.at_or_below(path).map(|(path, _)| path.clone()).collect();
-        for path in gone {
-            self.records.remove(&path);
-        }
-    }
-
-    /// Forgets the oldest of what it knows; the places of the user's content last.
-    fn trim(&mut self) {
-        let has_folders = self.records.values().any(|record| matches!(record.made, Made::Folder { .. }));
-        self.calls.drain(..self.calls.len().saturating_sub(if has_folders { MAX_CALLS } else { 0 }));
-        if self.records.len() > MAX_RECORDS {
-            let mut records: Vec<_> = std::mem::take(&mut self.records).into_iter().collect();
-            let guards =
-                |record: &Record| matches!(record.made, Made::Moved | Made::Foreign) || !record.sources.is_empty();
-            records.sort_by_key(|(_, record)| (guards(record), record.call));
-            self.records = records.into_iter().rev().take(MAX_RECORDS * 3 / 4).collect();
-        }
     }
 }

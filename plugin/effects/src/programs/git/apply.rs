@@ -1,0 +1,32 @@
+//! `git apply`.
+
+use super::ledger::{Act, record};
+use super::printing::DIFF_HEADER;
+use crate::machine::Call;
+use crate::options::Options;
+use crate::word::Word;
+
+pub fn apply(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "-p -C --directory --exclude --include --whitespace");
+    if options.has("--check --stat --numstat --summary") && !options.has("--apply") {
+        return;
+    }
+    if options.has("--cached") {
+        return record(call, Act::Reindexed);
+    }
+    let standard_input = Word::from("-");
+    for patch in if options.operands.is_empty() { vec![&standard_input] } else { options.operands.clone() } {
+        let text = call.open(patch).text(call);
+        // A patch can be applied the other way again, unless it came straight from `git diff` and is kept nowhere.
+        let is_kept = patch != "-" && !patch.starts_with("/dev/") || !call.frame.stdin.source.files.is_empty();
+        for line in text.lines() {
+            if let Some(name) = line.strip_prefix("+++ b/") {
+                call.edit(&name.trim_end().into());
+            } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| options.has("-R --reverse")) {
+                let path = Word::from(path);
+                if is_kept { call.edit(&path) } else { call.write(&path, Default::default()) }
+            }
+        }
+    }
+    record(call, Act::Reindexed);
+}

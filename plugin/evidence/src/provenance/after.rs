@@ -1,0 +1,84 @@
+//! Once a call has run: recording what it changed.
+
+use std::time::Duration;
+
+use effects::AbsPath;
+
+use super::before::{Before, Claim, Pending, names_in};
+use super::{MAX_RECORDS, Made, Owner, Provenance, Record, digest};
+use crate::Survey;
+use crate::disk::{exists, lstat};
+use crate::stamp::{self, Stamp, Time};
+
+const MAX_CALLS: usize = 512;
+/// File times come from a clock that may be this far behind ours.
+const CLOCK_TICK: Duration = Duration::from_millis(16);
+
+impl Survey<'_> {
+    /// Call it on a new survey once the call has run, whatever its exit code; not for a call that was refused.
+    pub fn after_call(&self, pending: Pending, provenance: &mut Provenance) {
+        let Pending { start, opaque, mut paths, listings } = pending;
+        let call = (start.saturating_sub(CLOCK_TICK.as_nanos() as Time), stamp::now());
+        // A program that made one of the user's files vanish may have put its content into a new one.
+        let mut intact = paths.iter().all(|(path, was)| was.claim != Claim::User || exists(path));
+        for (folder, before) in listings {
+            let after = names_in(&folder).unwrap_or_default();
+            intact &= before.difference(&after).all(|name| paths.contains_key(&folder.join(name)));
+            for name in after.difference(&before) {
+                paths.entry(folder.join(name)).or_insert(Before::new(None, Claim::IfNew));
+            }
+        }
+        let mut made_folder = false;
+        let is_unchanged = |path: &AbsPath| paths.get(path).is_some_and(|before| before.stamp == Stamp::at(path));
+        for (path, before) in &paths {
+            let Some(meta) = lstat(path) else {
+                provenance.forget(path);
+                continue;
+            };
+            let made = match before.claim {
+                _ if before.stamp == Some(Stamp::of(&meta)) || before.moves_to.as_ref().is_some_and(is_unchanged) => {
+                    continue;
+                }
+                Claim::Moved => Made::Moved,
+                Claim::User if matches!(provenance.owner(path, &meta), Owner::Moved) => Made::Moved,
+                Claim::User => Made::Foreign,
+                Claim::IfNew if !intact || stamp::born(&meta) < call.0 => continue,
+                Claim::Carried if meta.is_dir() => Made::Folder { since: 0 },
+                _ if meta.is_dir() => Made::Folder { since: call.0 },
+                _ => Made::File { stamp: Stamp::of(&meta), digest: digest(path, &meta) },
+            };
+            made_folder |= matches!(made, Made::Folder { .. });
+            provenance.records.insert(path.clone(), Record { made, sources: before.sources.clone(), call });
+        }
+        if opaque {
+            provenance.calls.push_back((start, call.1));
+        }
+        provenance.trim();
+        if made_folder {
+            // What the user puts into the folder from now on must bear a later time than the call's end.
+            std::thread::sleep(CLOCK_TICK);
+        }
+    }
+}
+
+impl Provenance {
+    fn forget(&mut self, path: &AbsPath) {
+        let gone: Vec<_> = self.at_or_below(path).map(|(path, _)| path.clone()).collect();
+        for path in gone {
+            self.records.remove(&path);
+        }
+    }
+
+    /// Forgets the oldest of what it knows; the places of the user's content last.
+    fn trim(&mut self) {
+        let has_folders = self.records.values().any(|record| matches!(record.made, Made::Folder { .. }));
+        self.calls.drain(..self.calls.len().saturating_sub(if has_folders { MAX_CALLS } else { 0 }));
+        if self.records.len() > MAX_RECORDS {
+            let mut records: Vec<_> = std::mem::take(&mut self.records).into_iter().collect();
+            let guards =
+                |record: &Record| matches!(record.made, Made::Moved | Made::Foreign) || !record.sources.is_empty();
+            records.sort_by_key(|(_, record)| (guards(record), record.call));
+            self.records = records.into_iter().rev().take(MAX_RECORDS * 3 / 4).collect();
+        }
+    }
+}
