@@ -38,6 +38,11 @@ pub trait Disk {
         None
     }
 
+    /// The names of the files in a tar, gzipped tar or zip archive.
+    fn archive_members(&self, _path: &AbsPath) -> Option<Vec<String>> {
+        None
+    }
+
     fn link_target(&self, _path: &AbsPath) -> Option<String> {
         None
     }

@@ -14,6 +14,11 @@ pub fn is_disposable_name(name: &str) -> bool {
         || name.rsplit_once('.').is_some_and(|(_, ending)| among(ENDINGS, ending))
 }
 
+/// The same, or a name that tools often give their output. Only the disk can say whether they did.
+pub fn is_output_name(name: &str) -> bool {
+    is_disposable_name(name) || among("build dist out target bin obj coverage .venv venv vendor tmp cache logs", name)
+}
+
 /// Whether this is a whole disk, a partition or a logical volume.
 pub fn is_block_device(path: &str) -> bool {
     const KINDS: [&str; 14] =

@@ -24,6 +24,10 @@ impl Disk for Survey<'_> {
         storage::read_text(&path).ok()
     }
 
+    fn archive_members(&self, path: &AbsPath) -> Option<Vec<String>> {
+        crate::archive::members(&path.to_native())
+    }
+
     fn link_target(&self, path: &AbsPath) -> Option<String> {
         Some(text_of(fs::read_link(path.to_native()).ok()?.as_os_str().as_encoded_bytes()))
     }

@@ -6,6 +6,7 @@
 //! 3. If the call is to run: [`Survey::to_keep`] for undo, and [`Survey::before_call`].
 //! 4. Once it has run, on a new survey: [`Survey::after_call`].
 
+mod archive;
 mod assessment;
 mod disk;
 mod doomed;

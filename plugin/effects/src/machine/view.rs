@@ -153,6 +153,12 @@ impl Machine<'_> {
         }
     }
 
+    /// The names in an archive that is on the disk already.
+    pub fn archive_members(&self, text: &str) -> Option<Vec<String>> {
+        let Shape::Like(original) = self.world.files.get(&self.follow(text)?).shape else { return None };
+        self.disk.archive_members(&original)
+    }
+
     /// What flows out of the file or folder that `text` names.
     pub fn source_of(&self, text: &str) -> Source {
         let Some(path) = self.follow(text) else { return Source::default() };

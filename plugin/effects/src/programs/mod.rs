@@ -5,10 +5,19 @@ pub mod git;
 #[cfg(test)]
 pub mod sample;
 
+mod archives;
 mod copying;
 mod deleting;
+mod editors;
+mod find;
+mod guard;
+mod lines;
+mod mirroring;
+mod network;
 mod printing;
+mod reading;
 mod shells;
+mod toolchains;
 mod unknown;
 mod wrappers;
 
@@ -25,6 +34,15 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Copying and making files", copying::PROGRAMS),
     ("Deleting files", deleting::PROGRAMS),
     ("git", git::PROGRAMS),
+    ("Archives", archives::PROGRAMS),
+    ("Editors", editors::PROGRAMS),
+    ("Finding files", find::PROGRAMS),
+    ("Line filters", lines::PROGRAMS),
+    ("Mirroring", mirroring::PROGRAMS),
+    ("Network clients", network::PROGRAMS),
+    ("Reading", reading::PROGRAMS),
+    ("Toolchains", toolchains::PROGRAMS),
+    ("The guard itself", guard::PROGRAMS),
     ("Printing", printing::PROGRAMS),
     ("Shells", shells::PROGRAMS),
     ("Wrappers", wrappers::PROGRAMS),
@@ -61,7 +79,8 @@ pub fn is_known(name: &str) -> bool {
 
 /// Whether this program changes nothing, whatever its operands.
 fn only_reads(name: &str) -> bool {
-    name == "cat" || name == "grep" || find(name).is_some_and(Program::only_reads)
+    among("cat grep egrep fgrep head tail ls echo basename dirname", name)
+        || find(name).is_some_and(Program::only_reads)
 }
 
 /// `mkfs.ext4` and `python3.12` are `mkfs` and `python`.
@@ -83,8 +102,7 @@ fn plain_name(program: &str) -> String {
 
 /// Whether a path leads to the well-known program of that name, and not to a project's own `./test` or `bin/install`.
 fn is_installed(program: &str) -> bool {
-    const LAUNCHERS: &str =
-        "gradlew gradlew.bat mvnw configure rails rake bundle rspec rubocop console artisan phpunit sail";
+    const LAUNCHERS: &str = "dsh-guard guard.mjs gradlew gradlew.bat mvnw configure rails rake bundle rspec rubocop console artisan phpunit sail";
     let Some((folder, name)) = program.rsplit_once('/') else { return true };
     let is_tool_folder = among("bin sbin .bin Scripts shims System32", base_name(folder));
     among(LAUNCHERS, name)

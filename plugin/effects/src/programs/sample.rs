@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = &[
     ("build/out.bin", "x"),
     ("data/app.db", "rows"),
     ("drafts/idea.md", "idea\n"),
+    ("old.tgz", "./notes.md\n./new.md"),
     ("latest", "->drafts"),
     ("src/main.py", "print('hello')\n"),
     ("src/main.pyc", "x"),
@@ -49,6 +50,10 @@ impl Disk for Sample {
 
     fn read(&self, path: &AbsPath, _limit: u64) -> Option<String> {
         self.0.get(path).cloned()
+    }
+
+    fn archive_members(&self, path: &AbsPath) -> Option<Vec<String>> {
+        Some(self.0.get(path)?.lines().map(String::from).collect())
     }
 
     fn link_target(&self, path: &AbsPath) -> Option<String> {

@@ -1,0 +1,183 @@
+//! `find`, worked out against the disk.
+
+mod expression;
+
+use std::rc::Rc;
+
+use self::expression::{Action, Candidate, Search};
+use super::entry::{Program, custom};
+use crate::machine::{Call, Machine};
+use crate::names::is_output_name;
+use crate::stream::Stream;
+use crate::word::{UNKNOWN_TEXT, Word, among, base_name};
+use crate::{AbsPath, Hazard, Kind};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("find gfind", find).examples(&[
+        ("find . -name '*.py' -exec grep -l x {} +", "reads"),
+        ("find . -name '*.pyc' -delete", "deletes src/main.pyc"),
+        ("find build -type f -delete", "deletes build/out.bin"),
+        ("find src -delete -name '*.pyc'", "!find-delete; deletes src/main.pyc; deletes src/main.py"),
+        ("find src -name '*.py' -o -name '*.pyc' -exec rm {} \\;", "deletes src/main.pyc"),
+        ("find drafts -type f -execdir sudo rm {} +", "!find-delete; deletes drafts/idea.md"),
+        ("find . -path ./drafts -prune -o -iname 'N*.md' -print0 | xargs -0 rm", "deletes notes.md"),
+        ("find data -type f | while read -r f; do rm \"$f\"; done", "deletes data/app.db"),
+        ("find . -fprint .env", "overwrites .env"),
+    ]),
+    custom("fd fdfind", fd).examples(&[("fd -e md", "reads"), ("fd -e db -X rm", "!find-delete; deletes data/app.db")]),
+];
+
+/// Each start as it was typed, and where that is.
+type Starts = Vec<(String, Option<AbsPath>)>;
+
+fn find(call: &mut Call) {
+    let args = &call.args[call.args.iter().take_while(|arg| among("-H -L -P -E -s -x", arg)).count()..];
+    let (named, rest) = args
+        .split_at(args.iter().position(|arg| arg.starts_with('-') || arg == "(" || arg == "!").unwrap_or(args.len()));
+    if !call.frame.capturing
+        && !rest
+            .iter()
+            .any(|arg| ["-delete", "-exec", "-ok", "-fp", "-fls"].iter().any(|action| arg.starts_with(action)))
+    {
+        return;
+    }
+    let named = if named.is_empty() { &[Word::from(".")][..] } else { named };
+    let starts: Starts = named
+        .iter()
+        .map(|start| (start.text.clone(), call.resolve(start).filter(|_| call.frame.host.is_none())))
+        .collect();
+    let search = Rc::new(Search::parse(rest));
+    let is_output = |start: &Word| {
+        call.locate(start).is_some_and(|path| call.is_scratch(&path.join("x")) || start.split('/').any(is_output_name))
+    };
+    let mut sweeping = Vec::new();
+    search.expression.narrows(named.iter().all(is_output), &mut sweeping);
+    if sweeping.iter().any(|index| deletes(&search.actions[*index])) {
+        call.hazard(Hazard::FindDelete);
+    }
+    let changes = |action: &Action| match action {
+        Action::Run { command, .. } => command.first().is_some_and(|program| !super::only_reads(program)),
+        action => matches!(action, Action::Delete),
+    };
+    let mut found = if search.actions.iter().any(changes) { matches(call, &search, &starts) } else { Vec::new() };
+    for (index, action) in search.actions.iter().enumerate() {
+        let paths = found
+            .extract_if(.., |(reached, _)| *reached == index)
+            .map(|(_, typed)| named[0].with_text(typed))
+            .collect();
+        match action {
+            Action::Print(None) => call.print(Stream::default()),
+            Action::Print(Some(end)) => {
+                let (search, starts, end) = (search.clone(), starts.clone(), *end);
+                call.print(Stream::later(move |machine| {
+                    let printed =
+                        matches(machine, &search, &starts).into_iter().filter(|(reached, _)| *reached == index);
+                    printed.map(|(_, typed)| format!("{typed}{end}")).collect()
+                }));
+            }
+            Action::WriteTo(file) => call.write(file, Stream::default()),
+            Action::Delete => delete(call, paths),
+            Action::Run { command, batched, in_folder } => {
+                // With no match it runs nothing, but the rules and the pre-screen still need to see the command.
+                let stand_in = if changes(action) { format!("{}/<none>", named[0].text) } else { UNKNOWN_TEXT.into() };
+                let paths: Vec<Word> = if Vec::is_empty(&paths) { vec![stand_in.into()] } else { paths };
+                for batch in paths.chunks(if *batched && !in_folder { usize::MAX } else { 1 }) {
+                    call.in_child(|machine| run(machine, command, batch, *in_folder));
+                }
+            }
+        }
+    }
+}
+
+fn deletes(action: &Action) -> bool {
+    let is_remover = |word: &Word| among("rm unlink shred", base_name(word));
+    match action {
+        Action::Run { command, .. } => {
+            command.first().is_some_and(is_remover)
+                || (command.first().is_some_and(|first| first == "sudo") && command.iter().any(is_remover))
+        }
+        action => matches!(action, Action::Delete),
+    }
+}
+
+/// Each action that some path reaches, with that path as `find` would spell it.
+fn matches(machine: &mut Machine, search: &Search, starts: &Starts) -> Vec<(usize, String)> {
+    let mut found = Vec::new();
+    let prunes = !search.actions.iter().any(|action| matches!(action, Action::Delete));
+    for (typed, start) in starts {
+        let folder = typed.strip_suffix('/').unwrap_or(typed);
+        let Some(start) = start else {
+            let name = search.common_ending().unwrap_or_default();
+            found.extend((0..search.actions.len()).map(|index| (index, format!("{folder}/{UNKNOWN_TEXT}{name}"))));
+            continue;
+        };
+        let mut visit = |machine: &Machine, typed: &str, path: &AbsPath, kind, depth| {
+            let mut candidate = Candidate { typed, path, kind, reached: Vec::new(), pruned: false };
+            if search.depths.contains(&depth) {
+                search.expression.test(machine, &mut candidate, true);
+            }
+            found.extend(candidate.reached.iter().map(|index| (*index, typed.to_owned())));
+            !(candidate.pruned && prunes) && depth < *search.depths.end()
+        };
+        if machine.kind(start).is_some_and(|kind| visit(machine, typed, start, kind, 0) && kind == Kind::Dir) {
+            machine.descend(start, |machine, rest, kind| {
+                visit(machine, &format!("{folder}/{rest}"), &start.join(rest), kind, rest.split('/').count())
+            });
+        }
+    }
+    found
+}
+
+/// Children go first, and a folder only once it is empty.
+fn delete(call: &mut Call, paths: Vec<Word>) {
+    call.emit(crate::Effect::Works);
+    for path in paths.iter().rev().filter(|path| *path != ".") {
+        if !call.remove_empty_dir(path) {
+            call.delete(path, false);
+        }
+    }
+}
+
+fn run(machine: &mut Machine, command: &[Word], paths: &[Word], in_folder: bool) {
+    let mut paths = paths.to_vec();
+    if let Some((folder, name)) = paths[0].rsplit_once('/').filter(|_| in_folder) {
+        machine.change_dir(&folder.into());
+        paths = vec![format!("./{name}").into()];
+    }
+    let fill = |word: &Word| match word.text.as_str() {
+        "{}" => paths.clone(),
+        _ => vec![word.with_text(word.replace("{}", &paths[0]))],
+    };
+    machine.run(&command.iter().flat_map(fill).collect::<Vec<_>>());
+}
+
+/// Restated as a `find` that matches at least as much.
+fn fd(call: &mut Call) {
+    let split = call.args.iter().position(|arg| among("-x --exec -X --exec-batch", arg));
+    let (own, command) = split.map_or((call.args, &[][..]), |at| (&call.args[..at], &call.args[at + 1..]));
+    let options = crate::options::Options::parse(own, "-e --extension -t --type -d --max-depth -E --exclude");
+    let mut words: Vec<Word> = options.operands.iter().skip(1).map(|start| (*start).clone()).collect();
+    let mut add = |text: &[&str]| words.extend(text.iter().map(|text| Word::from(*text)));
+    add(&["-mindepth", "1"]);
+    if !options.has("-H --hidden -u") {
+        add(&["-not", "-path", "*/.*"]);
+    }
+    let pattern = options.operand(0);
+    if options.has("-g --glob") {
+        add(&["-name", pattern]);
+    } else if pattern.chars().all(|c| c.is_alphanumeric() || c == '_') && !pattern.is_empty() {
+        add(&["-iname", &format!("*{pattern}*")]);
+    }
+    if let [extension] = options.values("-e --extension").collect::<Vec<_>>().as_slice() {
+        add(&["-iname", &format!("*.{}", extension.trim_start_matches('.'))]);
+    }
+    if options.has("-0 --print0") {
+        add(&["-print0"]);
+    }
+    if !command.is_empty() {
+        add(&["-exec"]);
+        words.extend(command.iter().filter(|word| *word != ";").cloned());
+        words.extend((!command.iter().any(|word| word.contains("{}"))).then(|| "{}".into()));
+    }
+    find(&mut Call { machine: call.machine, name: "find", args: &words, status: call.status });
+}
