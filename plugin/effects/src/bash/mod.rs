@@ -11,6 +11,8 @@ mod persistent;
 mod redirects;
 mod simple;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod walk;
 mod words;

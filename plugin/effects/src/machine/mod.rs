@@ -228,7 +228,9 @@ impl<'a> Machine<'a> {
 
     /// Plays `body` as the content of a script file or task.
     pub fn in_script<T>(&mut self, name: &str, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.with(|frame| &mut frame.script, Some(name.into()), body)
+        // Text from a pipe is the call's own.
+        let script = if name.starts_with("/dev/") { self.frame.script.clone() } else { Some(name.into()) };
+        self.with(|frame| &mut frame.script, script, body)
     }
 
     /// Plays `body` as another process: its folder and variables end with it, and its files stay.

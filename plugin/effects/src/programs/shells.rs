@@ -40,9 +40,7 @@ fn shell(call: &mut Call) {
         Some((code, arguments)) if has('c') => call.status = bash::run_with_options(call, code, arguments, options),
         Some((file, _)) if !has('s') => {
             if let Some(code) = call.load_script(file) {
-                let play =
-                    |machine: &mut crate::machine::Machine| bash::run_with_options(machine, &code, operands, options);
-                call.status = if file.starts_with("/dev/") { play(call) } else { call.in_script(file, play) };
+                call.status = call.in_script(file, |machine| bash::run_with_options(machine, &code, operands, options));
             }
         }
         _ => {

@@ -1,0 +1,134 @@
+use crate::programs::sample::{check, play};
+use crate::{Language, Limit, Problem, Shell};
+
+#[test]
+fn words_resolve_as_in_bash() {
+    check(&[
+        (r#"\r"m" not'es'\.md"#, "deletes notes.md"),
+        ("rm $'notes\\x2emd' \\\n  .env", "deletes notes.md; deletes .env"),
+        ("rm -r {data,dra{fts,ma}}", "deletes data; deletes drafts"),
+        ("rm -r d*/", "deletes data; deletes drafts"),
+        ("rm -f 'd*' \"*.md\"", "works"),
+        ("shopt -s extglob\nrm !(README).md", "deletes notes.md"),
+        ("shopt -s globstar; rm **/*.db", "deletes data/app.db"),
+        ("rm -r ${OUT:-data} \"${HOME:+drafts}\"", "deletes data; deletes drafts"),
+        ("f=notes.txt; rm \"${f%.*}.md\"", "deletes notes.md"),
+        ("f=x/y/.env; rm ${f##*/} ${f/x\\/y/drafts}", "deletes .env"),
+        ("a=(build data); a+=(drafts); rm -r \"${a[@]:1}\"", "deletes data; deletes drafts"),
+        ("d='data drafts'; rm -r \"$d\"; rm -r $d", "deletes data; deletes drafts"),
+        ("IFS=, read -ra all <<< 'data,drafts'; rm -r \"${all[@]}\"", "deletes data; deletes drafts"),
+        ("OUT=build; rm -r \"$PWD/$OUTDIR\"", "deletes ~/app"),
+        ("rm -rf \"${OUT:?}\"/*", "reads"),
+        ("set -u; rm -rf \"$OUT\"/*", "reads"),
+        ("source absent.sh; rm -r \"$OUT\"", "unseen; unknown"),
+        ("HOME=/tmp/h true; rm -r \"$HOME\"", "!rm-rf-home-root; deletes ~"),
+        ("export HOME=/tmp/h; rm -r ~", "works"),
+        ("echo x > /tmp/out.$$.$((1 + 1))", "works"),
+    ]);
+}
+
+#[test]
+fn every_way_through_is_followed() {
+    check(&[
+        ("cd absent; rm *.md", "deletes README.md; deletes notes.md"),
+        ("cd absent && rm *.md", "works"),
+        ("cd absent || exit\nrm *.md", "works"),
+        ("set -e; cd absent; rm *.md", "works"),
+        ("cd build; rm *", "deletes build/out.bin"),
+        ("(cd build); rm notes.md", "deletes notes.md"),
+        ("cd build | true; rm notes.md", "deletes notes.md"),
+        ("pushd build; popd; rm notes.md", "deletes notes.md"),
+        ("cd latest; cd ..; rm notes.md", "deletes notes.md"),
+        ("cd $OUT && rm -r *", "?rm-rf-home-root; deletes ~/Documents; deletes ~/app"),
+        ("if id; then d=data; else d=drafts; fi; rm -r $d", "deletes data; deletes drafts"),
+        ("for f in *.md; do [[ $f == R* ]] && continue; rm $f; done", "deletes notes.md"),
+        ("case a.db in *.md) rm notes.md;; *.db) rm .env;; *) rm -r data;; esac", "deletes .env"),
+        ("while read -r f; do rm \"$f\"; done < list.txt", "deletes notes.md; deletes debug.log"),
+        ("d=build; while id; do rm -r $d; d=data; done", "deletes build; unknown"),
+        ("f() { local d=$1; rm -r $d; }; d=build; f data; rm -r $d", "deletes data; deletes build"),
+        ("f() { rm -r data; }", "reads"),
+        ("f() { f; }; f", "reads"),
+        ("trap 'rm $f' EXIT; f=.env", "deletes .env"),
+        ("trap 'rm .env' EXIT; trap - EXIT", "reads"),
+        ("eval \"rm $(echo .env)\"", "deletes .env"),
+        ("command -p rm .env; command -v rm", "deletes .env"),
+    ]);
+}
+
+#[test]
+fn rules_hold_in_branches_that_this_disk_would_not_take() {
+    check(&[
+        ("[ -d absent ] && rm -rf /", "!rm-root"),
+        ("[ -d absent ] && rm -rf ~", "!rm-rf-home-root"),
+        ("for f in absent/*; do [ -e $f ] || continue; dd if=$f of=/dev/sda; done", "!block-device-write"),
+        (":(){ :|:& };:", "!fork-bomb"),
+        ("cat a.img > /dev/nvme0n1", "!redirect-to-device"),
+    ]);
+}
+
+#[test]
+fn text_is_data_until_the_shell_runs_it() {
+    check(&[
+        ("echo 'a; rm .env' \"\\$(rm .env)\" # rm .env", "reads"),
+        ("cat <<'EOF'\n$(rm .env)\nEOF", "reads"),
+        ("cat <<EOF\n  $(rm .env)\nEOF", "deletes .env"),
+        ("echo \"a `rm .env`\"", "deletes .env"),
+        ("echo \"${x:-'$(rm .env)'}\"", "deletes .env"),
+        ("diff <(rm .env) notes.md", "deletes .env"),
+        ("echo \"$(cat <<'EOF'\n1) a \" b\nEOF\n)\"", "reads"),
+    ]);
+}
+
+#[test]
+fn a_rewrite_is_an_edit_only_if_it_reads_first() {
+    check(&[
+        ("echo \"$(sort notes.md)\" > notes.md", "edits notes.md"),
+        ("t=$(cat notes.md); printf '%s\\n' top \"$t\" > notes.md", "edits notes.md"),
+        ("{ echo top; cat notes.md; } > t && mv t notes.md", "edits notes.md"),
+        ("{ echo top; cat notes.md; } > notes.md", "overwrites notes.md"),
+        ("sort < notes.md > notes.md", "overwrites notes.md"),
+        ("ls 2> notes.md", "overwrites notes.md"),
+        ("set -C; ls > notes.md", "works"),
+        ("echo x >> notes.md; rm notes.md", "deletes notes.md"),
+        ("echo x > latest/idea.md", "overwrites drafts/idea.md"),
+    ]);
+}
+
+#[test]
+fn what_is_not_understood_is_never_harmless() {
+    check(&[
+        ("rm .env\necho 'open", "deletes .env; unparsed"),
+        ("echo a\0b", "unparsed"),
+        ("echo {a; id; echo b}", "unparsed"),
+    ]);
+}
+
+#[test]
+fn explosions_name_their_limit() {
+    let nested = |open: &str, close: &str| format!("{}x{}", open.repeat(10_000), close.repeat(10_000));
+    for (command, limit) in [
+        ("x".repeat((1 << 20) + 1), Limit::Size),
+        (nested("echo $(", ")"), Limit::Nesting),
+        (nested("${a[", "]}"), Limit::Nesting),
+        (nested("{ ", "; }"), Limit::Nesting),
+        ("echo {1..99999999}".into(), Limit::Expansion),
+        (format!("echo {}", "{a,b}".repeat(40)), Limit::Expansion),
+        (format!("x=a; {}", "x=$x$x; ".repeat(60)), Limit::Expansion),
+        ("x='eval $x'; eval $x".into(), Limit::Nesting),
+    ] {
+        let problem = play(Language::Bash, &command, &[], None).0.problem;
+        assert_eq!(problem, Some(Problem::Limit { limit }), "{}", &command[..18]);
+    }
+}
+
+#[test]
+fn a_large_heredoc_is_judged() {
+    let command = format!("cat > new.js <<'EOF'\n{}EOF", "f(`${x}`, {a: (1)});\n".repeat(45_000));
+    assert_eq!(play(Language::Bash, &command, &[], None).1, "works");
+}
+
+#[test]
+fn a_persistent_shell_carries_its_folder_variables_and_functions() {
+    let first = play(Language::Bash, "cd data; f=app.db; wipe() { rm $1; }; cd absent", &[], Some(&Shell::default())).0;
+    assert_eq!(play(Language::Bash, "wipe $f", &[], first.shell.as_ref()).1, "deletes data/app.db");
+}

@@ -1,0 +1,157 @@
+//! Real bash is the oracle: whatever it runs, we must have seen, or have flagged the text as not understood.
+//! The generated text holds only builtins, `cat`, `bash` and a function that prints a number.
+#![cfg(unix)]
+
+use std::collections::BTreeMap;
+use std::process::{Command, Stdio};
+
+use effects::{AbsPath, Context, Language, NoDisk, analyse};
+
+/// `@` is a nested command, `§` the same inside single quotes, `¶` inside backticks, and `£` a number of its own.
+const SHAPES: &[&str] = &[
+    "@; @",
+    "@ && @",
+    "false || @",
+    "@ | cat",
+    "! @",
+    "@\n@",
+    "( @ )",
+    "{ @; }",
+    "@ & wait",
+    "time @",
+    "  @ # mark 0",
+    "if @; then @; else @; fi",
+    "if false; then :; elif true; then @; fi",
+    "for i in a b; do @; done",
+    "for ((i£=0; i£<1; i£++)); do @; done",
+    "while true; do @; break; done",
+    "until @; do break; done",
+    "case a in b) :;; a) @;; esac",
+    "case a in (a) :;& b) @;; esac",
+    "case $(@) in *) :;; esac",
+    "case a in $(@)) :;; esac",
+    "f£() { @; }; f£",
+    "function g£ { @; }; g£",
+    "x=$(@)",
+    "x=( a $(@) )",
+    "x[$(@)0]=1",
+    "export y=\"$(@)\"",
+    "y=$(@) true",
+    "declare -a z=([1]=$(@))",
+    "echo $(@)",
+    "echo \"a $(@) b\"",
+    "echo a\\ $(@)",
+    "echo `¶`",
+    "echo \"`¶`\"",
+    "echo $( ( @ ) )",
+    "echo $((@) )",
+    "echo $(( $(@) 1 ))",
+    "echo $[ $(@) 1 ]",
+    "(( $(@) 1 ))",
+    "((@) )",
+    "[[ -n $(@) ]]",
+    "[[ a == $(@)* ]]",
+    "[[ a =~ ^($(@))$ ]]",
+    "[ -z \"$(@)\" ]",
+    "echo ${u:-$(@)}",
+    "echo \"${u:-\"$(@)\"}\"",
+    "echo \"${u:-'$(@)'}\"",
+    "echo ${HOME#$(@)}",
+    "echo ${HOME/a/$(@)}",
+    "echo ${HOME:$(@)0}",
+    "echo ${u[$(@)0]}",
+    "echo ${u:-{}; @; echo }",
+    "echo {a; @; echo b}",
+    "echo {a,$(@)}",
+    "echo \\{} ; @",
+    "echo $'a\\'b'; @",
+    "echo 'a\\'; @",
+    "echo a#b; @",
+    "echo $\"$(@)\"",
+    "echo \\\n a; @",
+    "cat <(@)",
+    "echo a > >(@); wait",
+    "cat < <(@)",
+    "cat <<< \"$(@)\"",
+    "echo a > /dev/null$(@)",
+    "cat <<E£\n $(@)\nE£\n:",
+    "cat <<-E£\n\t$(@)\n\tE£\n:",
+    "cat <<E£\n`¶`\nE£\n:",
+    "cat <<'E£'\n$(a\nE£\n@",
+    "cat <<'A£' <<E£\na\nA£\n$(@)\nE£\n:",
+    "cat <<E£\nE\\\n£\n@\nE£\n:",
+    "cat <<E£; @\na\nE£\n:",
+    "bash <<'E£'\n@\nE£\n:",
+    "echo \"$(cat <<'E£'\n1) \" a\nE£\n)\"; @",
+    "bash -c '§'",
+    "eval '§'",
+    "echo '§' | bash",
+    "( trap '§' EXIT )",
+    "source <(echo '§')",
+    "command eval '§'",
+    "v='§'; eval \"$v\"",
+    "echo a | while read -r l; do @; done",
+    "exit $(@)0",
+    "@\necho 'open",
+    "@\n)",
+];
+
+fn generate(random: &mut fastrand::Rng, depth: usize, serial: &mut u32) -> String {
+    *serial += 1;
+    if depth == 0 {
+        return format!(
+            "{} {serial}",
+            random.choice(["mark", "\\mark", "\"mark\"", "m'ar'k", "ma\\\nrk", "A=1 mark"]).unwrap()
+        );
+    }
+    let shape = SHAPES[random.usize(..SHAPES.len())].replace('£', &serial.to_string());
+    let mut nested = || {
+        let depth = random.usize(..depth);
+        generate(random, depth, serial)
+    };
+    let expand = |c| match c {
+        '@' => nested(),
+        '§' => nested().replace('\'', r"'\''"),
+        '¶' => nested().replace('\\', r"\\").replace('`', r"\`").replace('$', r"\$"),
+        _ => c.to_string(),
+    };
+    shape.chars().map(expand).collect()
+}
+
+#[test]
+fn bash_runs_nothing_that_we_miss() {
+    let rounds = std::env::var("ORACLE_ROUNDS").map_or(2_000, |rounds| rounds.parse().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let (cwd, env) = (AbsPath::from_native(folder.path()), BTreeMap::new());
+    let context = Context { cwd: Some(&cwd), home: &cwd, temp: &cwd, env: &env, env_is_complete: true, shell: None };
+    let mut random = fastrand::Rng::with_seed(2);
+    let (mut ran, mut flagged, mut missed) = (0, 0, Vec::new());
+    for _ in 0..rounds {
+        let text = generate(&mut random, 4, &mut 0);
+        let mut bash = Command::new("bash");
+        bash.env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .env("HOME", folder.path())
+            .current_dir(&folder)
+            .stdin(Stdio::null());
+        let output =
+            bash.env("BASH_FUNC_mark%%", "() { echo \"<ran $1>\" >&2; }").args(["-c", &text]).output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stderr);
+        let marks: Vec<&str> =
+            printed.split("<ran ").skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)).collect();
+        let analysis = analyse(Language::Bash, &text, context, &NoDisk);
+        let is_seen = |mark: &&str| {
+            analysis.commands.iter().any(|command| command.words.len() > 1 && command.words[..2] == ["mark", mark])
+        };
+        ran += usize::from(!marks.is_empty());
+        if analysis.problem.is_some() {
+            flagged += usize::from(!marks.is_empty());
+        } else if !marks.iter().all(is_seen) {
+            missed.push(text);
+        }
+    }
+    println!("{rounds} texts; bash ran a marker in {ran}; {flagged} of those flagged; {} missed", missed.len());
+    missed.sort_by_key(String::len);
+    assert!(missed.is_empty(), "{:#?}", &missed[..missed.len().min(12)]);
+    assert!(ran > rounds / 2 && flagged < ran / 3, "the oracle tests too little");
+}
