@@ -65,7 +65,7 @@ pub enum Ground {
     Committed,
     /// It lies in the temp folder.
     Scratch,
-    /// An identical copy that the session made survives the command.
+    /// An identical copy survives the command: one that the session made, or a stash that was applied.
     Copied,
     /// Only this session made or edited it.
     Session,
@@ -210,17 +210,18 @@ fn destroyed(judge: &Judge<'_>, path: &AbsPath, except: &[AbsPath], total: &mut 
 
 fn discarded(judge: &Judge<'_>, folder: &AbsPath, state: &GitState, total: &mut Total) -> Answer {
     let Some(repository) = judge.survey.repository(&judge.survey.real(folder)) else {
-        return Answer::Recoverable(Ground::Absent);
+        return Answer::Unknown(Doubt::Unreadable(folder.clone()));
     };
     if let Some(ground) = judge.ground_of_history(&repository.common) {
         return Answer::Recoverable(ground);
     }
-    let Some(dropped) = repository.dropped(state, judge.doomed()) else {
+    let Some(dropped) = repository.dropped(state, judge) else {
         return Answer::Unknown(Doubt::Unreadable(repository.common.clone()));
     };
     let mut loss = Loss::default();
-    for dropped in dropped.into_iter().filter(|dropped| !dropped.content_remains) {
+    let ground = dropped.iter().filter_map(|dropped| dropped.ground).max().unwrap_or(Ground::Committed);
+    for dropped in dropped.into_iter().filter(|dropped| dropped.ground.is_none()) {
         total.add(&mut loss, dropped.lost, 0);
     }
-    if loss.is_empty() { Answer::Recoverable(Ground::Committed) } else { Answer::Lost(loss) }
+    if loss.is_empty() { Answer::Recoverable(ground) } else { Answer::Lost(loss) }
 }

@@ -33,7 +33,15 @@ impl Disk for Survey<'_> {
     }
 
     fn git(&self, folder: &AbsPath, query: &GitQuery) -> Option<Vec<String>> {
-        self.repository(&self.real(folder))?.answer(query, self)
+        let folder = self.real(folder);
+        match self.repository(&folder) {
+            Some(repository) if *query == GitQuery::TopLevel || !self.out_of_time() => repository.answer(query, self),
+            // Git may well open a repository that we cannot, and a discard there is no safer.
+            None if *query == GitQuery::TopLevel => {
+                folder.ancestors().find(|root| exists(&root.join(".git/HEAD"))).map(|root| vec![root.to_string()])
+            }
+            _ => None,
+        }
     }
 
     fn out_of_time(&self) -> bool {

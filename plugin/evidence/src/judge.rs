@@ -10,6 +10,7 @@ use crate::disk::{kind_of, list, lstat};
 use crate::doomed::Doomed;
 use crate::git::{GitFile, Repository, Status, git_dir_around};
 use crate::provenance::Owner;
+use crate::rebuildable::Zone;
 use crate::stamp::is_same_file;
 use crate::survey::Memo;
 use crate::{Ground, Provenance, Survey, Why};
@@ -40,7 +41,7 @@ pub struct Item {
 pub struct Judge<'a> {
     pub survey: &'a Survey<'a>,
     analysis: &'a Analysis,
-    provenance: &'a Provenance,
+    pub provenance: &'a Provenance,
     purpose: Purpose,
     doomed: OnceCell<Doomed>,
     /// By git folder.
@@ -121,6 +122,7 @@ impl<'a> Judge<'a> {
             _ if setting.is_disposable(git_dir) => Some(Ground::Disposable),
             _ if self.provenance.watches_below(git_dir) => None,
             _ if self.survey.is_scratch(git_dir) => Some(Ground::Scratch),
+            _ if self.survey.zone(git_dir) == Zone::Cache => Some(Ground::Rebuildable),
             Some(Owner::Session) => Some(Ground::Session),
             _ => None,
         }

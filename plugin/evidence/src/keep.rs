@@ -62,7 +62,7 @@ impl Survey<'_> {
                 Effect::Edits { path } => targets.push((self.real(path), &[], None)),
                 Effect::Discards { folder, state } => {
                     let Some(repository) = self.repository(&self.real(folder)) else { continue };
-                    let dropped = repository.dropped(state, judge.doomed());
+                    let dropped = repository.dropped(state, &judge);
                     keep.incomplete |= dropped.is_none();
                     for commit in dropped.into_iter().flatten().filter_map(|dropped| dropped.commit) {
                         if !keep.commits.contains(&commit) {

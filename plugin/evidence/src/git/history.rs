@@ -6,7 +6,8 @@ use gix::ObjectId;
 use super::Repository;
 use crate::disk::exists;
 use crate::doomed::Doomed;
-use crate::{KeptCommit, Lost, Subject, Why};
+use crate::judge::Judge;
+use crate::{Ground, KeptCommit, Lost, Subject, Why};
 
 const STASH: &str = "refs/stash";
 
@@ -14,14 +15,17 @@ const STASH: &str = "refs/stash";
 pub struct Dropped {
     pub lost: Lost,
     pub commit: Option<KeptCommit>,
-    /// All that it changed is in the work tree or in another commit: it was applied, squashed or rebased.
-    pub content_remains: bool,
+    /// Why its content is no loss all the same.
+    pub ground: Option<Ground>,
 }
 
 /// `None` means, throughout, that the repository cannot be read.
 impl Repository {
-    pub fn dropped(&self, state: &GitState, doomed: &Doomed) -> Option<Vec<Dropped>> {
-        let dropped = |name: String, why, reference: &str, id: ObjectId, message, content_remains| Dropped {
+    pub fn dropped(&self, state: &GitState, judge: &Judge<'_>) -> Option<Vec<Dropped>> {
+        // References in a format that we cannot read would look absent.
+        self.head_tree()?;
+        let doomed = judge.doomed();
+        let dropped = |name: String, why, reference: &str, id: ObjectId, message, ground| Dropped {
             lost: Lost { subject: Subject::Git(name), why },
             commit: Some(KeptCommit {
                 git_dir: self.common.clone(),
@@ -29,15 +33,15 @@ impl Repository {
                 id: id.to_string(),
                 message,
             }),
-            content_remains,
+            ground,
         };
         let mut all = Vec::new();
         match state {
             GitState::Stash(which) => {
                 for (number, (id, message)) in self.reflog(STASH)?.into_iter().enumerate() {
                     if which.is_none_or(|which| which == number) {
-                        let applied = self.is_applied(id, doomed).unwrap_or(false);
-                        all.push(dropped(format!("stash@{{{number}}}"), Why::Stashed, STASH, id, message, applied));
+                        let ground = self.ground_of_stash(id, judge);
+                        all.push(dropped(format!("stash@{{{number}}}"), Why::Stashed, STASH, id, message, ground));
                     }
                 }
             }
@@ -48,14 +52,16 @@ impl Repository {
                     && self.only_reached_by(vec![*id], &others)?.is_some()
                 {
                     let short = name.strip_prefix("refs/heads/").unwrap_or(name).into();
-                    all.push(dropped(short, Why::Unmerged, name, *id, String::new(), self.is_squashed(*id, doomed)));
+                    let squashed = self.is_squashed(*id, doomed).then_some(Ground::Committed);
+                    let ground = squashed.or_else(|| self.ground_of_own_branch(*id, &others, judge));
+                    all.push(dropped(short, Why::Unmerged, name, *id, String::new(), ground));
                 }
             }
             GitState::Reflog => {
                 let remembered =
                     self.reflog("HEAD")?.into_iter().map(|(id, _)| id).filter(|id| self.git.has_object(id));
                 if let Some(id) = self.only_reached_by(remembered.collect(), &surviving(&self.tips()?, doomed))? {
-                    all.push(dropped("reflog".into(), Why::Unmerged, "HEAD", id, String::new(), false));
+                    all.push(dropped("reflog".into(), Why::Unmerged, "HEAD", id, String::new(), None));
                 }
             }
             GitState::Staged(path) => {
@@ -65,7 +71,7 @@ impl Repository {
                 let only_staged = staged.is_some_and(|id| !id.is_empty_blob() && Some(id) != committed)
                     && (!exists(path) || self.work_tree_has(path, committed));
                 let lost = Lost { subject: Subject::Path(path.clone()), why: Why::Staged };
-                all.extend(only_staged.then_some(Dropped { lost, commit: None, content_remains: false }));
+                all.extend(only_staged.then_some(Dropped { lost, commit: None, ground: None }));
             }
         }
         Some(all)
@@ -149,12 +155,34 @@ impl Repository {
         Some(changes)
     }
 
-    /// Whether every file that a stash holds is in HEAD, or in the work tree to stay.
-    fn is_applied(&self, stash: ObjectId, doomed: &Doomed) -> Option<bool> {
-        let remains = |(path, blob): &(AbsPath, Option<ObjectId>)| {
-            self.in_head(path) == Some(*blob) || self.work_tree_has(path, *blob) && !doomed.has_path(path)
-        };
-        Some(self.stashed(stash)?.iter().all(remains))
+    /// A stash is no loss if each file in it is in HEAD, in the work tree to stay, or the session's own work.
+    fn ground_of_stash(&self, stash: ObjectId, judge: &Judge<'_>) -> Option<Ground> {
+        self.stashed(stash)?.into_iter().try_fold(Ground::Committed, |ground, (path, blob)| {
+            let found = match blob {
+                _ if self.in_head(&path) == Some(blob) => Ground::Committed,
+                _ if self.work_tree_has(&path, blob) && !judge.doomed().has_path(&path) => Ground::Copied,
+                Some(blob) if self.is_sessions(&path, blob, judge) => Ground::Session,
+                _ => return None,
+            };
+            Some(ground.max(found))
+        })
+    }
+
+    /// A branch is no loss if all that its own commits wrote is as the session wrote it.
+    fn ground_of_own_branch(&self, tip: ObjectId, others: &[ObjectId], judge: &Judge<'_>) -> Option<Ground> {
+        for commit in self.git.rev_walk([tip]).with_hidden(others.iter().copied()).all().ok()? {
+            let commit = commit.ok()?;
+            let parent = commit.parent_ids.first().and_then(|parent| self.tree_of(*parent));
+            let changes = self.changes(parent, self.tree_of(commit.id)?)?;
+            let mut written = changes.iter().filter_map(|(path, blob)| Some((path, (*blob)?))).peekable();
+            written.peek()?;
+            written.all(|(path, blob)| self.is_sessions(path, blob, judge)).then_some(())?;
+        }
+        Some(Ground::Session)
+    }
+
+    fn is_sessions(&self, path: &AbsPath, blob: ObjectId, judge: &Judge<'_>) -> bool {
+        judge.provenance.wrote(path, || Some(self.git.find_blob(blob).ok()?.take_data()))
     }
 
     /// Whether HEAD or its upstream has every file as the branch left it, as after a squash or a rebase.

@@ -95,6 +95,12 @@ impl Provenance {
         }
     }
 
+    /// Whether `content` is what the session last left in a file of its own.
+    pub(crate) fn wrote(&self, path: &AbsPath, content: impl FnOnce() -> Option<Vec<u8>>) -> bool {
+        matches!(self.records.get(path), Some(Record { made: Made::File { digest: Some(digest), .. }, sources, .. })
+            if sources.is_empty() && content().is_some_and(|content| FxBuildHasher.hash_one(content) == *digest))
+    }
+
     /// Whether some of the user's content may have been put in this folder, or in one around it.
     pub(crate) fn watches_below(&self, folder: &AbsPath) -> bool {
         let holds_users = |record: &Record| record.made == Made::Moved || !record.sources.is_empty();

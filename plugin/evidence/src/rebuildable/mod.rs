@@ -49,7 +49,7 @@ impl Survey<'_> {
             || named && (lists(IGNORED_FILES, path.name()) || is_program(path))
     }
 
-    fn zone(&self, folder: &AbsPath) -> Zone {
+    pub(crate) fn zone(&self, folder: &AbsPath) -> Zone {
         self.zones.get(folder, || {
             let Some(parent) = folder.parent().filter(|_| !self.is_anchor(folder)) else { return Zone::Plain };
             let among = |caches: &str, path| caches.split(' ').any(|cache| Some(cache) == path);

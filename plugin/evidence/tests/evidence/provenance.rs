@@ -92,6 +92,17 @@ fn a_stash_and_its_pop_change_nobodys_ownership() {
 }
 
 #[test]
+fn a_stash_or_branch_of_the_sessions_own_work_may_go() {
+    let mut session =
+        after(&["echo one >> README.md", "git stash push README.md", "git switch -c try", "echo two > a"]);
+    assert_eq!([session.stops("git stash drop"), session.stops("git stash clear")], [false, true]);
+    for (commit, stops) in [("git add a; git commit -m Own a", false), ("git commit -am Theirs", true)] {
+        session.run(&format!("git switch try; {commit}; git switch main"));
+        assert_eq!(session.stops("git branch -D try"), stops, "{commit}");
+    }
+}
+
+#[test]
 fn it_survives_a_restart_and_stays_bounded() {
     let mut session =
         after(&["for n in {1..3000}; do echo x > a$n; done", "for n in {1..3000}; do echo x > b$n; done"]);

@@ -21,7 +21,7 @@ pub fn clean(call: &mut Call, args: &[Word]) {
     if spec.sweeps && options.has("-f --force -d -x -X") {
         sweep(call, Hazard::GitCleanFdx);
     }
-    let Some(repository) = Repository::losing(call, spec.unknown.as_deref().unwrap_or("untracked files")) else {
+    let Some(repository) = Repository::losing(call, &spec.text) else {
         return;
     };
     let list = |which, taken: bool| if taken { repository.files(call, which, &spec) } else { Files::new() };

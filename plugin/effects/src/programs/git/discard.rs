@@ -35,10 +35,12 @@ impl<'a> Discard<'a> {
     }
 
     pub fn apply(&self, call: &mut Call) {
-        if let Some(repository) =
-            Repository::losing(call, self.spec.unknown.as_deref().unwrap_or("uncommitted changes"))
-        {
-            let files = self.files(call, &repository);
+        let target = if self.spec.text.is_empty() { ":/" } else { &self.spec.text };
+        if let Some(repository) = Repository::losing(call, target) {
+            let files = self.files(call, &repository).unwrap_or_else(|| {
+                call.emit(Effect::DestroysUnknown { target: target.into(), within: Some(repository.root.clone()) });
+                Files::new()
+            });
             for path in repository.files(call, GitFiles::Staged, &self.spec).into_iter().filter(|_| self.staged) {
                 repository.discard(call, GitState::Staged(path));
             }
@@ -58,8 +60,8 @@ impl<'a> Discard<'a> {
         }
     }
 
-    /// Every file that it may change.
-    fn files(&self, call: &Call, repository: &Repository) -> Files {
+    /// Every file that it may change; `None` where the repository cannot be read.
+    fn files(&self, call: &Call, repository: &Repository) -> Option<Files> {
         let list = |which| repository.files(call, which, &self.spec);
         let history = History::of(call, repository);
         let revision = if let Origin::Revision(revision) = self.origin { Some(revision.to_owned()) } else { None };
@@ -69,7 +71,7 @@ impl<'a> Discard<'a> {
             Some(files) => &files & &list(revision.clone().map_or(GitFiles::Tracked, GitFiles::InRevision)),
             // The revision may be fetched first, and then hold any file that is named.
             None if self.spec.sweeps || self.spec.bases(&repository.root) == [repository.root.clone()] => {
-                list(GitFiles::DifferingFrom("HEAD".into()))
+                repository.try_files(call, &GitFiles::DifferingFrom("HEAD".into()), &self.spec)?
             }
             None => self.spec.bases(&repository.root).into_iter().collect(),
         };
@@ -86,7 +88,7 @@ impl<'a> Discard<'a> {
         if self.origin == Origin::Side {
             files = &files - &list(GitFiles::Conflicted);
         }
-        files
+        Some(files)
     }
 }
 

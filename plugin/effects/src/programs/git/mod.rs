@@ -22,7 +22,7 @@ use super::entry::{Program, custom};
 use crate::machine::Call;
 use crate::options::Options;
 use crate::word::{Word, among};
-use crate::{GitQuery, Hazard, bash};
+use crate::{GitQuery, Hazard, Limit, bash};
 
 /// They change the repository or the work tree, and git itself refuses to lose anything by them.
 const WORKS: &str = "fetch gc prune prune-packed repack pack-refs maintenance commit-graph multi-pack-index notes \
@@ -91,6 +91,10 @@ fn git(call: &mut Call) {
         }
     }
     call.world.return_to(parent);
+    // A list of files that the clock cut short must not pass for an empty one.
+    if call.disk.out_of_time() {
+        call.exceed(Limit::Time);
+    }
 }
 
 /// False for a verb that git does not have.

@@ -16,6 +16,8 @@ pub struct Pathspec {
     excluded: Vec<Item>,
     /// An argument that cannot be known, and so may select anything.
     pub unknown: Option<String>,
+    /// The arguments as they were typed.
+    pub text: String,
     /// It names a folder or has a wildcard: these are not files named one by one.
     pub sweeps: bool,
 }
@@ -31,6 +33,7 @@ impl Pathspec {
     pub fn new(machine: &Machine, words: &[&Word], options: &Options) -> Self {
         let mut spec =
             Self { unknown: options.value("--pathspec-from-file").map(|file| shown(file)), ..Self::default() };
+        spec.text = shown(&Word::joined(words.iter().copied(), " "));
         words.iter().for_each(|word| spec.push(machine, word));
         spec.sweeps |= spec.included.is_empty() && spec.unknown.is_none();
         spec

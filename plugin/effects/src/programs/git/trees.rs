@@ -83,7 +83,7 @@ pub fn submodule(call: &mut Call, args: &[Word]) {
     }
     let spec = if discards { Pathspec::new(call, &options.operands, &options) } else { Pathspec::default() };
     let modules =
-        Repository::losing(call, "submodules").map(|repository| repository.files(call, GitFiles::Submodules, &spec));
+        Repository::losing(call, "submodule").map(|repository| repository.files(call, GitFiles::Submodules, &spec));
     let mut modules: Vec<_> =
         modules.into_iter().flatten().filter(|module| call.kind(&module.join(".git")).is_some()).collect();
     let parent = call.world.process();
