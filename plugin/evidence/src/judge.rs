@@ -114,16 +114,18 @@ impl<'a> Judge<'a> {
     /// Why the commits in this git folder do not matter, whatever they are.
     pub fn ground_of_history(&self, git_dir: &AbsPath) -> Option<Ground> {
         let setting = self.survey.setting();
+        let root = git_dir.parent()?;
         // Every commit and checkout writes to the log of HEAD, and no command that only reads does.
         let diary = ["logs/HEAD", "HEAD"].map(|name| git_dir.join(name));
         let owner = diary.iter().find_map(|path| Some(self.provenance.owner(path, &lstat(path)?)));
         match owner {
             _ if setting.is_precious(git_dir) => None,
             _ if setting.is_disposable(git_dir) => Some(Ground::Disposable),
-            _ if self.provenance.watches_below(git_dir) => None,
+            _ if self.provenance.watches_below(&root) => None,
             _ if self.survey.is_scratch(git_dir) => Some(Ground::Scratch),
             _ if self.survey.zone(git_dir) == Zone::Cache => Some(Ground::Rebuildable),
-            Some(Owner::Session) => Some(Ground::Session),
+            // A repository that the session started in the user's folder holds the user's files.
+            Some(Owner::Session) if self.provenance.made_folder_around(&root) => Some(Ground::Session),
             _ => None,
         }
     }

@@ -95,6 +95,12 @@ impl Provenance {
         }
     }
 
+    pub(crate) fn made_folder_around(&self, path: &AbsPath) -> bool {
+        path.ancestors()
+            .filter_map(|folder| self.records.get(&folder))
+            .any(|record| matches!(record.made, Made::Folder { .. }))
+    }
+
     /// Whether `content` is what the session last left in a file of its own.
     pub(crate) fn wrote(&self, path: &AbsPath, content: impl FnOnce() -> Option<Vec<u8>>) -> bool {
         matches!(self.records.get(path), Some(Record { made: Made::File { digest: Some(digest), .. }, sources, .. })

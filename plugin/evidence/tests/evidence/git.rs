@@ -204,7 +204,7 @@ fn work_trees_and_submodules_go_by_what_is_in_them() {
 
 #[test]
 fn a_discard_in_a_repository_that_cannot_be_read_is_unknown() {
-    let discards = "git stash drop => unknown\ngit branch -D merged => unknown\ngit checkout -f main => unknown";
+    let discards = "git stash drop => unknown\ngit branch -D merged => unknown\ngit checkout -f => unknown";
     check("echo 'ref: refs/heads/.invalid' > .git/HEAD", discards);
     check("echo '[broken' > .git/config", discards);
 }
