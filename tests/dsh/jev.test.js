@@ -163,6 +163,7 @@ test('a blocked command runs once for each grant, by the pasted line or by /guar
   const ran = calls.map((step) => !step.result.startsWith('Error: dsh-guard denied'));
   assert.deepEqual(ran, [false, false, false, false, true, false, true, false]);
   assert.equal(box.read('runs'), "it's run\nit's run\n");
+  assert.match(byAgent.result, /only a person may do/);
   assert.match(bySlash.result, /^Granted.*opaque-program/s);
   assert.match(steps.at(-1).result, /block.*\n.*allow.*token.*\n.*block/);
 });
