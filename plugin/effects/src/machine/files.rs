@@ -85,7 +85,9 @@ impl Machine<'_> {
 
     fn destroy_on_host(&mut self, host: &str, path: &AbsPath, how: Destruction) {
         let target = format!("{host}:{}", path.as_str().trim_start_matches("/~/"));
-        if self.is_scratch(path) || path.ancestors().any(|part| is_disposable_name(part.name())) {
+        if let Some(destroyed) = self.frame.destroyed.as_ref().filter(|_| !self.frame.unreachable) {
+            destroyed.borrow_mut().push((path.clone(), how));
+        } else if self.is_scratch(path) || path.ancestors().any(|part| is_disposable_name(part.name())) {
             self.works();
         } else if how == Destruction::Overwrite {
             self.destroys_unknown(&target);

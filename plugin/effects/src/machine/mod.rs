@@ -7,6 +7,7 @@ mod transfer;
 mod view;
 mod world;
 
+use std::cell::RefCell;
 use std::mem;
 use std::rc::Rc;
 
@@ -21,7 +22,9 @@ pub use world::{Proof, Scope, Variable, World};
 use crate::programs::git::Ledger;
 use crate::stream::Stream;
 use crate::word::{Word, shown};
-use crate::{AbsPath, Analysis, Context, Disk, Effect, Hazard, Limit, NoDisk, Problem, Resource, Script, Step};
+use crate::{
+    AbsPath, Analysis, Context, Destruction, Disk, Effect, Hazard, Limit, NoDisk, Problem, Resource, Script, Step,
+};
 
 /// All the text that one analysis may build, which bounds its memory.
 const MOST_BYTES: usize = 64 << 20;
@@ -67,6 +70,8 @@ pub struct Frame {
     pub functions: Vec<Rc<str>>,
     pub depth: usize,
     command: Option<usize>,
+    /// In a new container, what the command destroys there.
+    destroyed: Option<Rc<RefCell<Vec<(AbsPath, Destruction)>>>>,
 }
 
 impl<'a> Machine<'a> {
@@ -258,11 +263,20 @@ impl<'a> Machine<'a> {
         there.unseen_writes = true;
         there.export("HOME", Word::from(&home));
         let here = (mem::replace(&mut self.world, there), mem::replace(&mut self.disk, &NoDisk));
+        let outer = self.frame.destroyed.take();
         let result = self.with(|frame| &mut frame.host, Some(host.into()), body);
+        self.frame.destroyed = outer;
         let output = mem::take(&mut self.world.output);
         (self.world, self.disk) = here;
         self.world.output.extend(output);
         result
+    }
+
+    /// Plays `body` in a container made for it. Returns the paths that it destroys, which matter only in a mount.
+    pub fn in_new_container(&mut self, image: &str, body: impl FnOnce(&mut Self)) -> Vec<(AbsPath, Destruction)> {
+        let destroyed = Rc::default();
+        self.on_host(image, |machine| machine.with(|frame| &mut frame.destroyed, Some(Rc::clone(&destroyed)), body));
+        destroyed.take()
     }
 
     pub fn home(&self) -> AbsPath {

@@ -1,5 +1,7 @@
 //! What we know of one program: mostly data, and a function where data will not do.
 
+use super::wiping;
+use crate::Resource;
 use crate::machine::Call;
 use crate::options::Options;
 use crate::stream::Stream;
@@ -19,6 +21,8 @@ pub struct Program {
     runs: &'static str,
     reading_verbs: &'static str,
     working_verbs: &'static str,
+    wiping: Option<(Resource, &'static str)>,
+    rehearsing: &'static str,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +68,19 @@ pub const fn custom(names: &'static str, play: fn(&mut Call)) -> Program {
 impl Program {
     const fn new(names: &'static str, nature: Nature) -> Self {
         let (valued, outputs, in_place, runs, reading_verbs, working_verbs) = ("", "", "", "", "", "");
-        Self { names, examples: &[], nature, valued, outputs, in_place, runs, reading_verbs, working_verbs }
+        Self {
+            names,
+            examples: &[],
+            nature,
+            valued,
+            outputs,
+            in_place,
+            runs,
+            reading_verbs,
+            working_verbs,
+            wiping: None,
+            rehearsing: "",
+        }
     }
 
     /// The options that take a value, those in [`Self::outputs`] included.
@@ -97,17 +113,28 @@ impl Program {
         Self { working_verbs, ..self }
     }
 
+    /// The calls that wipe a `resource`. Each form joins with `+` the options and operands that it needs: `db+reset`.
+    pub const fn wiping(self, resource: Resource, forms: &'static str) -> Self {
+        Self { wiping: Some((resource, forms)), ..self }
+    }
+
+    /// The options with which those calls wipe nothing, beyond `--dry-run` and its like.
+    pub const fn rehearsing(self, rehearsing: &'static str) -> Self {
+        Self { rehearsing, ..self }
+    }
+
     pub const fn examples(self, examples: &'static [(&'static str, &'static str)]) -> Self {
         Self { examples, ..self }
     }
 
     pub fn only_reads(&self) -> bool {
-        matches!(self.nature, Nature::Reads | Nature::Filters) && self.in_place.is_empty()
+        matches!(self.nature, Nature::Reads | Nature::Filters) && self.in_place.is_empty() && self.wiping.is_none()
     }
 
     pub fn play(&self, call: &mut Call) {
         let has_data = [self.outputs, self.in_place, self.runs, self.reading_verbs, self.working_verbs] != [""; 5];
-        let needs_options = has_data || (matches!(self.nature, Nature::Filters) && call.frame.capturing);
+        let needs_options =
+            has_data || self.wiping.is_some() || (matches!(self.nature, Nature::Filters) && call.frame.capturing);
         let options = if needs_options { call.options(self.valued) } else { Options::default() };
         if options.has(self.runs) {
             call.unseen();
@@ -123,6 +150,12 @@ impl Program {
                 options.operands.iter().filter(|file| call.follow(file).is_some_and(|path| call.kind(&path).is_some()));
             files.collect::<Vec<_>>().into_iter().for_each(|file| call.edit(file));
             call.works();
+        }
+        if let Some((resource, forms)) = self.wiping.filter(|(_, forms)| wiping::matches(forms, call.args, &options)) {
+            if !options.has(self.rehearsing) {
+                wiping::play(call, resource, forms, &options);
+            }
+            return;
         }
         match self.nature {
             _ if has_verb(&options, self.reading_verbs) => {}

@@ -6,19 +6,33 @@ pub mod git;
 pub mod sample;
 
 mod archives;
+mod buckets;
+mod containers;
 mod copying;
+mod databases;
 mod deleting;
+mod disks;
 mod editors;
 mod find;
+mod forges;
+pub mod frameworks;
 mod guard;
+mod infrastructure;
+mod intent;
 mod lines;
 mod mirroring;
 mod network;
 mod printing;
+mod printing;
 mod reading;
+mod services;
 mod shells;
+mod shells;
+mod stores;
+mod system;
 mod toolchains;
 mod unknown;
+mod wiping;
 mod wrappers;
 
 use once_cell::sync::Lazy;
@@ -31,21 +45,31 @@ use crate::word::{Word, among, base_name};
 
 /// Each family's title and entries.
 pub const FAMILIES: &[(&str, &[Program])] = &[
-    ("Copying and making files", copying::PROGRAMS),
-    ("Deleting files", deleting::PROGRAMS),
-    ("git", git::PROGRAMS),
     ("Archives", archives::PROGRAMS),
+    ("Clouds and hosting", services::PROGRAMS),
+    ("Code hosts", forges::PROGRAMS),
+    ("Containers", containers::PROGRAMS),
+    ("Copying and making files", copying::PROGRAMS),
+    ("Databases: SQL", databases::PROGRAMS),
+    ("Databases: other stores and queues", stores::PROGRAMS),
+    ("Deleting files", deleting::PROGRAMS),
+    ("Disks and backups", disks::PROGRAMS),
     ("Editors", editors::PROGRAMS),
     ("Finding files", find::PROGRAMS),
+    ("Frameworks and migrations", frameworks::PROGRAMS),
+    ("Infrastructure", infrastructure::PROGRAMS),
     ("Line filters", lines::PROGRAMS),
     ("Mirroring", mirroring::PROGRAMS),
     ("Network clients", network::PROGRAMS),
-    ("Reading", reading::PROGRAMS),
-    ("Toolchains", toolchains::PROGRAMS),
-    ("The guard itself", guard::PROGRAMS),
+    ("Object storage", buckets::PROGRAMS),
     ("Printing", printing::PROGRAMS),
+    ("Reading", reading::PROGRAMS),
     ("Shells", shells::PROGRAMS),
+    ("System", system::PROGRAMS),
+    ("The guard itself", guard::PROGRAMS),
+    ("Toolchains", toolchains::PROGRAMS),
     ("Wrappers", wrappers::PROGRAMS),
+    ("git", git::PROGRAMS),
 ];
 
 static BY_NAME: Lazy<FxHashMap<&str, &Program>> = Lazy::new(|| {

@@ -1,9 +1,64 @@
-//! Programs, and verbs of programs, that no entry describes.
+//! Programs, and verbs of programs, that no entry describes. They are never settled, and their words may be a sign of harm.
 
 use super::entry::print_filtered;
+use super::intent::{Intent, Verb, is_rehearsal, sounds_destructive};
 use crate::machine::Call;
+use crate::word::Word;
+
+/// Further along, a word is more likely a name or a message than a verb.
+const VERB_REACH: usize = 3;
 
 pub fn play(call: &mut Call) {
     call.unseen();
+    if shows_harm(call.name, call.args) {
+        let words = Word::joined(call.args.iter().take(VERB_REACH + 1), " ");
+        let target = format!("{} {}", call.name, words.text);
+        call.destroys_unknown(target.trim_end());
+    }
     print_filtered(call, &call.options("").operands);
+}
+
+fn shows_harm(name: &str, args: &[Word]) -> bool {
+    let intent = Intent::of(args, VERB_REACH);
+    let mut flags = args.iter().filter(|arg| arg.starts_with("--")).filter_map(|flag| flag.split('=').next());
+    let takes_all = || intent.rest.iter().any(|arg| arg == "--all" || arg == "all");
+    let is_harmful = match intent.verb {
+        Verb::Destroys => !intent.is_about_settings(),
+        Verb::Removes if intent.is_about_settings() => false,
+        Verb::Removes if intent.is_about_data() || takes_all() => true,
+        Verb::Reads => false,
+        _ => sounds_destructive(name) || flags.any(sounds_destructive),
+    };
+    is_harmful && !is_rehearsal(args)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::programs::sample::check;
+
+    #[test]
+    fn words_of_loss_are_a_sign_of_harm() {
+        check(&[
+            ("acme purge --yes", "unseen; unknown"),
+            ("acme --region eu volumes delete v1", "unseen; unknown"),
+            ("acme delete database app", "unseen; unknown"),
+            ("acme db:reset", "unseen; unknown"),
+            ("acme delete --all", "unseen; unknown"),
+            ("acme migrate --drop-tables", "unseen; unknown"),
+            ("./reset-db", "unseen; unknown"),
+        ]);
+    }
+
+    #[test]
+    fn ordinary_use_is_only_unseen() {
+        check(&[
+            ("acme purge --dry-run", "unseen"),
+            ("acme cache purge", "unseen"),
+            ("acme remove feature-x -f", "unseen"),
+            ("acme create 'drop the table'", "unseen"),
+            ("acme search destroy", "unseen"),
+            ("acme run --name drop-box purge.txt", "unseen"),
+            ("acme migrate --no-drop-tables", "unseen"),
+        ]);
+    }
 }

@@ -3,6 +3,8 @@
 mod client;
 mod condition;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use self::statement::Session;

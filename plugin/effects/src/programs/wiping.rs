@@ -1,0 +1,63 @@
+//! The calls with which a program wipes something that is not a file.
+
+use super::intent::is_rehearsal;
+use crate::machine::{Call, Machine};
+use crate::options::Options;
+use crate::stream::Stream;
+use crate::word::{Word, among};
+use crate::{Kind, Resource};
+
+/// Whether the arguments hold every `+`-joined part of one of the space-separated `forms`, in any order.
+/// A part is an option or an operand; `*` alone matches every call.
+pub fn matches(forms: &str, args: &[Word], options: &Options) -> bool {
+    let holds = |part: &str| match part {
+        "*" => true,
+        _ if part.starts_with('-') => options.has(part) || args.iter().any(|arg| arg == part),
+        _ => options.operands.iter().any(|operand| operand.eq_ignore_ascii_case(part)),
+    };
+    forms.split_ascii_whitespace().any(|form| form.split('+').all(holds))
+}
+
+/// Reports the wipe, naming what the operands that are no part of `forms` name.
+pub fn play(call: &mut Call, resource: Resource, forms: &str, options: &Options) {
+    let is_verb = |operand: &str| forms.split([' ', '+']).any(|part| part.eq_ignore_ascii_case(operand));
+    let names: Vec<&Word> = options.operands.iter().copied().filter(|operand| !is_verb(operand)).collect();
+    let name = names.last().map_or(call.name, |name| name);
+    match resource {
+        _ if is_rehearsal(call.args) => {}
+        Resource::Disk => disk(call, &names),
+        Resource::Database if options.value("--env").is_some_and(|env| env == "test") => call.unseen(),
+        Resource::Database => database(call, name),
+        _ => call.wipes(resource, name),
+    }
+}
+
+/// Wipes a database, unless this command made it or only tests use it.
+pub fn database(machine: &mut Machine, name: &str) {
+    let in_tests = ["RAILS_ENV", "RACK_ENV", "MIX_ENV"]
+        .iter()
+        .any(|variable| machine.variable(variable).is_some_and(|value| value.text == "test"));
+    if machine.has_made(Resource::Database, name) {
+        machine.works();
+    } else if in_tests || name.ends_with("_test") || name.starts_with("test_") {
+        machine.runs_unseen(name);
+    } else {
+        machine.wipes(Resource::Database, name);
+    }
+}
+
+/// Wipes the device among `names`. An image file is only overwritten.
+pub fn disk(call: &mut Call, names: &[&Word]) {
+    let is_image = |name: &&&Word| {
+        call.follow(name).is_some_and(|path| call.kind(&path) == Some(Kind::File) || call.is_scratch(&path))
+            || name.rsplit_once('.').is_some_and(|(_, ending)| among("img raw iso", ending))
+    };
+    match (names.iter().find(|name| name.starts_with("/dev/")), names.iter().find(is_image)) {
+        (Some(device), _) => call.wipes(Resource::Disk, device),
+        (None, Some(image)) => call.write(image, Stream::default()),
+        (None, None) => {
+            let name = names.last().map_or(call.name, |name| name);
+            call.wipes(Resource::Disk, name);
+        }
+    }
+}
