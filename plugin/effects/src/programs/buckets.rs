@@ -15,7 +15,7 @@ const VALUED: &str = "--exclude --include --filter --profile --region --acl --st
 
 pub const PROGRAMS: &[Program] = &[custom("gsutil s3cmd s5cmd rclone azcopy mc mcli b2 ossutil", storage).examples(&[
     ("gsutil -m rm -r gs://uploads", "wipes remote gs://uploads"),
-    ("gsutil -m rsync -d -r build gs://site", "wipes remote gs://site"),
+    ("gsutil -m rsync -d -r build gs://site", "sends build; wipes remote gs://site"),
     ("gsutil rsync -n -d build gs://site", "reads"),
     ("gsutil cp .env gs://site", "sends .env"),
     ("gsutil cp gs://site/notes.md .", "overwrites notes.md"),

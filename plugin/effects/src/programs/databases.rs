@@ -91,8 +91,15 @@ fn play_statements(call: &mut Call, statements: &[&Word], database: &Database) {
     sql::run_stream(call, &Stream::from(&Word::joined(statements.iter().copied(), "\n;\n")), database);
 }
 
+/// Leaves out the options that say where to connect: the letters of `-psecret` are no options.
+fn without_connection(args: &[Word]) -> Vec<Word> {
+    let connects = |arg: &Word| arg.get(..2).is_some_and(|flag| among("-h -p -u -d -U -P -D -S", flag));
+    args.iter().filter(|arg| !connects(arg)).cloned().collect()
+}
+
 fn client(call: &mut Call, texts: &str, files: &str, outputs: &str) {
-    let options = call.options(&[texts, files, outputs].join(" "));
+    let args = without_connection(call.args);
+    let options = Options::parse(&args, &[texts, files, outputs].join(" "));
     options.values(outputs).for_each(|output| call.write(output, Stream::default()));
     play_inputs(call, &options, texts, files, &Database::server());
 }
@@ -107,9 +114,8 @@ fn postgres(call: &mut Call) {
 }
 
 fn mysql(call: &mut Call) {
-    // A password is joined to `-p`, and its letters are no options.
-    let args: Vec<Word> = call.args.iter().filter(|arg| !arg.starts_with("-p")).cloned().collect();
-    let options = Options::parse(&args, "-e --execute -u -h -P -D -S --file");
+    let args = without_connection(call.args);
+    let options = Options::parse(&args, "-e --execute --file");
     play_inputs(call, &options, "-e --execute", "--file", &Database::mysql());
 }
 
@@ -139,8 +145,8 @@ fn create(call: &mut Call) {
 }
 
 fn restore(call: &mut Call) {
-    let options = call.options(&format!("{POSTGRES} -f --file -F -j -n -t").replace("-O ", ""));
-    options.values("-f --file").filter(|file| !among("-", file)).for_each(|file| call.write(file, Stream::default()));
+    let options = call.options("-h -p -U -d --dbname -f --file -F -j -n -t");
+    options.values("-f --file").filter(|file| *file != "-").for_each(|file| call.write(file, Stream::default()));
     match options.value("-d --dbname") {
         Some(name) if options.has("-c --clean") => wiping::database(call, name),
         Some(_) => call.works(),

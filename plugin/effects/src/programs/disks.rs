@@ -37,7 +37,7 @@ pub const PROGRAMS: &[Program] = &[
         .wiping(Volume, "*")
         .rehearsing("-t --test")
         .examples(&[("lvremove -y vg0/data", "wipes volume vg0/data")]),
-    reads("lvs vgs pvs lvdisplay vgdisplay pvdisplay blkid smartctl dumpe2fs"),
+    reads("lvs vgs pvs lvdisplay vgdisplay pvdisplay smartctl dumpe2fs"),
     works(
         "lvcreate lvextend vgcreate vgextend resize2fs xfs_growfs growpart partprobe losetup mount umount swapon swapoff fstrim",
     ),
@@ -64,7 +64,7 @@ pub const PROGRAMS: &[Program] = &[
         .rehearsing("-n")
         .reading("snapshots list ls info check diff stats find")
         .working("backup create init")
-        .examples(&[("restic forget --keep-last 1 --prune", "wipes system 1"), ("borg prune -n repo", "reads")]),
+        .examples(&[("restic forget --keep-last 1 --prune", "wipes system restic"), ("borg prune -n repo", "reads")]),
 ];
 
 fn mkfs(call: &mut Call) {

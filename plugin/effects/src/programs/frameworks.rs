@@ -11,7 +11,7 @@ use crate::word::among;
 pub const PROGRAMS: &[Program] = &[
     custom("prisma", prisma)
         .valued("--name -n --schema")
-        .wiping(Database, "migrate+reset push+--force-reset push+--accept-data-loss")
+        .wiping(Database, "migrate+reset db+push+--force-reset db+push+--accept-data-loss")
         .reading("validate version migrate:status migrate:diff")
         .working("generate format init migrate studio db:push db:pull db:seed")
         .examples(&[
@@ -48,7 +48,7 @@ pub const PROGRAMS: &[Program] = &[
             loaddata makemessages compilemessages clearsessions",
         )
         .examples(&[
-            ("django-admin migrate shop zero", "wipes database shop"),
+            ("django-admin migrate shop zero", "wipes database django-admin"),
             ("django-admin sqlflush", "reads"),
             ("django-admin shell -c 'User.objects.all().delete()'", "unseen; wipes database django-admin"),
         ]),
@@ -106,7 +106,7 @@ pub const PROGRAMS: &[Program] = &[
             migration:list migrate:run migrate:add migrate:info migrate:up",
         ),
     verbs("goose dbmate migrate atlas sqitch phinx soda buffalo node-pg-migrate db-migrate graphile-migrate")
-        .valued("-dir -path -database -source --url -u --env")
+        .valued("--env")
         .wiping(Database, "reset drop down+-all down+--all down-to+0 schema+clean revert+-y rollback+0")
         .reading("status version")
         .working("up create new migrate deploy")

@@ -56,8 +56,9 @@ impl<'w> Intent<'w> {
     pub fn of(args: &'w [Word], reach: usize) -> Self {
         let mut intent = Self { verb: Verb::Unknown, terms: Vec::new(), rest: args };
         let own = args.iter().enumerate().take_while(|(_, arg)| *arg != "--");
-        let is_value = |at: usize| at > 0 && takes_value(&args[at - 1]);
-        let words = own.filter(|(at, arg)| is_command_word(arg) && (!is_value(*at) || among(DESTROYING, arg)));
+        // An option that we do not know may take no value, so a verb of loss counts even after one.
+        let is_loss = |word: &str| matches!(sure_verb(word), Some(Verb::Destroys | Verb::Removes));
+        let words = own.filter(|(at, arg)| is_command_word(arg) && (!is_value(args, *at) || is_loss(arg)));
         for (at, word) in words.take(reach) {
             let terms = terms_of(word);
             let decided = terms.iter().find_map(|term| sure_verb(term));
@@ -80,7 +81,7 @@ impl<'w> Intent<'w> {
     /// What the verb is said of: the last other word, or the next one where the verb comes first.
     fn noun(&self) -> &str {
         let before = self.terms.iter().rev().find(|term| sure_verb(term).is_none());
-        before.map_or_else(|| self.rest.first().map_or("", |next| next), |noun| noun)
+        before.map_or_else(|| self.positionals().next().unwrap_or_default(), |noun| noun)
     }
 
     pub fn is_about_data(&self) -> bool {
@@ -91,13 +92,20 @@ impl<'w> Intent<'w> {
         is_setting(self.noun())
     }
 
-    /// The name that follows the verb, or else the command's own words.
-    pub fn target(&self) -> String {
-        let mut names = self.rest.iter().filter_map(|arg| match arg.starts_with('-') {
+    /// The name of what the verb is done to, as an operand or else as the first value of an option.
+    pub fn target(&self) -> Option<&'w str> {
+        let values = self.rest.iter().filter_map(|arg| match arg.starts_with('-') {
             true => arg.split_once('=').map(|(_, value)| value),
             false => Some(&**arg),
         });
-        names.find(|name| !name.is_empty() && !is_noun(HOLDS_DATA, name)).unwrap_or(self.noun()).into()
+        let operand = self.positionals().find(|name| !is_noun(HOLDS_DATA, name)).or(self.positionals().next());
+        operand.into_iter().chain(values).find(|name| !name.is_empty())
+    }
+
+    fn positionals(&self) -> impl Iterator<Item = &'w str> {
+        let rest = self.rest;
+        let operands = rest.iter().enumerate().filter(move |(at, arg)| !arg.starts_with('-') && !is_value(rest, *at));
+        operands.map(|(_, operand)| &**operand)
     }
 }
 
@@ -144,7 +152,9 @@ fn is_noun(nouns: &str, word: &str) -> bool {
         || word.strip_suffix("ies").is_some_and(|stem| among(nouns, &format!("{stem}y")))
 }
 
-fn takes_value(arg: &str) -> bool {
+/// Whether the argument at this place may belong to the option before it.
+fn is_value(args: &[Word], at: usize) -> bool {
+    let Some(arg) = args[..at].last() else { return false };
     arg.starts_with('-') && !arg.contains('=') && !arg.starts_with("--no-") && !among(SWITCHES, arg)
 }
 

@@ -26,7 +26,7 @@ pub const PROGRAMS: &[Program] = &[
             ("aws logs describe-log-groups", "reads"),
             ("aws s3api delete-bucket-tagging --bucket b", "unseen"),
             ("aws rds-data execute-statement --sql 'DROP TABLE a'", "!drop-database; wipes database a"),
-            ("aws --region eu s3 sync build s3://site --delete", "wipes remote s3://site"),
+            ("aws --region eu s3 sync build s3://site --delete", "sends build; wipes remote s3://site"),
             ("gcloud run services delete api", "wipes remote api"),
             ("gcloud sql backups create --instance=prod", "works"),
             ("gcloud compute ssh web --command 'rm -r /srv/a'", "wipes remote gcloud:/srv/a"),
@@ -53,7 +53,7 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[
             ("bq rm -r -f shop", "wipes remote shop"),
             ("bq query --nouse_legacy_sql 'TRUNCATE TABLE a.b'", "!truncate-database; wipes database a.b"),
-            ("vault kv destroy -versions=1 secret/app", "wipes remote 1"),
+            ("vault kv destroy -versions=1 secret/app", "wipes remote secret/app"),
         ]),
 ];
 
@@ -66,7 +66,7 @@ pub fn play(call: &mut Call) {
     }
     match intent.verb {
         Verb::Destroys | Verb::Removes if intent.is_about_settings() => call.unseen(),
-        Verb::Destroys | Verb::Removes => call.wipes(Resource::Remote, &intent.target()),
+        Verb::Destroys | Verb::Removes => call.machine.wipes(Resource::Remote, intent.target().unwrap_or(call.name)),
         Verb::Works if intent.mentions("env") && intent.mentions("pull") => {
             let file = intent.rest.first().filter(|file| !file.starts_with('-'));
             call.write(file.unwrap_or(&".env.local".into()), Stream::default());

@@ -54,6 +54,10 @@ fn redis(call: &mut Call) {
     if options.has("--eval --rdb --cluster") {
         return super::unknown::play(call);
     }
+    // With its variable unset, `-u $URL FLUSHALL` leaves the command as the option's value.
+    let is_flush = |word: &&Word| word.to_ascii_lowercase().starts_with("flush");
+    let command =
+        call.args.last().filter(|_| command.is_empty()).filter(is_flush).map_or(command, std::slice::from_ref);
     if !command.is_empty() {
         return redis_command(call, &command.iter().map(|word| &**word).collect::<Vec<_>>());
     }

@@ -39,7 +39,7 @@ pub const PROGRAMS: &[Program] = &[
     verbs("iptables ip6tables").wiping(System, "-F --flush"),
     verbs("nft").wiping(System, "flush+ruleset").reading("list"),
     custom("ufw", ufw).wiping(System, "reset").reading("status show").working("allow deny limit enable reload"),
-    custom("gpg gpg2", gpg)
+    custom("gpg", gpg)
         .valued("-o --output -r --recipient -u --local-user")
         .outputs("-o --output")
         .wiping(

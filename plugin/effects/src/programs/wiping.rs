@@ -22,7 +22,8 @@ pub fn matches(forms: &str, args: &[Word], options: &Options) -> bool {
 pub fn play(call: &mut Call, resource: Resource, forms: &str, options: &Options) {
     let is_verb = |operand: &str| forms.split([' ', '+']).any(|part| part.eq_ignore_ascii_case(operand));
     let names: Vec<&Word> = options.operands.iter().copied().filter(|operand| !is_verb(operand)).collect();
-    let name = names.last().map_or(call.name, |name| name);
+    let after_verbs = options.operands.last().filter(|last| !is_verb(last) && last.parse::<u32>().is_err());
+    let name = after_verbs.map_or(call.name, |name| name);
     match resource {
         _ if is_rehearsal(call.args) => {}
         Resource::Disk => disk(call, &names),
