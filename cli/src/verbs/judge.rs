@@ -84,9 +84,7 @@ struct Line {
 
 /// Answers every line, whatever is wrong with it or with the config: a caller is waiting for each.
 fn batch(args: &Args, app: &App) -> Outcome {
-    if let Some(complaint) = app.usable_config.complaint(app.lang) {
-        anstream::eprintln!("{}", messages::engine::config_broken(app.lang, complaint));
-    }
+    app.warn_of_config();
     let judge = Judge::new(app.usable_config.clone(), &app.environment, Host::Terminal);
     let cwd = args.place.folder(app)?;
     let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());

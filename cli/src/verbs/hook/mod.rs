@@ -61,9 +61,7 @@ pub fn answer(host: Host, app: &App) -> Outcome {
     // What cannot be read is refused as a payload that is cut short.
     let mut input = Vec::new();
     drop(io::stdin().read_to_end(&mut input));
-    if let Some(complaint) = app.usable_config.complaint(app.lang) {
-        anstream::eprintln!("{}", messages::engine::config_broken(app.lang, complaint));
-    }
+    app.warn_of_config();
     let hook = Hook { host, config: app.usable_config.clone(), environment: app.environment.clone(), cli: own_path() };
     if let Some(output) = hook.answer(&input) {
         io::stdout().write_all(format!("{output}\n").as_bytes())?;
