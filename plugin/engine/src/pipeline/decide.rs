@@ -101,7 +101,7 @@ impl Pipeline {
             session.state.lock().copy_failed.take_if(|failed| *failed == file::digest(&ruling.text));
         }
         // A call that only reads does not make us load what the session made.
-        let watch = || session.made.read(|made| survey.before_call(analysis, made));
+        let watch = || session.made.read(|made| survey.before_call(&jev_guard::mask_arguments(analysis), made));
         let before = if analysis.steps.is_empty() { None } else { watch() };
         Ok(OpenCall { before, kept, shell: analysis.shell.clone(), ..OpenCall::default() })
     }

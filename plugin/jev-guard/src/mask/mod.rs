@@ -11,6 +11,7 @@ mod tests;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use effects::Analysis;
 use messages::text::clipped;
 use parking_lot::RwLock;
 
@@ -34,6 +35,17 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         copied = secret.end;
     }
     if masked.is_empty() { text } else { (masked + &text[copied..]).into() }
+}
+
+/// For whatever stores a command's arguments. They are masked as one line, since a flag tells that the next is a secret.
+pub fn mask_arguments(analysis: &Analysis) -> Cow<'_, Analysis> {
+    let mut masked = Cow::Borrowed(analysis);
+    for (index, command) in analysis.commands.iter().enumerate() {
+        if let Cow::Owned(line) = mask(&command.words.join(" ")) {
+            masked.to_mut().commands[index].words = line.split(' ').map(String::from).collect();
+        }
+    }
+    masked
 }
 
 /// Masked first, since a secret that is cut short may no longer look like one.
