@@ -140,6 +140,8 @@ pub enum Limit {
     Expansion,
     /// Commands followed, counting each turn of a loop.
     Steps,
+    /// Names looked at for globs, `find` and their kin.
+    Files,
     /// Milliseconds for one verdict.
     Time,
 }
@@ -151,6 +153,7 @@ impl Limit {
             Self::Nesting => 64,
             Self::Expansion => 200_000,
             Self::Steps => 500_000,
+            Self::Files => 120_000,
             Self::Time => 3_000,
         }
     }

@@ -14,6 +14,16 @@ pub fn is_known(text: &str) -> bool {
     text.is_ascii() || !text.contains(UNKNOWN)
 }
 
+/// Plain text in place of a part of a name that nothing has yet, such as a time stamp or a process number.
+pub fn stand_in(what: impl std::fmt::Display) -> String {
+    format!("‹{what}›")
+}
+
+/// Whether the text is known and holds no [`stand_in`], so that it can be compared.
+pub fn is_exact(text: &str) -> bool {
+    !text.contains([UNKNOWN, '‹'])
+}
+
 /// The text as people read it.
 pub fn shown(text: &str) -> String {
     if is_known(text) { text.into() } else { text.replace(UNKNOWN, "…") }

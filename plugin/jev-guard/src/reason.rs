@@ -94,6 +94,7 @@ impl Telling<'_> {
                 Limit::Size => say::too_large(lang, size(limit.value() as u64)),
                 Limit::Nesting => say::too_deep(lang, limit.value()),
                 Limit::Expansion => say::too_many_words(lang, limit.value()),
+                Limit::Files => say::too_many_files(lang, limit.value()),
                 Limit::Steps => say::too_many_steps(lang, limit.value()),
                 Limit::Time => say::too_slow(lang, limit.value()),
             },

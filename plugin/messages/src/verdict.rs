@@ -43,6 +43,9 @@ messages! {
         "It is past the expansion limit of {limit} words. Narrow it.",
         "超过了 {limit} 个词的展开上限。请缩小范围。";
     too_many_steps(limit) => "It is past the limit of {limit} steps. Split it up.", "超过了 {limit} 步的上限。请拆分。";
+    too_many_files(limit) =>
+        "It is past the limit of {limit} files looked at. Narrow it.",
+        "超过了 {limit} 个文件的遍历上限。请缩小范围。";
     too_slow(limit) =>
         "It could not be checked within the time limit of {limit} ms. Narrow it.",
         "未能在 {limit} 毫秒的时限内检查完。请缩小范围。";

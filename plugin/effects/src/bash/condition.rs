@@ -5,7 +5,7 @@ use super::syntax::Template;
 use crate::Kind;
 use crate::machine::Machine;
 use crate::pattern::Pattern;
-use crate::word::{UNKNOWN, Word, is_known};
+use crate::word::{UNKNOWN, Word, is_exact};
 
 /// One test of `[[ … ]]`.
 pub fn extended(machine: &mut Machine, operator: &str, operands: &[Template]) -> Option<bool> {
@@ -15,7 +15,7 @@ pub fn extended(machine: &mut Machine, operator: &str, operands: &[Template]) ->
         (_, None) => unary(machine, operator, &left),
         ("=" | "==" | "!=", Some(right)) => {
             let pattern = expand::pattern(machine, right);
-            (left.is_known() && is_known(&pattern)).then(|| Pattern::new(&pattern).matches(&left) == (operator != "!="))
+            (is_exact(&left) && is_exact(&pattern)).then(|| Pattern::new(&pattern).matches(&left) == (operator != "!="))
         }
         (_, Some(right)) => binary(&left, operator, &expand::string(machine, right)),
     }
@@ -60,8 +60,7 @@ fn unary(machine: &Machine, operator: &str, operand: &str) -> Option<bool> {
 }
 
 fn binary(left: &str, operator: &str, right: &str) -> Option<bool> {
-    // Stand-ins for dates and process numbers are good as names, but say nothing about equality.
-    if [left, right].iter().any(|side| !is_known(side) || side.contains('<')) {
+    if !is_exact(left) || !is_exact(right) {
         return None;
     }
     if let "=" | "==" | "!=" = operator {

@@ -6,7 +6,7 @@ use super::expand::{self, Piece};
 use super::syntax::Parameter;
 use crate::machine::Machine;
 use crate::pattern::{Pattern, is_pattern, unescape};
-use crate::word::{Word, among, is_known};
+use crate::word::{Word, among, is_known, stand_in};
 
 /// Matching a pattern at every place in a value is quadratic, so longer values become unknown.
 const LONGEST_MATCHED: usize = 1024;
@@ -102,8 +102,8 @@ fn lookup(machine: &mut Machine, name: &str) -> Option<Rc<Vec<Word>>> {
         _ if name.starts_with(|c: char| c.is_ascii_digit()) => arguments.get(name.parse::<usize>().ok()?)?.clone(),
         _ if machine.world.scope.variables.contains_key(name) => return machine.elements(name),
         // Used to make a name that nothing has yet.
-        "$" | "BASHPID" => "<pid>".into(),
-        "RANDOM" | "SRANDOM" | "EPOCHSECONDS" => format!("<random{}>", machine.serial()).into(),
+        "$" | "BASHPID" => stand_in("pid").into(),
+        "RANDOM" | "SRANDOM" | "EPOCHSECONDS" => stand_in(machine.serial()).into(),
         _ if among(SET_BY_BASH, name) => Word::unknown(),
         _ => return machine.elements(name),
     };

@@ -53,6 +53,10 @@ pub fn parse(source: &str, findings: &mut Findings) -> Node {
     }
     let parsed = Parser::new(source).parse();
     if !parsed.is_ok() {
+        // The parser takes the `}` of find's `\{}` for the end of a group.
+        if source.contains(r" \{}") {
+            return parse(&source.replace(r" \{}", r" \{\}"), findings);
+        }
         match parsed.strict_error().to_string() {
             detail if detail.contains("too deep") => findings.exceed(Limit::Nesting),
             detail => findings.object(detail),

@@ -8,7 +8,10 @@ use super::walk::{Ending, Endings};
 use crate::Hazard;
 use crate::machine::Machine;
 use crate::stream::Stream;
-use crate::word::{Source, Word};
+use crate::word::{Source, Word, among};
+
+/// Files that are meant to be empty, so that writing nothing is how they are made.
+const ALWAYS_EMPTY: &str = "__init__.py py.typed .gitkeep .keep .nojekyll";
 
 /// Plays `body` under `redirects`. `in_hand` is what the command's own words have read already.
 pub fn around(
@@ -53,9 +56,9 @@ pub fn around(
             && redirect.mode != Mode::Append
             && !(redirect.mode == Mode::Write && machine.world.has_option("noclobber"));
         let is_precious = truncates
-            && machine
-                .follow(&target)
-                .is_none_or(|path| !machine.is_scratch(&path) && !path.as_str().starts_with("/dev/"));
+            && machine.follow(&target).is_none_or(|path| {
+                !machine.is_scratch(&path) && !path.as_str().starts_with("/dev/") && !among(ALWAYS_EMPTY, path.name())
+            });
         if truncates {
             machine.truncate(&target, &in_hand);
         }

@@ -8,7 +8,7 @@ use crate::Hazard;
 use crate::machine::{Machine, Status, World};
 use crate::pattern::Pattern;
 use crate::stream::Stream;
-use crate::word::is_known;
+use crate::word::is_exact;
 
 /// Past this many, worlds that end alike are joined into one that knows less.
 const MOST_WORLDS: usize = 8;
@@ -247,7 +247,7 @@ fn case(machine: &mut Machine, subject: &Template, arms: &[Arm]) -> Endings {
         if let Some(world) = unmatched.take() {
             machine.world = world;
             let patterns: Vec<String> = arm.patterns.iter().map(|pattern| expand::pattern(machine, pattern)).collect();
-            let known = subject.is_known() && patterns.iter().all(|pattern| is_known(pattern));
+            let known = is_exact(&subject) && patterns.iter().all(|pattern| is_exact(pattern));
             let sure =
                 patterns.iter().any(|pattern| pattern == "*" || (known && Pattern::new(pattern).matches(&subject)));
             entering.extend((sure || !known).then(|| machine.world.clone()));

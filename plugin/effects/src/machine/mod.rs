@@ -48,6 +48,7 @@ pub struct Machine<'a> {
     /// What the command itself has created, other than files.
     made: FxHashSet<(Resource, String)>,
     steps: usize,
+    walked: usize,
     bytes: usize,
     serial: u32,
 }
@@ -88,6 +89,7 @@ impl<'a> Machine<'a> {
             seen: FxHashSet::default(),
             made: FxHashSet::default(),
             steps: 0,
+            walked: 0,
             bytes: 0,
             serial: 0,
         }

@@ -130,18 +130,26 @@ impl Machine<'_> {
 
     /// Visits everything below `folder`, parents first, without following symlinks. `visit` gets the way down and
     /// the kind, and says whether to enter a folder. Stops at the analysis's limits.
-    pub fn descend(&mut self, folder: &AbsPath, mut visit: impl FnMut(&mut Self, &str, Kind) -> bool) {
+    pub fn descend(&mut self, folder: &AbsPath, visit: impl FnMut(&mut Self, &str, Kind) -> bool) {
+        if !self.try_descend(folder, visit) {
+            self.exceed(Limit::Files);
+        }
+    }
+
+    /// The same for callers that can treat a folder too large to walk as unknown. Returns whether it saw everything.
+    pub fn try_descend(&mut self, folder: &AbsPath, mut visit: impl FnMut(&mut Self, &str, Kind) -> bool) -> bool {
         let mut ahead: Vec<(String, Kind)> = self.list(folder).into_iter().rev().collect();
-        while let Some((rest, kind)) = ahead.pop().filter(|_| self.step()) {
+        while let Some((rest, kind)) = ahead.pop() {
+            self.walked += 1;
+            if self.walked > Limit::Files.value() || !self.step() {
+                return false;
+            }
             if visit(self, &rest, kind) && kind == Kind::Dir {
-                ahead.extend(
-                    self.list(&folder.join(&rest))
-                        .into_iter()
-                        .rev()
-                        .map(|(name, kind)| (format!("{rest}/{name}"), kind)),
-                );
+                let inside = self.list(&folder.join(&rest)).into_iter().rev();
+                ahead.extend(inside.map(|(name, kind)| (format!("{rest}/{name}"), kind)));
             }
         }
+        true
     }
 
     /// A file's text, up to the limit on size; the command may have just written it.

@@ -4,7 +4,7 @@ use super::entry::{Program, custom};
 use crate::machine::{Call, Status, Transfer};
 use crate::options::Options;
 use crate::stream::Stream;
-use crate::word::{Word, base_name};
+use crate::word::{Word, base_name, stand_in};
 use crate::{Hazard, Kind};
 
 pub const PROGRAMS: &[Program] = &[
@@ -176,8 +176,8 @@ fn mktemp(call: &mut Call) {
         None => String::new(),
     };
     let name = Word::from(format!(
-        "{folder}{template}<new{}>{}",
-        call.serial(),
+        "{folder}{template}{}{}",
+        stand_in(call.serial()),
         options.value("--suffix").map_or("", |suffix| suffix)
     ));
     match () {

@@ -32,6 +32,9 @@ pub const PROGRAMS: &[Program] = &[
     custom("cut", cut).examples(&[("echo a:.env | cut -d: -f2 | xargs rm", "deletes .env")]),
 ];
 
+/// Past this many files, which of them `grep -l` would list is left unknown.
+const MOST_SEARCHED: usize = 2_000;
+
 /// Prints what `filter` makes of the lines of `files`, or of standard input.
 pub fn print_lines(call: &mut Call, files: &[&Word], filter: impl Fn(Vec<&str>) -> Option<Vec<String>> + 'static) {
     if call.frame.capturing {
@@ -137,13 +140,16 @@ fn grep(call: &mut Call) {
         for (typed, start) in &starts {
             let Some(start) = start else { return UNKNOWN_TEXT.into() };
             let mut files = vec![(typed.clone(), start.clone())];
-            machine.descend(start, |_, rest, kind| {
+            let complete = machine.try_descend(start, |_, rest, kind| {
                 let name = base_name(rest);
                 if kind == Kind::File && (included.is_empty() || included.iter().any(|glob| glob.matches(name))) {
                     files.push((format!("{}/{rest}", typed.trim_end_matches('/')), start.join(rest)));
                 }
                 !skipped.iter().any(|glob| glob.matches(name))
             });
+            if !complete || files.len() > MOST_SEARCHED {
+                return format!("{typed}/{UNKNOWN_TEXT}{end}");
+            }
             for (name, path) in files {
                 // A file that we cannot read may match.
                 let may_match = |text: String| !is_known(&text) || text.lines().any(|line| selects(&patterns, line));

@@ -99,9 +99,9 @@ pub fn is_known(name: &str) -> bool {
     find(name).is_some()
 }
 
-/// Whether this program changes nothing, whatever its operands.
-fn only_reads(name: &str) -> bool {
-    among("cat grep egrep fgrep head tail ls echo basename dirname", name)
+/// Whether no content is at stake, whichever files this program is given.
+fn spares_content(name: &str) -> bool {
+    among("cat grep egrep fgrep head tail ls echo basename dirname chmod chown chgrp", name)
         || find(name).is_some_and(Program::only_reads)
 }
 

@@ -4,7 +4,7 @@ use super::entry::{Program, content_of, custom};
 use crate::escapes::decode;
 use crate::machine::{Call, Status};
 use crate::stream::Stream;
-use crate::word::{UNKNOWN_TEXT, Word, base_name};
+use crate::word::{UNKNOWN_TEXT, Word, base_name, stand_in};
 use crate::{Kind, Limit, bash};
 
 pub const PROGRAMS: &[Program] = &[
@@ -201,5 +201,5 @@ fn fresh_name(call: &mut Call) {
     if call.name == "date" && call.options("-d -r -f -s").has("-s --set") {
         call.works();
     }
-    print_lines(call, [format!("<{}>", call.name).into()]);
+    print_lines(call, [stand_in(call.name).into()]);
 }

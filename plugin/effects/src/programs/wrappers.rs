@@ -108,7 +108,7 @@ fn xargs(call: &mut Call) {
     let items = match listed {
         [_, items @ ..] => items.to_vec(),
         // What a program reads does not depend on which files it is given, so the list is not worked out.
-        [] if super::only_reads(&command[0]) && !call.frame.capturing => vec![Word::unknown()],
+        [] if super::spares_content(&command[0]) && !call.frame.capturing => vec![Word::unknown()],
         [] => {
             let input = options
                 .value("-a --arg-file")

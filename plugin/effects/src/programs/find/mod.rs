@@ -9,7 +9,7 @@ use super::entry::{Program, custom};
 use crate::machine::{Call, Machine};
 use crate::names::is_output_name;
 use crate::stream::Stream;
-use crate::word::{UNKNOWN_TEXT, Word, among, base_name};
+use crate::word::{UNKNOWN_TEXT, Word, among, base_name, stand_in};
 use crate::{AbsPath, Hazard, Kind};
 
 pub const PROGRAMS: &[Program] = &[
@@ -22,6 +22,8 @@ pub const PROGRAMS: &[Program] = &[
         ("find drafts -type f -execdir sudo rm {} +", "!find-delete; deletes drafts/idea.md"),
         ("find . -path ./drafts -prune -o -iname 'N*.md' -print0 | xargs -0 rm", "deletes notes.md"),
         ("find data -type f | while read -r f; do rm \"$f\"; done", "deletes data/app.db"),
+        ("find data -name '*.db' -exec sh -c 'rm \"$0\"' \\{} \\;", "deletes data/app.db"),
+        ("find . -name absent -exec sh -c 'wc {} && date' \\;", "reads"),
         ("find . -fprint .env", "overwrites .env"),
     ]),
     custom("fd fdfind", fd).examples(&[("fd -e md", "reads"), ("fd -e db -X rm", "!find-delete; deletes data/app.db")]),
@@ -56,7 +58,7 @@ fn find(call: &mut Call) {
         call.hazard(Hazard::FindDelete);
     }
     let changes = |action: &Action| match action {
-        Action::Run { command, .. } => command.first().is_some_and(|program| !super::only_reads(program)),
+        Action::Run { command, .. } => command.first().is_some_and(|program| !super::spares_content(program)),
         action => matches!(action, Action::Delete),
     };
     let mut found = if search.actions.iter().any(changes) { matches(call, &search, &starts) } else { Vec::new() };
@@ -79,8 +81,12 @@ fn find(call: &mut Call) {
             Action::Delete => delete(call, paths),
             Action::Run { command, batched, in_folder } => {
                 // With no match it runs nothing, but the rules and the pre-screen still need to see the command.
-                let stand_in = if changes(action) { format!("{}/<none>", named[0].text) } else { UNKNOWN_TEXT.into() };
-                let paths: Vec<Word> = if Vec::is_empty(&paths) { vec![stand_in.into()] } else { paths };
+                let no_match = if changes(action) {
+                    format!("{}/{}", named[0].text, stand_in("none"))
+                } else {
+                    UNKNOWN_TEXT.into()
+                };
+                let paths: Vec<Word> = if Vec::is_empty(&paths) { vec![no_match.into()] } else { paths };
                 for batch in paths.chunks(if *batched && !in_folder { usize::MAX } else { 1 }) {
                     call.in_child(|machine| run(machine, command, batch, *in_folder));
                 }
@@ -106,9 +112,11 @@ fn matches(machine: &mut Machine, search: &Search, starts: &Starts) -> Vec<(usiz
     let prunes = !search.actions.iter().any(|action| matches!(action, Action::Delete));
     for (typed, start) in starts {
         let folder = typed.strip_suffix('/').unwrap_or(typed);
+        let (anything, before) =
+            (format!("{folder}/{UNKNOWN_TEXT}{}", search.common_ending().unwrap_or_default()), found.len());
+        let anything = (0..search.actions.len()).map(|index| (index, anything.clone()));
         let Some(start) = start else {
-            let name = search.common_ending().unwrap_or_default();
-            found.extend((0..search.actions.len()).map(|index| (index, format!("{folder}/{UNKNOWN_TEXT}{name}"))));
+            found.extend(anything);
             continue;
         };
         let mut visit = |machine: &Machine, typed: &str, path: &AbsPath, kind, depth| {
@@ -119,10 +127,13 @@ fn matches(machine: &mut Machine, search: &Search, starts: &Starts) -> Vec<(usiz
             found.extend(candidate.reached.iter().map(|index| (*index, typed.to_owned())));
             !(candidate.pruned && prunes) && depth < *search.depths.end()
         };
-        if machine.kind(start).is_some_and(|kind| visit(machine, typed, start, kind, 0) && kind == Kind::Dir) {
-            machine.descend(start, |machine, rest, kind| {
-                visit(machine, &format!("{folder}/{rest}"), &start.join(rest), kind, rest.split('/').count())
-            });
+        let enters = machine.kind(start).is_some_and(|kind| visit(machine, typed, start, kind, 0) && kind == Kind::Dir);
+        let below = |machine: &mut Machine, rest: &str, kind| {
+            visit(machine, &format!("{folder}/{rest}"), &start.join(rest), kind, rest.split('/').count())
+        };
+        if enters && !machine.try_descend(start, below) {
+            found.truncate(before);
+            found.extend(anything);
         }
     }
     found
