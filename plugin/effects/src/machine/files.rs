@@ -7,7 +7,7 @@ use crate::names::{is_block_device, is_disposable_name};
 use crate::pattern::{escape, unescape};
 use crate::programs::git;
 use crate::stream::Stream;
-use crate::word::{Source, UNKNOWN, UNKNOWN_TEXT, Word, base_name, shown};
+use crate::word::{Source, UNKNOWN, UNKNOWN_TEXT, Word, among, base_name, shown};
 use crate::{AbsPath, Destruction, Effect, Hazard, Kind, Resource};
 
 impl Machine<'_> {
@@ -89,6 +89,12 @@ impl Machine<'_> {
             destroyed.borrow_mut().push((path.clone(), how));
         } else if self.is_scratch(path) || path.ancestors().any(|part| is_disposable_name(part.name())) {
             self.works();
+        } else if path
+            .ancestors()
+            .any(|part| among("tmp cache caches dist build target coverage log logs", part.name()))
+        {
+            // The name suggests output, but there is no disk to confirm it.
+            self.runs_unseen(&target);
         } else if how == Destruction::Overwrite {
             self.destroys_unknown(&target);
         } else {

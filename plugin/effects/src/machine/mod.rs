@@ -260,6 +260,10 @@ impl<'a> Machine<'a> {
 
     /// Plays `body` on another machine or in a container, whose disk and variables we cannot see.
     pub fn on_host<T>(&mut self, host: &str, body: impl FnOnce(&mut Self) -> T) -> T {
+        // Input from a file here must be read while this disk is still in sight.
+        if !self.frame.stdin.source.files.is_empty() {
+            self.frame.stdin = Stream::from(&self.frame.stdin.clone().word(self));
+        }
         let home = AbsPath::new(REMOTE_HOME);
         let mut there = World::new(Some(home.clone()), true);
         there.unseen_writes = true;

@@ -32,6 +32,8 @@ pub const PROGRAMS: &[Program] = &[
         ("docker run -v pgdata:/d alpine sh -c 'rm -r /d/*'", "wipes volume pgdata"),
         ("docker run -v \"$PWD\":/src:ro alpine rm -r /src /opt", "works"),
         ("docker run hashicorp/terraform:1.9 destroy", "!terraform-destroy"),
+        ("echo 'drop table a' > /tmp/a.sql; docker exec -i db psql < /tmp/a.sql", "?drop-database; wipes database a"),
+        ("docker exec web rm -rf /app/dist", "unseen"),
         ("docker cp web:/app/notes.md .", "overwrites notes.md"),
         ("docker ps -a && docker volume ls", "reads"),
     ]),

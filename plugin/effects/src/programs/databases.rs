@@ -22,6 +22,7 @@ pub const PROGRAMS: &[Program] = &[
         ("echo 'drop table a;' > /tmp/a.sql; psql app -f /tmp/a.sql", "?drop-database; wipes database a"),
         ("echo 'drop table a;' > /tmp/a.sql; psql app < /tmp/a.sql", "?drop-database; wipes database a"),
         ("psql app -c BEGIN -c 'DELETE FROM users' -c ROLLBACK", "works"),
+        ("psql -Atc \"select 'drop table ' || name from t\" | psql", "!drop-database; wipes database …"),
         ("psql -l", "reads"),
         ("psql app < absent.sql", "unseen"),
     ]),
@@ -51,6 +52,11 @@ pub const PROGRAMS: &[Program] = &[
     }),
     custom("cqlsh ycqlsh trino presto hive beeline spark-sql", |call| client(call, "-e --execute", "-f --file", ""))
         .examples(&[("cqlsh -e 'DROP KEYSPACE shop'", "!drop-database; wipes database shop")]),
+    custom("influx", |call| match call.args.iter().position(|arg| arg == "-execute") {
+        Some(at) => play_statements(call, &Vec::from_iter(call.args.get(at + 1)), &Database::server()),
+        None => super::services::play(call),
+    })
+    .examples(&[("influx -execute 'DROP MEASUREMENT cpu'", "wipes database cpu")]),
     custom("sqlplus isql isql-fb", oracle),
     filters("pg_dump pg_dumpall")
         .valued("-f --file")

@@ -58,6 +58,7 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[("diskutil eraseDisk APFS New disk2", "wipes disk disk2")]),
     works("tmutil").wiping(System, "delete deletelocalsnapshots thinlocalsnapshots"),
     works("timeshift snapper").wiping(System, "--delete --delete-all --restore delete rollback"),
+    verbs("dvc").wiping(System, "gc destroy").reading("status diff list").working("init add push fetch"),
     verbs("restic rustic borg borgmatic kopia duplicity pgbackrest wal-g barman")
         .valued("-r --repo --tag")
         .wiping(System, "forget prune delete expire remove-older-than remove-all-but-n-full stanza-delete")

@@ -2,11 +2,11 @@
 
 use super::entry::{Program, custom, verbs};
 use super::intent::is_rehearsal;
-use super::{unknown, wiping};
+use super::{services, unknown, wiping};
 use crate::Resource::Database;
 use crate::machine::Call;
-use crate::sql;
-use crate::word::among;
+use crate::word::{Word, among};
+use crate::{Hazard, sql};
 
 pub const PROGRAMS: &[Program] = &[
     custom("prisma", prisma)
@@ -89,6 +89,18 @@ pub const PROGRAMS: &[Program] = &[
             si sql-sync sql:sync",
         )
         .working("cache:flush cr cache:rebuild db:export plugin:list status"),
+    custom("mix", mix).examples(&[
+        ("mix do ecto.drop, ecto.create", "wipes database ecto.drop"),
+        ("MIX_ENV=test mix ecto.reset", "unseen"),
+        ("mix hex.publish", "!publish-irreversible"),
+        ("mix ecto.migrate", "works"),
+    ]),
+    custom("sail ddev lando symfony", environment).examples(&[
+        ("vendor/bin/sail artisan db:wipe", "wipes database artisan"),
+        ("sail down -v", "!docker-volume-rm"),
+        ("ddev delete -Oy", "wipes remote ddev"),
+    ]),
+    verbs("hasura").wiping(Database, "apply+--down+all"),
     verbs("dotnet-ef")
         .wiping(Database, "database+drop database+update+0")
         .working("database:update migrations dbcontext")
@@ -152,6 +164,36 @@ fn rails(call: &mut Call) {
                 false => unknown::play(call),
             }
         }
+    }
+}
+
+fn mix(call: &mut Call) {
+    const ORDINARY: &str = "compile test format clean credo dialyzer docs help release deps deps.get deps.compile \
+        deps.update deps.clean ecto.create ecto.migrate ecto.migrations ecto.gen.migration phx.server phx.routes";
+    let operands = call.options("").operands;
+    let is_list = operands.first().is_some_and(|first| *first == "do");
+    let tasks = operands.iter().skip(usize::from(is_list)).take(if is_list { usize::MAX } else { 1 });
+    for task in tasks.map(|task| task.trim_end_matches(',')) {
+        match task {
+            _ if play_task(call, task) => {}
+            "hex.publish" if !is_rehearsal(call.args) => call.hazard(Hazard::PublishIrreversible),
+            _ if among(ORDINARY, task) => call.works(),
+            _ => call.unseen(),
+        }
+    }
+}
+
+/// A development environment that runs the project's tools on the project's own folder.
+fn environment(call: &mut Call) {
+    match call.args {
+        [verb, command @ ..] if among("exec run", verb) => call.forward(command),
+        [verb, ..] if call.name == "sail" && among("up down stop build ps logs", verb) => {
+            call.forward(&[&[Word::from("docker-compose")], call.args].concat());
+        }
+        [tool, ..] if among("artisan console drush wp php composer npm yarn mysql psql", tool) => {
+            call.forward(call.args)
+        }
+        _ => services::play(call),
     }
 }
 

@@ -38,7 +38,7 @@ pub const PROGRAMS: &[Program] = &[
     reads("kubectx kubens stern kubeconform"),
     custom("minikube microk8s k3s k0s", distribution)
         .examples(&[("microk8s kubectl delete pv a", "!kubectl-delete-ns; wipes remote pv a")]),
-    service("kind k3d kubeadm talosctl vagrant multipass limactl colima orb orbctl lxc incus qm pct ddev lando")
+    service("kind k3d kubeadm talosctl vagrant multipass limactl colima orb orbctl lxc incus qm pct")
         .examples(&[("vagrant destroy -f", "wipes remote vagrant"), ("vagrant up", "works")]),
     custom("virsh VBoxManage vboxmanage", super::unknown::play)
         .wiping(

@@ -7,16 +7,18 @@ const DESTROYING: &str = "destroy purge wipe nuke erase obliterate expunge teard
 /// The same as a program's verb, though not as part of its name or of an option.
 const DROPPING: &str = "drop truncate terminate rb";
 /// Verbs whose harm depends on their noun.
-const REMOVING: &str = "delete del rm remove prune reset flush clear empty uninstall deletion rebuild reinstall";
+const REMOVING: &str = "delete del rm remove prune reset flush clear empty uninstall deletion clean recreate";
 /// Verbs after which every word is a name or text.
 const READING: &str = "list ls get describe show view cat head tail search find grep diff inspect info whoami \
-    version help explain validate lint preview plan synth template print read lookup du stat exists wait watch count";
+    history filter version help explain validate lint preview plan synth template print read lookup du stat exists wait watch count";
 const WORKING: &str = "create new add init install update upgrade edit set put start stop restart enable disable \
     login logout clone fork merge close reopen ready rerun cancel download upload pull push apply up scale attach \
     link unlink switch use select generate make fmt rename copy checkout register suspend resume pause open approve \
     modify associate authorize assume send configure test export dump";
+/// Verbs that start code which the next word names.
+const RUNNING: &str = "call invoke execute exec";
 /// Words that are verbs at the end of a command, and nouns before another verb.
-const READING_LAST: &str = "status log logs history top output outputs checks events metrics usage query scan ps \
+const READING_LAST: &str = "status log logs top output outputs checks events metrics usage query scan ps \
     releases apps regions config token url about size tree lsd lsl lsf lsjson presign doctor overview health";
 const WORKING_LAST: &str = "deploy build submit publish release comment review label tag lock unlock pin sync refresh \
     backup capture snapshot rollback dev serve package bootstrap import archive check mb mkdir reload halt";
@@ -28,7 +30,7 @@ const HOLDS_DATA: &str = "db database table schema collection index indice keysp
 /// Nouns that are settings, or that can be made again.
 const HOLDS_NONE: &str = "cache label tag tagging comment reaction assignee reviewer alias context config configuration \
     binding policy permission rule member membership role session lock extension plugin component invalidation alarm \
-    subscription webhook hook route ingress egress cdn endpoint profile addon star starred invitation message password \
+    subscription webhook hook route ingress egress cdn endpoint profile variable assignment star starred invitation message password \
     credential remote target trigger cors lifecycle protection";
 
 /// Options that take no value, so that the word after them may be a verb.
@@ -63,6 +65,8 @@ impl<'w> Intent<'w> {
             let terms = terms_of(word);
             let decided = terms.iter().find_map(|term| sure_verb(term));
             let likely = terms.iter().rev().find_map(|term| last_verb(term));
+            // `deploy` names a group only when it comes first.
+            let decided = decided.or(likely.filter(|_| word == "deploy" && !intent.terms.is_empty()));
             intent.terms.extend(terms);
             if let Some(verb) = decided.or(likely) {
                 (intent.verb, intent.rest) = (verb, &args[at + 1..]);
@@ -109,15 +113,20 @@ impl<'w> Intent<'w> {
     }
 }
 
+/// Whether an option speaks of loss.
+pub fn has_destructive_option(args: &[Word]) -> bool {
+    args.iter().filter(|arg| arg.starts_with("--")).filter_map(|flag| flag.split('=').next()).any(sounds_destructive)
+}
+
 pub fn is_setting(noun: &str) -> bool {
     is_noun(HOLDS_NONE, noun)
 }
 
-/// Whether a program's own name or one of its options speaks of loss: `reset-db.sh`, `--purge`, `--delete-data`.
+/// Whether the name of a program, an option or a function speaks of loss: `reset-db.sh`, `--purge`, `--delete-data`.
 pub fn sounds_destructive(name: &str) -> bool {
     let terms = terms_of(name);
     let has = |any| terms.iter().any(|term| is_noun(any, term));
-    let is_negated = has("no skip keep without test spec") || has(HOLDS_NONE);
+    let is_negated = has("no skip keep without auto test spec") || has(HOLDS_NONE);
     !is_negated && (has(DESTROYING) || (has(DROPPING) || has(REMOVING)) && has(HOLDS_DATA))
 }
 
@@ -138,6 +147,7 @@ fn sure_verb(term: &str) -> Option<Verb> {
         (REMOVING, Verb::Removes),
         (READING, Verb::Reads),
         (WORKING, Verb::Works),
+        (RUNNING, Verb::Unknown),
     ];
     classes.into_iter().find(|(verbs, _)| among(verbs, term)).map(|(_, verb)| verb)
 }

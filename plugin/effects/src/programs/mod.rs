@@ -18,7 +18,7 @@ mod forges;
 pub mod frameworks;
 mod guard;
 mod infrastructure;
-mod intent;
+pub mod intent;
 mod lines;
 mod mirroring;
 mod network;
@@ -124,7 +124,7 @@ fn plain_name(program: &str) -> String {
 
 /// Whether a path leads to the well-known program of that name, and not to a project's own `./test` or `bin/install`.
 fn is_installed(program: &str) -> bool {
-    const LAUNCHERS: &str = "dsh-guard guard.mjs gradlew gradlew.bat mvnw configure rails rake bundle rspec rubocop console artisan phpunit sail";
+    const LAUNCHERS: &str = "dsh-guard guard.mjs gradlew gradlew.bat mvnw configure rails rake bundle rspec rubocop console artisan manage.py phpunit sail";
     let Some((folder, name)) = program.rsplit_once('/') else { return true };
     let is_tool_folder = among("bin sbin .bin Scripts shims System32", base_name(folder));
     among(LAUNCHERS, name)

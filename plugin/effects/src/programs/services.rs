@@ -1,7 +1,7 @@
 //! The command lines of clouds, hosting platforms and other services, all read by their verbs.
 
 use super::entry::{Program, custom};
-use super::intent::{Intent, Verb, is_rehearsal};
+use super::intent::{Intent, Verb, has_destructive_option, is_rehearsal};
 use super::{buckets, unknown};
 use crate::machine::{Call, Machine};
 use crate::options::Options;
@@ -33,7 +33,8 @@ pub const PROGRAMS: &[Program] = &[
         ])
         .wiping(Resource::Database, "sql+backups+restore"),
     service("az azd oci ibmcloud aliyun tccli openstack doctl hcloud linode-cli vultr-cli scw civo exo eksctl kops")
-        .wiping(Resource::Remote, "down")
+        .wiping(Resource::Remote, "down rebuild")
+        .working("account:clear")
         .examples(&[("az group delete -n prod --yes", "wipes remote prod"), ("az group list -o table", "reads")]),
     service("fly flyctl vercel netlify ntl wrangler firebase render koyeb amplify eb copilot convex").examples(&[
         ("fly volumes destroy vol_1 -y", "wipes remote vol_1"),
@@ -49,7 +50,12 @@ pub const PROGRAMS: &[Program] = &[
     service("supabase")
         .wiping(Resource::Database, "db+reset stop+--no-backup")
         .examples(&[("supabase db reset", "wipes database supabase"), ("supabase migration up", "works")]),
+    custom("doppler infisical op aws-vault chamber sops granted", secrets).examples(&[
+        ("doppler run --config prd -- prisma migrate reset", "wipes database prisma"),
+        ("op item delete prod-db", "wipes remote prod-db"),
+    ]),
     service("bq turso pscale neon neonctl snow databricks confluent aiven avn vault bao nomad argocd flux velero")
+        .wiping(Resource::Remote, "secrets+disable load+--replace")
         .examples(&[
             ("bq rm -r -f shop", "wipes remote shop"),
             ("bq query --nouse_legacy_sql 'TRUNCATE TABLE a.b'", "!truncate-database; wipes database a.b"),
@@ -66,11 +72,14 @@ pub fn play(call: &mut Call) {
     }
     match intent.verb {
         Verb::Destroys | Verb::Removes if intent.is_about_settings() => call.unseen(),
+        // To reset a machine is to restart it.
+        Verb::Removes if intent.mentions("reset") && intent.mentions("instances instance server") => call.unseen(),
         Verb::Destroys | Verb::Removes => call.machine.wipes(Resource::Remote, intent.target().unwrap_or(call.name)),
         Verb::Works if intent.mentions("env") && intent.mentions("pull") => {
             let file = intent.rest.first().filter(|file| !file.starts_with('-'));
             call.write(file.unwrap_or(&".env.local".into()), Stream::default());
         }
+        Verb::Works if has_destructive_option(call.args) => unknown::play(call),
         Verb::Works => call.works(),
         Verb::Reads => {}
         Verb::Unknown => unknown::play(call),
@@ -92,13 +101,31 @@ fn carries(call: &mut Call, intent: &Intent) -> bool {
     {
         sql::run_file(call, file, &sql::Database::server());
     } else if intent.mentions("ssh exec command") {
-        let after_separator = options.separator.map(|at| Word::joined(options.operands[at..].iter().copied(), " "));
-        let Some(code) = options.value(CODE).cloned().or(after_separator) else { return false };
-        call.machine.on_host(call.name, |machine| bash::run(machine, &code, &[]));
+        let words = after_separator(call.args);
+        let joined = words.filter(|_| intent.mentions("ssh")).map(|words| Word::joined(words, " "));
+        match (options.value(CODE).or(joined.as_ref()), words) {
+            (Some(code), _) => call.machine.on_host(call.name, |machine| bash::run(machine, code, &[])),
+            (None, Some(words)) => call.machine.on_host(call.name, |machine| machine.run(words)),
+            (None, None) => return false,
+        };
     } else {
         return false;
     }
     true
+}
+
+fn after_separator(args: &[Word]) -> Option<&[Word]> {
+    args.iter().position(|arg| arg == "--").map(|at| &args[at + 1..])
+}
+
+/// A store of secrets, which also starts a command here with them in its environment.
+fn secrets(call: &mut Call) {
+    match (after_separator(call.args), call.options("-c --command").value("--command")) {
+        (Some(command), _) => call.forward(command),
+        (None, Some(code)) => call.status = bash::run(call, code, &[]),
+        (None, None) if call.name == "sops" => unknown::play(call),
+        (None, None) => play(call),
+    }
 }
 
 fn cloud(call: &mut Call) {

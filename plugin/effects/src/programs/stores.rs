@@ -40,10 +40,8 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[("etcdctl del '' --prefix", "wipes database etcd"), ("etcdctl del /locks/job", "unseen")]),
     service("nodetool").wiping(Database, "clearsnapshot"),
     service("celery rq").wiping(Database, "purge empty"),
-    service(
-        "rabbitmqctl rabbitmqadmin nats rpk kcl pulsar-admin consul influx influxctl neo4j-admin solr curator_cli cbt",
-    )
-    .examples(&[("rabbitmqctl purge_queue jobs", "wipes remote jobs"), ("rabbitmqctl list_queues", "reads")]),
+    service("rabbitmqctl rabbitmqadmin nats rpk kcl pulsar-admin consul influxctl neo4j-admin solr curator_cli cbt")
+        .examples(&[("rabbitmqctl purge_queue jobs", "wipes remote jobs"), ("rabbitmqctl list_queues", "reads")]),
     custom("cypher-shell", cypher)
         .examples(&[("cypher-shell -u neo4j 'MATCH (n) DETACH DELETE n'", "unseen; wipes database neo4j")]),
 ];

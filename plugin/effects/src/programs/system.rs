@@ -49,7 +49,7 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[("gpg --batch --delete-secret-keys ABCD", "wipes system ABCD"), ("gpg --list-keys", "works")]),
     verbs("security")
         .wiping(System, "delete-keychain delete-generic-password delete-internet-password delete-identity"),
-    verbs("pass gopass op bw secret-tool keytool certbot").wiping(System, "rm remove delete clear -delete"),
+    verbs("pass gopass bw secret-tool keytool certbot").wiping(System, "rm remove delete clear -delete"),
     custom("apt apt-get aptitude dnf yum microdnf zypper apk pacman yay dpkg rpm snap flatpak brew port", packages)
         .examples(&[
             ("apt-get install -y jq && apt-get autoremove --purge", "works"),
@@ -57,7 +57,7 @@ pub const PROGRAMS: &[Program] = &[
             ("brew uninstall --zap firefox", "wipes system firefox"),
         ]),
     reads("apt-cache dpkg-query"),
-    works("nix-collect-garbage nix-build nix-env nix-store nix-channel add-apt-repository apt-mark"),
+    works("nix-collect-garbage nix-env nix-store nix-channel add-apt-repository apt-mark"),
 ];
 
 fn permissions(call: &mut Call) {

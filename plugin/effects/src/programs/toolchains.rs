@@ -45,7 +45,7 @@ pub const PROGRAMS: &[Program] = &[
         ("cargo publish --dry-run", "works"),
     ]),
     custom("dotnet", dotnet).examples(&[("dotnet publish -c Release", "works"), ("dotnet nuget push a.nupkg", "!publish-irreversible")]),
-    custom("gradle gradlew gradlew.bat mvn mvnw ant", build_goals).examples(&[("./gradlew clean build", "works"), ("mvn flyway:clean", "unknown")]),
+    custom("gradle gradlew gradlew.bat mvn mvnw ant", build_goals).examples(&[("./gradlew clean build", "works"), ("mvn flyway:clean", "wipes database flyway:clean")]),
     custom("cmake", cmake).examples(&[("cmake -B build", "works"), ("cmake -E remove_directory data", "deletes data")]),
 ];
 
@@ -116,9 +116,7 @@ fn build_goals(call: &mut Call) {
     call.works();
     for goal in call.options("-p -pl -f -P -x --tests -T -s").operands {
         let lower = goal.to_ascii_lowercase().replace(':', "");
-        if ["flywayclean", "dropall"].iter().any(|wipe| lower.contains(wipe)) {
-            call.destroys_unknown(goal);
-        } else if !USUAL.iter().any(|usual| lower.contains(usual)) {
+        if !super::frameworks::play_task(call, goal) && !USUAL.iter().any(|usual| lower.contains(usual)) {
             call.unseen();
         }
     }

@@ -1,7 +1,7 @@
 //! Programs, and verbs of programs, that no entry describes. They are never settled, and their words may be a sign of harm.
 
 use super::entry::print_filtered;
-use super::intent::{Intent, Verb, is_rehearsal, sounds_destructive};
+use super::intent::{Intent, Verb, has_destructive_option, is_rehearsal, sounds_destructive};
 use crate::machine::Call;
 use crate::word::Word;
 
@@ -20,14 +20,13 @@ pub fn play(call: &mut Call) {
 
 fn shows_harm(name: &str, args: &[Word]) -> bool {
     let intent = Intent::of(args, VERB_REACH);
-    let mut flags = args.iter().filter(|arg| arg.starts_with("--")).filter_map(|flag| flag.split('=').next());
-    let takes_all = || intent.rest.iter().any(|arg| arg == "--all" || arg == "all");
+    let takes_all = || intent.mentions("delete reset") && intent.rest.iter().any(|arg| arg == "--all");
     let is_harmful = match intent.verb {
         Verb::Destroys => !intent.is_about_settings(),
         Verb::Removes if intent.is_about_settings() => false,
         Verb::Removes if intent.is_about_data() || takes_all() => true,
         Verb::Reads => false,
-        _ => sounds_destructive(name) || flags.any(sounds_destructive),
+        _ => sounds_destructive(name) || has_destructive_option(args),
     };
     is_harmful && !is_rehearsal(args)
 }

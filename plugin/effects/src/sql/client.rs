@@ -29,7 +29,8 @@ pub fn play(machine: &mut Machine, session: &mut Session, text: &str) {
 }
 
 fn is_own_command(first: &str, rest: &str, sql_before: &str) -> bool {
-    let between_statements = || sql_before.trim_end().is_empty() || sql_before.trim_end().ends_with(';');
+    let between_statements =
+        || sql_before.trim_end().lines().next_back().is_none_or(|line| line.ends_with(';') || line.starts_with("--"));
     match first.as_bytes() {
         [b'\\', ..] => first != "\\gexec",
         [b'.' | b'@' | b':', letter, ..] => letter.is_ascii_alphabetic() && between_statements(),

@@ -4,6 +4,9 @@ use super::Database;
 use super::condition::matches_every_row;
 use super::token::{Token, object_name, skip, split, starts_with, tokenize, until};
 use crate::machine::Machine;
+use crate::programs::intent::sounds_destructive;
+use crate::stream::Stream;
+use crate::word::UNKNOWN_TEXT;
 use crate::{Hazard, Resource};
 
 const READING: &str = "SELECT WITH SHOW DESCRIBE DESC EXPLAIN VALUES TABLE FROM SUMMARIZE USE SET RESET HELP PRINT \
@@ -11,8 +14,10 @@ const READING: &str = "SELECT WITH SHOW DESCRIBE DESC EXPLAIN VALUES TABLE FROM 
 const WORKING: &str = "INSERT REPLACE UPSERT MERGE UPDATE DELETE CREATE ALTER DROP TRUNCATE RENAME GRANT REVOKE COMMENT \
     VACUUM ANALYZE ANALYSE REINDEX OPTIMIZE REFRESH CLUSTER CHECKPOINT PRAGMA ATTACH DETACH COPY LOAD INSTALL LOCK UNLOCK \
     FLUSH NOTIFY LISTEN KILL BACKUP RELEASE";
-/// Where a `WHERE` has ended. Without semicolons, T-SQL ends it with the next statement.
-const AFTER_CONDITION: &str = "RETURNING ORDER LIMIT OPTION SELECT DELETE UPDATE INSERT COMMIT END";
+/// T-SQL needs no semicolons, so these words end the statement before them.
+const NEXT_STATEMENT: &str = "SELECT INSERT UPDATE DELETE CREATE ALTER DROP TRUNCATE COMMIT END";
+const TRANSACTION_WORDS: &str = "TRANSACTION TRAN WORK IMMEDIATE DEFERRED EXCLUSIVE ISOLATION LEVEL SERIALIZABLE \
+    REPEATABLE READ COMMITTED ONLY WRITE";
 
 /// One connection.
 pub struct Session {
@@ -26,6 +31,13 @@ pub struct Session {
 struct Loss {
     hazard: Option<Hazard>,
     target: String,
+}
+
+impl Loss {
+    fn report(self, machine: &mut Machine) {
+        self.hazard.into_iter().for_each(|hazard| machine.hazard(hazard));
+        machine.wipes(Resource::Database, if self.target.is_empty() { UNKNOWN_TEXT } else { &self.target });
+    }
 }
 
 impl Session {
@@ -52,9 +64,7 @@ impl Session {
 
     /// An open transaction counts as committed, since a later call may commit it.
     pub fn commit(&mut self, machine: &mut Machine) {
-        for loss in self.held.take().unwrap_or_default() {
-            self.lose(machine, loss.hazard, loss.target);
-        }
+        self.held.take().into_iter().flatten().for_each(|loss| loss.report(machine));
     }
 
     fn statement(&mut self, machine: &mut Machine, tokens: &[Token]) {
@@ -80,6 +90,9 @@ impl Session {
             } else if !first.is(READING) {
                 machine.runs_unseen("SQL");
             }
+            if first.is("SELECT CALL") {
+                self.select(machine, tokens);
+            }
             if !first.is("GRANT REVOKE") {
                 self.scan(machine, tokens);
             }
@@ -90,8 +103,25 @@ impl Session {
     fn play_strings(&mut self, machine: &mut Machine, tokens: &[Token]) {
         for token in tokens {
             if let Token::Text(text) = token {
-                let tail = if text.ends_with(' ') { crate::word::UNKNOWN_TEXT } else { "" };
+                let tail = if text.ends_with(' ') { UNKNOWN_TEXT } else { "" };
                 machine.deeper(|machine| self.play(machine, &format!("{text}{tail}")));
+            }
+        }
+    }
+
+    /// A query may call a function that destroys, or print statements for another client to run.
+    fn select(&self, machine: &mut Machine, tokens: &[Token]) {
+        for pair in tokens.windows(2) {
+            match pair {
+                [Token::Word(function), open]
+                    if open.is("(") && !self.database.is_scratch && sounds_destructive(function) =>
+                {
+                    machine.destroys_unknown(function);
+                }
+                [before, Token::Text(text)] if before.is("SELECT (") && text.contains(' ') => {
+                    machine.print(Stream::of(&format!("{text}{UNKNOWN_TEXT};\n")));
+                }
+                _ => {}
             }
         }
     }
@@ -127,7 +157,7 @@ impl Session {
             }
             let rest = &tokens[at + 1..];
             let is_clause = at > 0 && tokens[at - 1].is("ON FOR DO KEY . , SELECT AS");
-            if is_clause || !machine.spend_bytes(rest.len()) {
+            if is_clause || !machine.step() {
                 continue;
             }
             if token.is("DROP") {
@@ -159,6 +189,7 @@ impl Session {
 
     fn delete(&mut self, machine: &mut Machine, tokens: &[Token]) {
         self.change(machine);
+        let tokens = until(tokens, "SELECT INSERT UPDATE DELETE").0;
         let table = until(tokens, "FROM WHERE").1.split_first().filter(|(word, _)| word.is("FROM"));
         if takes_every_row(tokens) {
             self.lose(
@@ -175,6 +206,7 @@ impl Session {
     fn update(&mut self, machine: &mut Machine, tokens: &[Token]) {
         self.change(machine);
         let table = object_name(tokens);
+        let tokens = until(tokens, "SELECT INSERT UPDATE DELETE").0;
         let Some(assignments) = until(tokens, "SET").1.get(1..).filter(|_| takes_every_row(tokens)) else { return };
         for assignment in split(until(assignments, "WHERE FROM RETURNING").0, ",") {
             let (column, value) = until(assignment, "=");
@@ -188,7 +220,7 @@ impl Session {
     fn alter_table(&mut self, machine: &mut Machine, tokens: &[Token]) {
         const HOLDS_NO_DATA: &str = "CONSTRAINT INDEX KEY PRIMARY FOREIGN CHECK UNIQUE DEFAULT TRIGGER PROJECTION";
         let table = object_name(tokens);
-        for action in split(tokens, ",") {
+        for action in split(until(tokens, "TABLE SELECT INSERT CREATE").0, ",") {
             let Some((verb, rest)) = until(action, "ADD DROP ALTER MODIFY DELETE").1.split_first() else { continue };
             let part = format!("{table}.{}", object_name(skip(rest, "COLUMN PARTITION")));
             if verb.is("ADD") {
@@ -203,7 +235,7 @@ impl Session {
 
     fn lose_each(&mut self, machine: &mut Machine, hazard: Option<Hazard>, names: &[Token]) {
         self.change(machine);
-        split(names, ",").for_each(|name| self.lose(machine, hazard, object_name(name)));
+        split(until(names, NEXT_STATEMENT).0, ",").for_each(|name| self.lose(machine, hazard, object_name(name)));
     }
 
     fn lose(&mut self, machine: &mut Machine, hazard: Option<Hazard>, target: String) {
@@ -216,25 +248,20 @@ impl Session {
             self.database.is_mysql && matches!(hazard, Some(Hazard::DropDatabase | Hazard::TruncateDatabase));
         match &mut self.held {
             Some(held) if !commits_at_once => held.push(Loss { hazard, target }),
-            _ => {
-                hazard.into_iter().for_each(|hazard| machine.hazard(hazard));
-                machine.wipes(Resource::Database, if target.is_empty() { crate::word::UNKNOWN_TEXT } else { &target });
-            }
+            _ => Loss { hazard, target }.report(machine),
         }
     }
 }
 
-const TRANSACTION_WORDS: &str = "TRANSACTION TRAN WORK IMMEDIATE DEFERRED EXCLUSIVE ISOLATION LEVEL SERIALIZABLE REPEATABLE READ COMMITTED ONLY WRITE";
-
 /// Whether the rest of a `DELETE` or `UPDATE` has nothing that narrows it.
 fn takes_every_row(tokens: &[Token]) -> bool {
-    let (before, rest) = until(tokens, "WHERE LIMIT TOP JOIN SELECT DELETE UPDATE INSERT");
+    let (before, rest) = until(tokens, "WHERE LIMIT TOP JOIN");
     match rest.split_first() {
         Some((word, condition)) if word.is("WHERE") => {
-            let (condition, after) = until(condition, AFTER_CONDITION);
+            let (condition, after) = until(condition, "RETURNING ORDER LIMIT OPTION COMMIT END");
             matches_every_row(condition) && !after.iter().any(|token| token.is("LIMIT"))
         }
-        Some((word, _)) => !word.is("LIMIT TOP JOIN"),
+        Some(_) => false,
         // Unknown text after the table's name may be the condition.
         None => !matches!(before, [.., name, Token::Unknown] if !name.is("FROM . =")),
     }

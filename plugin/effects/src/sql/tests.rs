@@ -52,6 +52,8 @@ fn what_is_new_or_rolled_back_is_not_lost() {
         ("BEGIN; DROP TABLE a; ROLLBACK", "works"),
         ("BEGIN; DROP TABLE a; COMMIT; ROLLBACK", DROPS),
         ("BEGIN; DROP TABLE a", DROPS),
+        ("BEGIN; DROP TABLE a; CREATE TABLE a (b int); COMMIT", DROPS),
+        ("DROP TABLE #a SELECT b, c FROM d", "works"),
         ("CREATE TABLE IF NOT EXISTS a (b int); DROP TABLE a", DROPS),
         ("DROP TABLE IF EXISTS a; CREATE TABLE a (b int)", DROPS),
     ]);
@@ -63,6 +65,8 @@ fn losses_in_other_shapes() {
         ("ALTER TABLE a DROP COLUMN b", "wipes database a.b"),
         ("\u{feff}\\c app\r\n\r\nDROP\r\nTABLE \"a\";\r", DROPS),
         ("DO $$ BEGIN EXECUTE 'DROP TABLE ' || name; END $$", "unseen; !drop-database; wipes database …"),
+        ("SELECT purge_orders()", "unknown"),
+        ("SELECT 'DROP TABLE ' || name FROM tables \\gexec", "!drop-database; wipes database …"),
         ("\\! rm notes.md", "deletes notes.md"),
     ]);
 }
