@@ -16,6 +16,7 @@ mod pattern;
 mod programs;
 mod sql;
 mod stream;
+mod tasks;
 mod word;
 
 pub use context::{Context, Language, Shell};

@@ -69,6 +69,8 @@ pub struct Frame {
     pub script: Option<Rc<str>>,
     /// The shell functions that are running.
     pub functions: Vec<Rc<str>>,
+    /// The tasks that are running.
+    pub tasks: Vec<Rc<str>>,
     pub depth: usize,
     command: Option<usize>,
     /// In a new container, what the command destroys there.

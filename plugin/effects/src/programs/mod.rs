@@ -22,15 +22,23 @@ pub mod intent;
 mod lines;
 mod mirroring;
 mod network;
+mod node_packages;
+mod packages;
 mod printing;
 mod reading;
 mod services;
 mod shells;
+<<<<<<< HEAD
 mod stores;
 mod system;
 mod toolchains;
 mod unknown;
 mod wiping;
+=======
+mod task_runners;
+mod toolchains;
+pub mod unknown;
+>>>>>>> e993b58 (Read package scripts, makefiles, justfiles and other task lists)
 mod wrappers;
 
 use once_cell::sync::Lazy;
@@ -61,11 +69,18 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Network clients", network::PROGRAMS),
     ("Object storage", buckets::PROGRAMS),
     ("Printing", printing::PROGRAMS),
+<<<<<<< HEAD
     ("Reading", reading::PROGRAMS),
     ("Shells", shells::PROGRAMS),
     ("System", system::PROGRAMS),
     ("The guard itself", guard::PROGRAMS),
     ("Toolchains", toolchains::PROGRAMS),
+=======
+    ("JavaScript packages", node_packages::PROGRAMS),
+    ("Other packages and environments", packages::PROGRAMS),
+    ("Shells", shells::PROGRAMS),
+    ("Task runners", task_runners::PROGRAMS),
+>>>>>>> e993b58 (Read package scripts, makefiles, justfiles and other task lists)
     ("Wrappers", wrappers::PROGRAMS),
     ("git", git::PROGRAMS),
 ];

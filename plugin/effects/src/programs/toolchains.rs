@@ -15,7 +15,7 @@ pub const PROGRAMS: &[Program] = &[
     works(
         "tsc tsgo vue-tsc esbuild webpack rollup vite parcel tsup swc babel sass postcss tailwindcss javac scalac jar ar \
          ninja meson configure autoconf automake autoreconf pkg-config xcodebuild protoc buf sphinx-build mkdocs doxygen \
-         pdflatex xelatex latexmk typst wasm-pack maturin mdbook cython virtualenv compileall py_compile",
+         pdflatex xelatex latexmk typst wasm-pack mdbook cython compileall py_compile",
     ),
     works(
         "pytest py.test unittest tox nox coverage nosetests jest vitest mocha ava tap c8 nyc karma playwright cypress \
@@ -33,9 +33,9 @@ pub const PROGRAMS: &[Program] = &[
     works("prettier eslint oxlint stylelint biome ruff gofmt gofumpt goimports shfmt clang-format rubocop")
         .in_place("-w --write --fix -i -a -A")
         .examples(&[("prettier --write notes.md src", "edits notes.md")]),
-    verbs("next nuxt astro ng nx turbo hugo jekyll storybook expo")
+    verbs("next nuxt astro ng hugo jekyll storybook expo")
         .working("build dev start serve server test lint check preview typecheck e2e generate run:build run:test run:lint"),
-    verbs("swift zig stack cabal dune sbt lein flutter dart bazel bazelisk buck2 pod rustup nvm pyenv rbenv asdf fnm")
+    verbs("swift zig stack cabal dune sbt lein flutter dart bazel bazelisk buck2 rustup")
         .reading("version list ls show query doctor info which current versions")
         .working("build test check fmt format analyze compile clean install update use add pub:get package:resolve component:add target:add"),
     custom("go", go).examples(&[("go test ./... -run X", "works"), ("go run .", "unseen"), ("go build -o .env .", "overwrites .env")]),

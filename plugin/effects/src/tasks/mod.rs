@@ -1,0 +1,125 @@
+//! The named tasks of a project: finding their bodies, and playing them.
+
+pub mod just;
+pub mod listed;
+pub mod make;
+pub mod package;
+
+use std::mem;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use crate::machine::{Call, Machine, Status};
+use crate::word::{Word, among, shown};
+use crate::{AbsPath, Script, bash, programs};
+
+/// Plays `play` as the task `name`, whose text is `body`. A task that is already running is not entered again.
+fn enter(machine: &mut Machine, name: &str, body: &str, play: impl FnOnce(&mut Machine) -> Status) -> Status {
+    let folder = machine.world.cwd.as_ref().map_or("", AbsPath::as_str);
+    let key: Rc<str> = format!("{folder}\0{name}\0{body}").into();
+    if machine.frame.tasks.contains(&key) || !machine.spend_bytes(key.len()) {
+        return Status::Either;
+    }
+    machine.note_script(Script::Task { name: shown(name), body: shown(body) });
+    machine.frame.tasks.push(key);
+    let status = machine.in_script(name, |machine| machine.deeper(play));
+    machine.frame.tasks.pop();
+    status.unwrap_or(Status::Either)
+}
+
+/// Plays `steps` in order, each only if the one before it succeeded.
+fn in_sequence<S>(
+    machine: &mut Machine,
+    steps: impl IntoIterator<Item = S>,
+    mut play: impl FnMut(&mut Machine, S) -> Status,
+) -> Status {
+    let proven = machine.world.proofs.len();
+    let mut overall = Status::Success;
+    for step in steps {
+        match play(machine, step) {
+            _ if machine.is_spent() => break,
+            Status::Success => {}
+            Status::Either => overall = Status::Either,
+            Status::Failure => {
+                overall = Status::Failure;
+                break;
+            }
+        }
+        let achieved = mem::take(&mut machine.pending);
+        machine.world.proofs.extend(achieved);
+    }
+    machine.pending = machine.world.proofs.split_off(proven.min(machine.world.proofs.len()));
+    overall
+}
+
+/// Plays one line of a recipe, after the marks that make and just share: `@` is quiet, `-` may fail.
+fn play_line(machine: &mut Machine, line: &str, arguments: &[Word]) -> Status {
+    let command = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
+    let status = bash::run(machine, &command.into(), arguments);
+    if !line[..line.len() - command.len()].contains('-') {
+        return status;
+    }
+    machine.pending.clear();
+    Status::Success
+}
+
+/// A task whose body we cannot find is known by its name alone.
+pub fn play_unfound(call: &mut Call, task: &Word) {
+    if is_routine(task) {
+        return call.works();
+    }
+    let args = std::slice::from_ref(task);
+    programs::unknown::play(&mut Call { machine: call.machine, name: call.name, args, status: Status::Either });
+}
+
+/// Whether the name is that of a usual test, build, lint or install task: `test:ci`, `css:build`, `lint-fix`.
+fn is_routine(task: &str) -> bool {
+    const ROUTINES: &str = "test tests e2e spec coverage cover bench build compile all lint fmt format check checks \
+        typecheck types tsc vet verify validate install deps doc docs help prettier eslint";
+    const OTHERS: &str = "db database clean reset drop wipe nuke purge destroy delete remove prune teardown down \
+        deploy publish release migrate seed fresh";
+    let parts = || task.split([':', '-', '_', '/', '.']);
+    parts().any(|part| among(ROUTINES, part)) && !parts().any(|part| among(OTHERS, part))
+}
+
+/// The first of the space-separated `names` in the working folder or one above it: that folder, the name, its text.
+fn find_up<'n>(machine: &mut Machine, names: &'n str) -> Option<(AbsPath, &'n str, String)> {
+    machine.world.cwd.clone()?.ancestors().find_map(|folder| {
+        let found = |name| Some((name, read(machine, folder.join(name).as_str())?));
+        let (name, text) = names.split_ascii_whitespace().find_map(found)?;
+        Some((folder, name, text))
+    })
+}
+
+fn read(machine: &mut Machine, file: &str) -> Option<String> {
+    let text = machine.read(&machine.follow(file)?)?;
+    machine.spend_bytes(text.len()).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// A JSON, YAML or TOML file's content, by the file's name.
+fn decode(name: &str, text: &str) -> Option<Value> {
+    /// The YAML scanner takes quadratic time in the depth of brackets.
+    const MOST_BRACKETS: usize = 4096;
+    match name.rsplit('.').next() {
+        Some("json" | "jsonc") => serde_json::from_str(text).ok(),
+        Some("yml" | "yaml") if text.matches(['[', '{']).count() > MOST_BRACKETS => None,
+        Some("yml" | "yaml") => serde_yaml_ng::from_str(text).ok(),
+        _ => toml::from_str(text).ok(),
+    }
+}
+
+/// A value that is one item or a list of them.
+fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Null => &[],
+        Value::Array(items) => items,
+        one => std::slice::from_ref(one),
+    }
+}
+
+/// `command` with `args` after it, as a shell would need them typed.
+pub fn with_arguments(command: &str, args: &[Word]) -> String {
+    let quoted = args.iter().filter_map(|arg| shlex::try_quote(arg).ok());
+    quoted.fold(command.trim_end().to_owned(), |line, arg| line + " " + &arg)
+}
