@@ -28,17 +28,12 @@ mod printing;
 mod reading;
 mod services;
 mod shells;
-<<<<<<< HEAD
 mod stores;
 mod system;
-mod toolchains;
-mod unknown;
-mod wiping;
-=======
 mod task_runners;
 mod toolchains;
 pub mod unknown;
->>>>>>> e993b58 (Read package scripts, makefiles, justfiles and other task lists)
+mod wiping;
 mod wrappers;
 
 use once_cell::sync::Lazy;
@@ -64,23 +59,19 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Finding files", find::PROGRAMS),
     ("Frameworks and migrations", frameworks::PROGRAMS),
     ("Infrastructure", infrastructure::PROGRAMS),
+    ("JavaScript packages", node_packages::PROGRAMS),
     ("Line filters", lines::PROGRAMS),
     ("Mirroring", mirroring::PROGRAMS),
     ("Network clients", network::PROGRAMS),
     ("Object storage", buckets::PROGRAMS),
+    ("Other packages and environments", packages::PROGRAMS),
     ("Printing", printing::PROGRAMS),
-<<<<<<< HEAD
     ("Reading", reading::PROGRAMS),
     ("Shells", shells::PROGRAMS),
     ("System", system::PROGRAMS),
+    ("Task runners", task_runners::PROGRAMS),
     ("The guard itself", guard::PROGRAMS),
     ("Toolchains", toolchains::PROGRAMS),
-=======
-    ("JavaScript packages", node_packages::PROGRAMS),
-    ("Other packages and environments", packages::PROGRAMS),
-    ("Shells", shells::PROGRAMS),
-    ("Task runners", task_runners::PROGRAMS),
->>>>>>> e993b58 (Read package scripts, makefiles, justfiles and other task lists)
     ("Wrappers", wrappers::PROGRAMS),
     ("git", git::PROGRAMS),
 ];
