@@ -22,7 +22,7 @@ async function assertGuarded(box) {
   const { steps } = await box.play([bash('rm draft.txt'), bash('ls')]);
   assert.match(steps[0].result, /^Error: dsh-guard denied.*draft\.txt/);
   assert.match(steps[1].result, /^draft\.txt/);
-  const [, cli] = steps[0].result.match(/^'?(.*?)'? allow /m);
+  const [, cli] = steps[0].result.match(/^'?(\/.*?)'? allow /m);
   assert.ok(cli.startsWith(box.dshHome));
   succeeded(`${cli} doctor`, await box.run(cli, ['doctor']));
 }

@@ -11,7 +11,7 @@ const HOME: &str = "/dsh-guard-selftest/home";
 
 /// A command, its action, and the rule or else the layer that must give it.
 const CHECKS: [(&str, Action, &str); 12] = [
-    ("rm -r -f /", Block, "rm-root"),
+    ("rm -r -f ~", Block, "rm-rf-home-root"),
     ("sudo mkfs.ext4 /dev/sdb1", Block, "mkfs"),
     ("git -C app push --force origin main", Block, "git-force-push"),
     ("git reset --hard", Escalate, "git-reset-hard"),
