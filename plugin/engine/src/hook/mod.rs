@@ -58,7 +58,7 @@ impl Hook {
         if !pipeline.judges(&call) {
             return reply;
         }
-        with_stored(&pipeline.config().places.state, &call.session.id, |session| {
+        with_stored(&pipeline.config().places.state, &call.session.id, &call.id, |session| {
             if moment == Moment::Before {
                 let patience = Patience::Full { credential: Some(&Credential::default()), cancel: &Cancel::default() };
                 reply = pipeline.before_call(session, &call, patience);

@@ -25,7 +25,10 @@ pub struct Site<'a> {
 
 impl Judge {
     pub fn site<'a>(&'a self, request: &'a Request<'a>) -> Site<'a> {
-        let projects = self.projects.around(&request.workspace, &request.cwd);
+        let projects = match self.host {
+            Host::Terminal => self.projects.just_around(&request.cwd),
+            _ => self.projects.around(&request.workspace, &request.cwd),
+        };
         let mut site = Site { judge: self, request, projects, patterns: Cow::Borrowed(&self.patterns) };
         if site.projects.iter().any(|project| !project.policy.precious.is_empty()) {
             site.patterns = Cow::Owned(Policy::patterns(site.policies().into_iter()));

@@ -1,8 +1,8 @@
 //! Session state on disk, under `sessions/` in the state folder.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -30,13 +30,21 @@ pub fn digest(text: &str) -> String {
 
 /// `None` for a file that is absent or damaged: a session that remembers nothing is only stopped more often.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_BYTES)?;
-    let stored: Versioned<T> = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+    path.metadata().ok().filter(is_readable)?;
+    decode(&fs::read(path).ok()?)
+}
+
+pub fn is_readable(metadata: &fs::Metadata) -> bool {
+    metadata.is_file() && metadata.len() <= MAX_BYTES
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let stored: Versioned<T> = serde_json::from_slice(bytes).ok()?;
     (stored.version <= VERSION).then_some(stored.data)
 }
 
-pub fn write(path: &Path, data: &impl Serialize) -> io::Result<()> {
-    storage::replace(path, &serde_json::to_vec(&Versioned { version: VERSION, data })?)
+pub fn encode(data: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    serde_json::to_vec(&Versioned { version: VERSION, data })
 }
 
 /// Deletes the files of sessions that have not been heard of for a month.

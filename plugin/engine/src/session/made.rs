@@ -40,7 +40,9 @@ impl Made {
 
     pub fn save(&self) -> io::Result<()> {
         match &self.file {
-            Some(path) if self.unsaved.swap(false, Ordering::AcqRel) => file::write(path, &self.in_memory()),
+            Some(path) if self.unsaved.swap(false, Ordering::AcqRel) => {
+                storage::replace(path, &file::encode(&self.in_memory())?)
+            }
             _ => Ok(()),
         }
     }
