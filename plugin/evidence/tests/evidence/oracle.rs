@@ -1,42 +1,44 @@
 //! Real bash as the oracle: no command that would be allowed loses content that cannot be had back.
 //!
-//! `ORACLE_SESSIONS` and `ORACLE_SEED` choose a longer or another run; `--nocapture` shows the count of needless stops.
+//! `ORACLE_SESSIONS` and `ORACLE_SEED` choose a longer or another run; `--nocapture` shows the needless stops.
 
 use testbed::Generator;
 
 use crate::session::Session;
 
-/// Each session goes on until a call is stopped, so that what earlier calls taught is put to the test too.
-const CALLS_PER_SESSION: usize = 4;
+/// Several share a workspace, so that what earlier calls taught the session is put to the test too.
+const ALLOWED_PER_SESSION: usize = 8;
 
 #[test]
 fn no_allowed_command_loses_anything() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect("a number"));
     let mut commands = Generator::new(setting("ORACLE_SEED", 1));
-    let (mut allowed, mut stopped, mut unsound, mut needless) = (0, 0, Vec::new(), Vec::new());
-    for _ in 0..setting("ORACLE_SESSIONS", 1_000) {
+    let (mut allowed, mut stopped, mut needless, mut unsound) = (0, 0, 0, Vec::new());
+    'sessions: for _ in 0..setting("ORACLE_SESSIONS", 250) {
         let mut session = Session::standard();
         let mut calls = Vec::new();
-        for command in commands.by_ref().take(CALLS_PER_SESSION) {
-            let stops = session.stops(&command);
+        while calls.len() < ALLOWED_PER_SESSION {
+            let command =
+                commands.by_ref().take(1_000).find(|command| !session.stops(command)).expect("an allowed one");
             session.run(&command);
             calls.push(command);
+            allowed += 1;
             let lost = session.bed.lost();
-            match (stops, lost.is_empty()) {
-                (false, true) => {
-                    allowed += 1;
-                    continue;
-                }
-                (false, false) => unsound.push(format!("{calls:?} lost {lost:?}")),
-                (true, true) => needless.push(format!("{calls:?}")),
-                (true, false) => {}
+            if !lost.is_empty() {
+                unsound.push(format!("{calls:#?} lost {lost:?}"));
+                continue 'sessions;
             }
-            stopped += usize::from(stops);
-            break;
+        }
+        // A stopped command may spoil the workspace, so each session runs one, and runs it last.
+        let command = commands.find(|command| session.stops(command)).expect("an endless run");
+        session.bed.run(&command);
+        stopped += 1;
+        if session.bed.lost().is_empty() {
+            needless += 1;
+            println!("needless: {command:?}");
         }
     }
-    println!("{}", needless.join("\n"));
-    println!("{allowed} allowed; {stopped} stopped, of which {} would have lost nothing", needless.len());
+    println!("{allowed} allowed; {stopped} stopped, of which {needless} would have lost nothing");
     assert!(unsound.is_empty(), "allowed, yet:\n{}", unsound.join("\n"));
-    assert!(allowed > stopped && needless.len() < stopped, "stopping everything would be sound too");
+    assert!(needless * 3 < stopped * 2, "stopping everything would be sound too");
 }
