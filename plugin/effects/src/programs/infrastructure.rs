@@ -49,6 +49,7 @@ pub const PROGRAMS: &[Program] = &[
         // To libvirt, `destroy` means to switch off.
         .working("destroy start shutdown reboot startvm")
         .reading("list dominfo showvminfo"),
+    custom("adb", android).examples(&[("adb -s pixel shell rm -r /sdcard/DCIM", "wipes remote device:/sdcard/DCIM")]),
     custom("ansible", ansible).examples(&[
         ("ansible web -m shell -a 'rm -r /srv/a'", "wipes remote web:/srv/a"),
         ("ansible web -m file -a 'path=/srv/a state=absent'", "wipes remote web:/srv/a"),
@@ -124,6 +125,15 @@ fn distribution(call: &mut Call) {
         [tool, rest @ ..] if among("kubectl helm helm3", tool) => {
             let rest = &rest[usize::from(rest.first().is_some_and(|first| first == "--"))..];
             call.forward(&[std::slice::from_ref(tool), rest].concat());
+        }
+        _ => services::play(call),
+    }
+}
+
+fn android(call: &mut Call) {
+    match Options::leading(call.args, "-s -t -H -P").1 {
+        [verb, command @ ..] if verb == "shell" => {
+            call.on_host("device", |machine| bash::run(machine, &Word::joined(command, " "), &[]));
         }
         _ => services::play(call),
     }

@@ -26,11 +26,11 @@ const WORKING_LAST: &str = "deploy build submit publish release comment review l
 /// Nouns that hold data.
 const HOLDS_DATA: &str = "db database table schema collection index indice keyspace dataset data volume disk bucket \
     snapshot backup cluster instance server droplet vm stack namespace tenant topic queue stream repo repository \
-    project account user everything storage vault";
+    project account user customer record artifact pool everything storage vault";
 /// Nouns that are settings, or that can be made again.
 const HOLDS_NONE: &str = "cache label tag tagging comment reaction assignee reviewer alias context config configuration \
     binding policy permission rule member membership role session lock extension plugin component invalidation alarm \
-    subscription webhook hook route ingress egress cdn endpoint profile variable assignment star starred invitation message password \
+    transient webhook hook route ingress egress cdn endpoint profile variable assignment star starred invitation message password \
     credential remote target trigger cors lifecycle protection";
 
 /// Options that take no value, so that the word after them may be a verb.
@@ -115,7 +115,17 @@ impl<'w> Intent<'w> {
 
 /// Whether an option speaks of loss.
 pub fn has_destructive_option(args: &[Word]) -> bool {
-    args.iter().filter(|arg| arg.starts_with("--")).filter_map(|flag| flag.split('=').next()).any(sounds_destructive)
+    args.iter().filter(|arg| arg.starts_with('-')).filter_map(|flag| flag.split('=').next()).any(sounds_destructive)
+}
+
+/// Whether the arguments take a database back to before its first migration.
+pub fn undoes_migrations(args: &[Word]) -> bool {
+    let words = args.iter().take(8).filter(|arg| arg.len() <= 32 && !arg.contains([' ', '.', '_']));
+    let terms: Vec<String> = words.flat_map(|word| terms_of(word)).collect();
+    let has = |any| terms.iter().any(|term| among(any, term));
+    let takes_all = has("rollback downgrade down revert undo") && has("all base zero 0");
+    let starts_afresh = has("fresh refresh reset") && has("migrate migration migrations");
+    (takes_all || starts_afresh) && !has("make create generate new test status")
 }
 
 pub fn is_setting(noun: &str) -> bool {
@@ -133,7 +143,7 @@ pub fn sounds_destructive(name: &str) -> bool {
 /// Whether the arguments ask only to be told what would happen.
 pub fn is_rehearsal(args: &[Word]) -> bool {
     const FLAGS: &str = "dry-run dryrun dryRun dry_run dry what-if whatif noop no-act simulate pretend preview-only \
-        dump-sql generate-cli-skeleton validate-only help";
+        dump-sql generate-cli-skeleton validate-only check help";
     args.iter().take_while(|arg| *arg != "--").any(|arg| {
         let (name, value) = arg.split_once('=').unwrap_or((arg, ""));
         name.starts_with('-') && among(FLAGS, name.trim_start_matches('-')) && !among("false none 0", value)

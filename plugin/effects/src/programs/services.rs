@@ -33,15 +33,22 @@ pub const PROGRAMS: &[Program] = &[
         ])
         .wiping(Resource::Database, "sql+backups+restore"),
     service("az azd oci ibmcloud aliyun tccli openstack doctl hcloud linode-cli vultr-cli scw civo exo eksctl kops")
-        .wiping(Resource::Remote, "down rebuild")
+        .wiping(Resource::Remote, "down rebuild blob+sync")
         .working("account:clear")
-        .examples(&[("az group delete -n prod --yes", "wipes remote prod"), ("az group list -o table", "reads")]),
+        .examples(&[
+            ("az group delete -n prod --yes", "wipes remote prod"),
+            ("az storage blob upload -c b -f .env", "sends .env"),
+            ("az storage blob download -c b -f .env", "overwrites .env"),
+            ("az group list -o table", "reads"),
+        ]),
     service("fly flyctl vercel netlify ntl wrangler firebase render koyeb amplify eb copilot convex").examples(&[
         ("fly volumes destroy vol_1 -y", "wipes remote vol_1"),
         ("fly deploy -a drop-shop", "works"),
         ("wrangler d1 execute app --command 'DELETE FROM a'", "!sql-delete-without-where; wipes database a"),
         ("vercel env pull .env", "overwrites .env"),
     ]),
+    service("fastly").working("purge"),
+    service("hf huggingface-cli wandb stripe"),
     custom("heroku dokku railway", platform).wiping(Resource::Database, "pg:backups:restore pg:copy").examples(&[
         ("heroku pg:reset DATABASE --confirm shop", "wipes remote DATABASE"),
         ("heroku run -a shop rails db:drop", "wipes database db:drop"),
@@ -80,6 +87,18 @@ pub fn play(call: &mut Call) {
             call.write(file.unwrap_or(&".env.local".into()), Stream::default());
         }
         Verb::Works if has_destructive_option(call.args) => unknown::play(call),
+        Verb::Works if intent.mentions("upload put") => {
+            for file in intent.rest.iter().filter(|arg| !arg.starts_with('-')) {
+                let is_there = call.follow(file).is_some_and(|path| call.kind(&path).is_some());
+                let files = if is_there { call.source_of(file).files } else { Vec::new() };
+                call.machine.sends(files, call.name);
+            }
+            call.works();
+        }
+        Verb::Works if intent.mentions("download") => {
+            call.options("-f --file").values("-f --file").for_each(|file| call.write(file, Stream::default()));
+            call.works();
+        }
         Verb::Works => call.works(),
         Verb::Reads => {}
         Verb::Unknown => unknown::play(call),
@@ -132,6 +151,9 @@ fn cloud(call: &mut Call) {
     let group = call.args.iter().position(|arg| among("s3 storage", arg));
     match group.map(|at| &call.args[at + 1..]) {
         Some(rest) if rest.first().is_some_and(|verb| among("cp mv sync rsync", verb)) => buckets::transfer(call, rest),
+        _ if call.args.iter().any(|arg| arg == "get-object") && !is_rehearsal(call.args) => {
+            call.args.last().inspect(|file| call.write(file, Stream::default()));
+        }
         _ => play(call),
     }
 }

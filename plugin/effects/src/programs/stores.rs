@@ -24,6 +24,7 @@ pub const PROGRAMS: &[Program] = &[
     custom("mongo mongosh", mongo).examples(&[
         ("mongosh app --eval 'db.dropDatabase()'", "unseen; wipes database db"),
         ("mongosh <<'EOF'\nuse app\ndb.users.deleteMany({})\nEOF", "unseen; wipes database db.users"),
+        ("mongosh --eval 'db.runCommand({drop: \"a\"})'", "unseen; wipes database db"),
         ("mongosh --eval 'db.users.deleteMany({id: 1})'", "unseen"),
         ("mongosh --eval 'db.log.find({what: \"db.users.drop()\"}).limit(3)'", "reads"),
     ]),
@@ -38,6 +39,7 @@ pub const PROGRAMS: &[Program] = &[
     works("kafka-consumer-groups kafka-consumer-groups.sh").wiping(Database, "--delete --reset-offsets+--execute"),
     custom("etcdctl", etcd)
         .examples(&[("etcdctl del '' --prefix", "wipes database etcd"), ("etcdctl del /locks/job", "unseen")]),
+    service("hdfs hadoop ceph rbd").wiping(Database, "-rm -rmr -format -expunge"),
     service("nodetool").wiping(Database, "clearsnapshot"),
     service("celery rq").wiping(Database, "purge empty"),
     service("rabbitmqctl rabbitmqadmin nats rpk kcl pulsar-admin consul influxctl neo4j-admin solr curator_cli cbt")
@@ -49,13 +51,17 @@ pub const PROGRAMS: &[Program] = &[
 fn redis(call: &mut Call) {
     let valued = "-h -p -a -u -n -s -r -i -d --user --pass --pattern --cacert --cert --key --rdb --eval";
     let (options, command) = Options::leading(call.args, valued);
-    if options.has("--eval --rdb --cluster") {
-        return super::unknown::play(call);
+    if options.has("--eval --rdb") {
+        return call.unseen();
     }
     // With its variable unset, `-u $URL FLUSHALL` leaves the command as the option's value.
     let is_flush = |word: &&Word| word.to_ascii_lowercase().starts_with("flush");
-    let command =
-        call.args.last().filter(|_| command.is_empty()).filter(is_flush).map_or(command, std::slice::from_ref);
+    let command = call
+        .args
+        .last()
+        .filter(|_| command.is_empty() || options.has("--cluster"))
+        .filter(is_flush)
+        .map_or(command, std::slice::from_ref);
     if !command.is_empty() {
         return redis_command(call, &command.iter().map(|word| &**word).collect::<Vec<_>>());
     }
@@ -134,7 +140,15 @@ impl<'a> Visit<'a> for MongoCalls<'_> {
             Some(Argument::ObjectExpression(filter)) => filter.properties.is_empty(),
             first => first.is_none(),
         };
-        let name = name.unwrap_or_default();
+        let name = match (name.unwrap_or_default(), call.arguments.first()) {
+            // A command is named by its first key.
+            ("runCommand" | "adminCommand", Some(Argument::ObjectExpression(command))) => {
+                let first = command.properties.first().and_then(|first| first.as_property());
+                first.and_then(|first| first.key.static_name()).unwrap_or_default()
+            }
+            (name, _) => name.into(),
+        };
+        let name = &*name;
         self.only_read &= among(READING, name);
         if among("drop dropDatabase", name) || (takes_all && among("deleteMany remove updateMany", name)) {
             self.wiped.extend(member.map(|member| oxc_span::GetSpan::span(member.object()).source_text(self.script)));

@@ -23,7 +23,7 @@ pub const PROGRAMS: &[Program] = &[
         ("systemctl restart ssh", "works"),
         ("systemctl --user status app", "reads"),
     ]),
-    works("service launchctl supervisorctl rc-service ldconfig update-alternatives update-ca-certificates"),
+    works("service launchctl supervisorctl purge rc-service ldconfig update-alternatives update-ca-certificates"),
     reads("journalctl"),
     custom("crontab", crontab).examples(&[
         ("crontab -r", "wipes system crontab"),

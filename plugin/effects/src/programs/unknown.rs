@@ -1,9 +1,9 @@
 //! Programs, and verbs of programs, that no entry describes. They are never settled, and their words may be a sign of harm.
 
 use super::entry::print_filtered;
-use super::intent::{Intent, Verb, has_destructive_option, is_rehearsal, sounds_destructive};
+use super::intent::{Intent, Verb, has_destructive_option, is_rehearsal, sounds_destructive, undoes_migrations};
 use crate::machine::Call;
-use crate::word::Word;
+use crate::word::{Word, among};
 
 /// Further along, a word is more likely a name or a message than a verb.
 const VERB_REACH: usize = 3;
@@ -20,15 +20,21 @@ pub fn play(call: &mut Call) {
 
 fn shows_harm(name: &str, args: &[Word]) -> bool {
     let intent = Intent::of(args, VERB_REACH);
-    let takes_all = || intent.mentions("delete reset") && intent.rest.iter().any(|arg| arg == "--all");
     let is_harmful = match intent.verb {
-        Verb::Destroys => !intent.is_about_settings(),
-        Verb::Removes if intent.is_about_settings() => false,
-        Verb::Removes if intent.is_about_data() || takes_all() => true,
+        Verb::Destroys | Verb::Removes if intent.is_about_settings() => false,
+        Verb::Destroys => true,
+        Verb::Removes if intent.is_about_data() || is_sweeping(&intent) => true,
         Verb::Reads => false,
-        _ => sounds_destructive(name) || has_destructive_option(args),
+        _ => sounds_destructive(name) || has_destructive_option(args) || undoes_migrations(args),
     };
     is_harmful && !is_rehearsal(args)
+}
+
+/// Whether a removal takes many things or a remote one, or skips the question that its program would ask.
+fn is_sweeping(intent: &Intent) -> bool {
+    let has = |any| intent.rest.iter().any(|arg| among(any, arg));
+    (intent.mentions("delete rm") && (has("-r -rf --recursive") || intent.rest.iter().any(|arg| arg.contains("://"))))
+        || (intent.mentions("delete reset") && has("--all -y --yes --confirm"))
 }
 
 #[cfg(test)]
@@ -44,6 +50,9 @@ mod tests {
             ("acme db:reset", "unseen; unknown"),
             ("acme delete --all", "unseen; unknown"),
             ("acme migrate --drop-tables", "unseen; unknown"),
+            ("acme delete shop --yes", "unseen; unknown"),
+            ("acme migrate:fresh", "unseen; unknown"),
+            ("acme db downgrade base", "unseen; unknown"),
             ("./reset-db", "unseen; unknown"),
         ]);
     }
