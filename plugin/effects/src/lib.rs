@@ -1,6 +1,7 @@
 //! Command text in, what it would do out. Runs nothing, and reads the disk only through [`Disk`].
 
 mod bash;
+mod cmd;
 mod context;
 mod credential;
 mod disk;
@@ -13,10 +14,12 @@ mod names;
 mod options;
 mod path;
 mod pattern;
+mod powershell;
 mod programs;
 mod sql;
 mod stream;
 mod tasks;
+mod windows;
 mod word;
 
 pub use context::{Context, Language, Shell};
@@ -37,7 +40,7 @@ pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn 
     match language {
         _ if text.len() > Limit::Size.value() => machine.exceed(Limit::Size),
         Language::Bash => bash::analyse(&mut machine, text),
-        Language::PowerShell => machine.runs_unseen("pwsh"),
+        Language::PowerShell => powershell::run(&mut machine, &text.into()),
         Language::TypeScript => machine.runs_unseen("run_code"),
     }
     machine.finish()
@@ -48,5 +51,8 @@ pub fn known_programs() -> impl Iterator<Item = (&'static str, Vec<&'static str>
     let names = |programs: &'static [programs::entry::Program]| {
         programs.iter().flat_map(|program| program.names.split_ascii_whitespace())
     };
-    programs::FAMILIES.iter().map(move |(title, programs)| (*title, names(programs).collect()))
+    programs::FAMILIES
+        .iter()
+        .map(move |(title, programs)| (*title, names(programs).collect()))
+        .chain(powershell::known_cmdlets())
 }

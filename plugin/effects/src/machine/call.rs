@@ -76,6 +76,12 @@ impl Machine<'_> {
 
     /// Lists `words` among the commands, and charges the effects of `body` to it. `None` past a limit.
     pub fn as_command<T>(&mut self, words: &[Word], body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let index = self.list_command(words);
+        self.with(|frame| &mut frame.command, Some(index), |machine| machine.deeper(body))
+    }
+
+    /// Lists `words` among the commands, and returns their index.
+    pub fn list_command(&mut self, words: &[Word]) -> usize {
         self.spend_bytes(words.iter().map(|word| word.len() + size_of::<String>()).sum());
         let cwd = self.world.cwd.clone().filter(|_| self.frame.host.is_none());
         let command =
@@ -83,8 +89,7 @@ impl Machine<'_> {
         if self.analysis.commands.last() != Some(&command) {
             self.analysis.commands.push(command);
         }
-        let index = self.analysis.commands.len() - 1;
-        self.with(|frame| &mut frame.command, Some(index), |machine| machine.deeper(body))
+        self.analysis.commands.len() - 1
     }
 
     /// The text of a script file that is about to run. Where it cannot be read, that is recorded as unseen code.

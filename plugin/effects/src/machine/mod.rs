@@ -72,7 +72,9 @@ pub struct Frame {
     /// The tasks that are running.
     pub tasks: Vec<Rc<str>>,
     pub depth: usize,
-    command: Option<usize>,
+    /// Levels of syntax, in a language whose blocks call each other without a command.
+    pub levels: usize,
+    pub command: Option<usize>,
     /// In a new container, what the command destroys there.
     destroyed: Option<Rc<RefCell<Vec<(AbsPath, Destruction)>>>>,
 }

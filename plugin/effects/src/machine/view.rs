@@ -45,6 +45,7 @@ impl Machine<'_> {
             [b'/', ..] => {
                 Some(match cwd.and_then(|cwd| Some((cwd, text.strip_prefix(cwd.as_str())?.strip_prefix('/')?))) {
                     Some((cwd, rest)) => (cwd.clone(), rest.trim_start_matches('/')),
+                    None if self.context.home.as_str().starts_with('/') => (AbsPath::root(), text),
                     None => (cwd.map_or_else(AbsPath::root, |cwd| cwd.join("/")), text),
                 })
             }

@@ -4,6 +4,7 @@ pub mod entry;
 pub mod git;
 #[cfg(test)]
 pub mod sample;
+pub mod windows;
 
 mod archives;
 mod buckets;
@@ -72,6 +73,9 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Task runners", task_runners::PROGRAMS),
     ("The guard itself", guard::PROGRAMS),
     ("Toolchains", toolchains::PROGRAMS),
+    ("Windows: copying", windows::COPYING),
+    ("Windows: shells", windows::SHELLS),
+    ("Windows: the system", windows::SYSTEM),
     ("Wrappers", wrappers::PROGRAMS),
     ("git", git::PROGRAMS),
 ];
@@ -129,7 +133,7 @@ fn plain_name(program: &str) -> String {
 }
 
 /// Whether a path leads to the well-known program of that name, and not to a project's own `./test` or `bin/install`.
-fn is_installed(program: &str) -> bool {
+pub fn is_installed(program: &str) -> bool {
     const LAUNCHERS: &str = "dsh-guard guard.mjs gradlew gradlew.bat mvnw configure rails rake bundle rspec rubocop console artisan manage.py phpunit sail";
     let Some((folder, name)) = program.rsplit_once('/') else { return true };
     let is_tool_folder = among("bin sbin .bin Scripts shims System32", base_name(folder));

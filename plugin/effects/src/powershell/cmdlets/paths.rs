@@ -1,0 +1,323 @@
+//! Cmdlets that find, test and build paths, or move among folders.
+
+use super::Nature::{Reads, Steers};
+use super::{Cmdlet, cmdlet};
+use crate::Kind;
+use crate::machine::Status;
+use crate::powershell::binding::Bound;
+use crate::powershell::operators::any;
+use crate::powershell::runspace::Runspace;
+use crate::powershell::value::{Value, part_of};
+use crate::windows::{self, Listing, has_wildcard, is_out_of_sight, split_extension, split_path};
+use crate::word::{UNKNOWN, Word, among};
+
+/// Holds the location while it is on a drive that is not of files, such as the registry.
+const OTHER_LOCATION: &str = "location:";
+
+pub const CMDLETS: &[Cmdlet] = &[
+    cmdlet(
+        Reads,
+        "get-childitem gci ls dir",
+        "Path@ Filter@ LiteralPath|PSPath|LP Include Exclude Recurse|s|r! Depth Force! Name! Attributes \
+         FollowSymlink! Directory|ad! File|af! Hidden|ah|h! ReadOnly|ar! System|as!",
+        list,
+    )
+    .examples(&[
+        ("Get-ChildItem -Recurse | Select-String TODO", "reads"),
+        ("gci -Recurse -Include *.pyc, *.log | Remove-Item", "deletes debug.log; deletes src/main.pyc"),
+        ("gci *.PYC -r | ri", "deletes src/main.pyc"),
+        ("gci app.db -Recurse | ri", "deletes data/app.db"),
+        ("gci src -File -Exclude *.py | ri", "deletes src/main.pyc"),
+        ("gci ~ | ri -Recurse", "!ps-remove-item-user-profile; deletes ~/Documents; deletes ~/app"),
+        ("gci D:\\ | ri -Recurse", "!ps-remove-item-drive-root; unknown"),
+        ("gci D:\\ -Recurse -Filter *.tmp | ri", "works"),
+    ]),
+    cmdlet(
+        Reads,
+        "get-item gi resolve-path rvpa convert-path cvpa",
+        "Path@ LiteralPath|PSPath|LP Filter Include Exclude Force! Relative!",
+        get,
+    )
+    .examples(&[
+        ("(Get-Item notes.md).Delete()", "deletes notes.md"),
+        ("ri -r \"$(Resolve-Path absent)\\*\"", "?ps-remove-item-drive-root; unknown"),
+    ]),
+    cmdlet(
+        Reads,
+        "test-path",
+        "Path@ LiteralPath|PSPath|LP Filter Include Exclude PathType|Type IsValid! OlderThan NewerThan",
+        test,
+    )
+    .examples(&[
+        ("if (-not (Test-Path .env)) { Copy-Item README.md .env }", "reads"),
+        ("if (Test-Path data -PathType Container) { ri data -r }", "deletes data"),
+    ]),
+    cmdlet(Reads, "join-path", "Path|PSPath@ ChildPath@ AdditionalChildPath@ Resolve!", join_all).examples(&[
+        ("ri (Join-Path $HOME Documents thesis.odt)", "deletes ~/Documents/thesis.odt"),
+        ("ri (Join-Path $unset *) -r", "reads"),
+    ]),
+    cmdlet(
+        Reads,
+        "split-path",
+        "Path@ LiteralPath|PSPath|LP Parent! Leaf! LeafBase! Extension! Qualifier! NoQualifier! Resolve! IsAbsolute!",
+        split,
+    )
+    .examples(&[("ri (Split-Path data\\app.db) -r", "deletes data")]),
+    cmdlet(Reads, "get-location gl pwd", "", |shell, _| shell.yields(shell.location())),
+    cmdlet(
+        Steers,
+        "set-location sl cd chdir cd.. cd\\",
+        "Path@ LiteralPath|PSPath|LP PassThru! StackName",
+        change_location,
+    )
+    .examples(&[
+        ("cd BUILD; ri *", "deletes build/out.bin"),
+        ("cd absent; ri *.md", "deletes README.md; deletes notes.md"),
+        ("cd absent -ErrorAction Stop; ri *.md", "reads"),
+        ("cd absent && ri *.md", "reads"),
+        ("cd C:\\; ri * -r", "!ps-remove-item-drive-root; unknown"),
+        ("cd HKCU:\\Software; ri Acme", "!ps-remove-item-registry"),
+    ]),
+    cmdlet(Steers, "push-location pushd", "Path@ LiteralPath|PSPath|LP PassThru! StackName", push_location)
+        .examples(&[("pushd build; popd; ri notes.md", "deletes notes.md")]),
+    cmdlet(Steers, "pop-location popd", "", |shell, _| {
+        if let Some(folder) = shell.world.scope_mut().folder_stack.pop() {
+            shell.world.cwd = folder;
+            shell.set(&format!("global:{OTHER_LOCATION}"), Value::Null);
+        }
+    }),
+];
+
+/// What a path given to a cmdlet names.
+pub enum Place {
+    Files(Word),
+    /// The drive's lower-case name, and the whole path.
+    Other(String, Word),
+}
+
+/// The places in `-LiteralPath`, `-Path` or the pipeline, with any wildcards still in them.
+pub fn places(shell: &Runspace, call: &Bound) -> Vec<Place> {
+    let given = call.get("LiteralPath").map_or_else(|| call.or_piped("Path"), Value::items);
+    places_of(shell, given)
+}
+
+pub fn places_of(shell: &Runspace, values: &[Value]) -> Vec<Place> {
+    let place = |value: &Value| match value {
+        Value::Item(path) => vec![Place::Files(path.clone())],
+        Value::Table(_) if let Some(path) = value.field("path") => places_of(shell, path.items()),
+        _ => value.words().iter().filter(|typed| !typed.is_empty()).map(|typed| place_of(shell, typed)).collect(),
+    };
+    values.iter().flat_map(place).collect()
+}
+
+pub fn place_of(shell: &Runspace, typed: &Word) -> Place {
+    let drive = typed.split_once(':').map(|(drive, _)| drive.rsplit('\\').next().unwrap_or(drive).to_lowercase());
+    let is_other = |drive: &String| {
+        drive.len() > 1 && drive.chars().all(char::is_alphanumeric) && !among("temp filesystem", drive)
+    };
+    match (drive, shell.stored(OTHER_LOCATION)) {
+        (Some(drive), _) if is_other(&drive) => Place::Other(drive, typed.clone()),
+        (None, Some(Value::Text(location))) if !typed.starts_with(['/', '\\', '~']) => {
+            place_of(shell, &join(location, typed))
+        }
+        _ => Place::Files(shell.path(typed)),
+    }
+}
+
+/// The choice that `-Filter`, `-Include`, `-Exclude`, `-Recurse` and `-Force` make.
+pub fn listing_of(call: &Bound) -> Listing {
+    let depth = call.get("Depth").and_then(Value::number).map(|depth| depth as usize);
+    Listing {
+        kind: [("Directory", Kind::Dir), ("File", Kind::File)].into_iter().find(|is| call.flag(is.0)).map(|is| is.1),
+        depth: depth.unwrap_or(if call.flag("Recurse") || call.has("Depth") { usize::MAX } else { 0 }),
+        hidden: call.flag("Force") || call.flag("Hidden"),
+        filter: call.word("Filter"),
+        include: call.words("Include"),
+        exclude: call.words("Exclude"),
+        pruned: Vec::new(),
+    }
+}
+
+pub fn expand(shell: &mut Runspace, call: &Bound, path: Word) -> Vec<Word> {
+    if call.has("LiteralPath") { vec![path] } else { windows::matches(shell, &path, call.flag("Force")) }
+}
+
+/// The files and folders that a call names.
+pub fn files(shell: &mut Runspace, call: &Bound) -> Vec<Word> {
+    let mut found = Vec::new();
+    for place in places(shell, call) {
+        if let Place::Files(path) = place {
+            found.extend(expand(shell, call, path));
+        }
+    }
+    listing_of(call).among(shell, found)
+}
+
+fn list(shell: &mut Runspace, call: &Bound) {
+    if !shell.is_heard() {
+        return;
+    }
+    let is_named = call.has("Path") || call.has("LiteralPath") || call.input.items.is_some();
+    let places = places(shell, call);
+    for place in if places.is_empty() && (!is_named || call.get("Path") == Some(&Value::Null)) {
+        vec![place_of(shell, &".".into())]
+    } else {
+        places
+    } {
+        let path = match place {
+            Place::Files(path) => path,
+            Place::Other(_, path) => return shell.yields(join(&path, &Word::unknown()).into()),
+        };
+        let (mut listing, (folder, leaf)) = (listing_of(call), split_path(&path));
+        // With `-Recurse`, a last part that is no folder is a name to look for at every level.
+        let searches = listing.depth > 0
+            && !has_wildcard(folder)
+            && !shell.is_dir(&path)
+            && (has_wildcard(leaf) || windows::exists(shell, &path) == Some(false));
+        let found = if searches {
+            if listing.filter.is_none() {
+                listing.filter = Some(leaf.into())
+            } else {
+                listing.include.push(leaf.into())
+            }
+            listing.below(shell, &path.with_text(folder))
+        } else {
+            entries(shell, call, &listing, &path)
+        };
+        let named = |entry: Word| {
+            part_of(&entry, entry.strip_prefix(&format!("{}/", path.text)).unwrap_or(split_path(&entry).1))
+        };
+        shell.yields(Value::list(
+            found.into_iter().map(|entry| if call.flag("Name") { named(entry) } else { Value::Item(entry) }).collect(),
+        ));
+    }
+}
+
+fn entries(shell: &mut Runspace, call: &Bound, listing: &Listing, path: &Word) -> Vec<Word> {
+    let mut found = Vec::new();
+    for matched in expand(shell, call, path.clone()) {
+        let may_be_folder = shell.is_dir(&matched) || windows::exists(shell, &matched).is_none();
+        if may_be_folder && (listing.depth > 0 || !has_wildcard(path)) {
+            found.extend(listing.below(shell, &matched));
+        } else if windows::exists(shell, &matched) != Some(false) {
+            found.extend(listing.among(shell, vec![matched]));
+        }
+    }
+    found
+}
+
+fn get(shell: &mut Runspace, call: &Bound) {
+    for place in places(shell, call) {
+        match place {
+            Place::Other(_, path) => shell.yields(Value::Objects(path.to_lowercase().into())),
+            Place::Files(path) if !has_wildcard(&path) && windows::exists(shell, &path) == Some(false) => {
+                shell.status = Status::Failure
+            }
+            Place::Files(_) => {}
+        }
+    }
+    if shell.is_heard() {
+        let found = files(shell, call).into_iter().filter(|path| windows::exists(shell, path) != Some(false));
+        let found = Value::list(found.map(Value::Item).collect());
+        shell.yields(found);
+    }
+}
+
+fn test(shell: &mut Runspace, call: &Bound) {
+    if !shell.is_heard() {
+        return;
+    }
+    let kind = call.setting("PathType");
+    for place in places(shell, call) {
+        let holds = match place {
+            Place::Files(path) if !call.has("OlderThan") && !call.has("NewerThan") && !call.has("IsValid") => {
+                let found = expand(shell, call, path);
+                let fits = |path: &Word| !kind.starts_with(['c', 'l']) || shell.is_dir(path) == kind.starts_with('c');
+                let holds =
+                    any(found.iter().map(|path| windows::exists(shell, path).map(|exists| exists && fits(path))));
+                holds.filter(|holds| *holds || !shell.world.unseen_writes)
+            }
+            _ => None,
+        };
+        shell.yields(holds.into());
+    }
+}
+
+pub fn join(folder: &Word, child: &Word) -> Word {
+    let (folder, child) = (
+        folder.with_text(folder.trim_end_matches(['/', '\\'])),
+        child.with_text(child.trim_start_matches(['/', '\\'])),
+    );
+    Word::joined([&folder, &child], "\\")
+}
+
+fn join_all(shell: &mut Runspace, call: &Bound) {
+    let more = call.get("AdditionalChildPath").into_iter().chain(&call.rest).flat_map(Value::words);
+    let children: Vec<Word> = call.word("ChildPath").into_iter().chain(more).collect();
+    let folders: Vec<Word> =
+        call.or_piped("Path").iter().flat_map(Value::words).filter(|folder| !folder.is_empty()).collect();
+    if folders.is_empty() {
+        shell.status = Status::Failure;
+    }
+    for folder in folders {
+        shell.yields(children.iter().fold(folder, |path, child| join(&path, child)).into());
+    }
+}
+
+fn split(shell: &mut Runspace, call: &Bound) {
+    let given = call.get("LiteralPath").map_or_else(|| call.or_piped("Path"), Value::items);
+    for path in given.iter().flat_map(Value::words) {
+        let (folder, leaf) = split_path(&path);
+        let (stem, extension) = split_extension(leaf);
+        let unknown = UNKNOWN.to_string();
+        let choices = [
+            ("Leaf", leaf),
+            ("LeafBase", stem),
+            ("Extension", extension),
+            ("Qualifier", &unknown),
+            ("NoQualifier", &unknown),
+            ("IsAbsolute", &unknown),
+        ];
+        shell.yields(part_of(
+            &path,
+            choices.into_iter().find(|choice| call.flag(choice.0)).map_or(folder, |choice| choice.1),
+        ));
+    }
+}
+
+fn change_location(shell: &mut Runspace, call: &Bound) {
+    let default = match call.name {
+        "cd.." => Some(".."),
+        "cd\\" => Some("\\"),
+        _ => (call.named.is_empty() && call.input.items.is_none()).then_some("~"),
+    };
+    // cmd.exe's `cd /d FOLDER` fails here.
+    let place = default.map(|typed| place_of(shell, &typed.into())).or_else(|| places(shell, call).pop());
+    let (folder, other) = match place.filter(|_| call.rest.is_empty()) {
+        Some(Place::Other(_, path)) => (None, path.into()),
+        Some(Place::Files(_)) if among("- +", &call.setting("Path")) => (Some(Word::unknown()), Value::Null),
+        Some(Place::Files(path)) => match windows::matches(shell, &path, true).pop() {
+            Some(path) if shell.is_dir(&path) || is_out_of_sight(shell, &path) || !path.is_known() => {
+                (Some(path), Value::Null)
+            }
+            // A program may have made the folder. If not, and the script goes on, it does so here: the worse case.
+            _ if shell.world.unseen_writes && shell.stops_on_error(call) => (Some(path), Value::Null),
+            _ => return shell.status = Status::Failure,
+        },
+        None => return shell.status = Status::Failure,
+    };
+    shell.set(&format!("global:{OTHER_LOCATION}"), other);
+    if let Some(folder) = folder {
+        shell.change_dir(&if folder.starts_with("//") { Word::unknown() } else { folder });
+    }
+}
+
+fn push_location(shell: &mut Runspace, call: &Bound) {
+    let here = shell.world.cwd.clone();
+    if call.has("Path") || call.has("LiteralPath") || call.input.items.is_some() {
+        change_location(shell, call);
+    }
+    if shell.status != Status::Failure {
+        shell.world.scope_mut().folder_stack.push(here);
+    }
+}

@@ -1,0 +1,56 @@
+//! Cmdlets that download and upload.
+
+use super::Nature::Changes;
+use super::{Cmdlet, cmdlet};
+use crate::machine::Status;
+use crate::powershell::binding::Bound;
+use crate::powershell::runspace::Runspace;
+use crate::powershell::value::{Value, source_of};
+use crate::stream::Stream;
+use crate::windows;
+use crate::word::{Source, among};
+
+pub const CMDLETS: &[Cmdlet] = &[cmdlet(
+    Changes,
+    "invoke-webrequest iwr invoke-restmethod irm curl wget start-bitstransfer",
+    "Uri|Source@ OutFile|Destination@ Method|CustomMethod Body Form InFile Headers ContentType UserAgent Credential \
+     Token Authentication TimeoutSec Proxy WebSession SessionVariable|SV MaximumRedirection MaximumRetryCount \
+     RetryIntervalSec ResponseHeadersVariable StatusCodeVariable UseBasicParsing! Resume! PassThru!",
+    request,
+)
+.examples(&[
+    ("Invoke-RestMethod https://example.com/a?b=1#c | ConvertTo-Json", "works"),
+    ("iwr https://example.com -OutFile notes.md", "overwrites notes.md"),
+    ("irm https://example.com -Method Post -Body (gc .env -Raw)", "sends .env"),
+    ("irm https://example.com/users/1 -Method Delete", "unknown"),
+])];
+
+fn request(shell: &mut Runspace, call: &Bound) {
+    let address = call.word("Uri").unwrap_or_default();
+    let mut sent = source_of(call.or_piped("Body").iter().chain(call.get("Form")));
+    let attached = match call.get("Form") {
+        Some(Value::Table(fields)) => {
+            fields.iter().map(|(_, value)| value).filter(|value| matches!(value, Value::Item(_))).collect()
+        }
+        _ => Vec::new(),
+    };
+    for file in attached.into_iter().chain(call.get("InFile")) {
+        sent.add(&shell.source_of(&shell.path(&file.word())));
+    }
+    let host = address.split("://").last().and_then(|rest| rest.split([':', '/']).next()).unwrap_or_default();
+    if !among("localhost 127.0.0.1", host) {
+        shell.sends(sent.files, &address);
+        if call.setting("Method") == "delete" {
+            shell.destroys_unknown(&address);
+        }
+    }
+    let download = Source { downloaded: true, ..Source::default() };
+    if let Some(file) = call.word("OutFile") {
+        let file = shell.path(&file);
+        let write = if call.flag("Resume") { windows::append } else { windows::write };
+        write(shell, &file, Stream::unknown(download.clone()));
+    }
+    shell.emit(crate::Effect::Works);
+    shell.status = Status::Either;
+    shell.yields(Value::made_from(download));
+}

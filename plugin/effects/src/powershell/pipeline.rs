@@ -1,0 +1,256 @@
+//! Pipelines: each command's arguments, its redirections, and what its name stands for.
+
+use std::mem;
+
+use super::binding::{Bound, Given, Input, bind};
+use super::cmdlets::{self, Cmdlet, Nature};
+use super::runspace::Runspace;
+use super::screen::stage_only_reads;
+use super::syntax::{Argument, Exit, Node, Role, Stage};
+use super::value::{Value, source_of, stream_of};
+use crate::machine::Status;
+use crate::stream::Stream;
+use crate::word::{Word, among};
+use crate::{Hazard, windows};
+
+impl Runspace<'_, '_> {
+    /// Runs each stage to its end before the next, which has the same effects as streaming.
+    pub fn pipeline(&mut self, stages: &[Stage]) {
+        let last_to_act = stages.iter().rposition(|stage| !stage_only_reads(self, stage));
+        let mut input = Input::default();
+        for (index, stage) in stages.iter().enumerate() {
+            if !self.live || !self.step() {
+                return;
+            }
+            let targets: Vec<Value> = stage.redirects.iter().map(|redirect| self.evaluate(&redirect.target)).collect();
+            let is_saved =
+                stage.redirects.iter().zip(&targets).any(|(to, file)| to.takes_output && *file != Value::Null);
+            let heard = self.is_heard() || is_saved || last_to_act.is_some_and(|last| last > index);
+            self.opened = Default::default();
+            let mut output = self.gather(heard, |shell| shell.stage(stage, &input));
+            input.source.add(&source_of(&output).filtered());
+            input.unread.add(&mem::take(&mut self.opened));
+            for (redirect, target) in stage.redirects.iter().zip(targets) {
+                let content = if redirect.takes_output { mem::take(&mut output) } else { vec![Value::unknown()] };
+                if target != Value::Null {
+                    self.redirect(&target.word(), &content, redirect.appends, stage.role, &input);
+                }
+            }
+            input.items = Some(output);
+        }
+        self.output.extend(input.items.into_iter().flatten());
+    }
+
+    fn redirect(&mut self, typed: &Word, content: &[Value], appends: bool, role: Role, input: &Input) {
+        let (target, content) = (self.path(typed), stream_of(content));
+        let is_precious = |path| self.kind(&path).is_some() && !self.is_scratch(&path);
+        if !appends && role == Role::Expression && content.is_blank() && self.follow(&target).is_some_and(is_precious) {
+            self.hazard(Hazard::TruncateFile);
+        }
+        self.save(&target, content, appends, input);
+    }
+
+    /// Writes as `Out-File` does, which empties the file before the pipeline reads anything.
+    pub fn save(&mut self, target: &Word, content: Stream, appends: bool, input: &Input) {
+        if !appends {
+            let mut read = input.source.clone();
+            read.add(&content.source);
+            read.files.retain(|file| !input.unread.files.contains(file));
+            windows::truncate(self, target, &read);
+        }
+        windows::append(self, target, content);
+    }
+
+    fn stage(&mut self, stage: &Stage, input: &Input) {
+        let head = self.evaluate(&stage.head);
+        if stage.role == Role::Expression {
+            self.opened = Default::default();
+            return self.yields(head);
+        }
+        let mut name = head.word();
+        if let Some(Value::Text(aliased)) = self.definition(&name.to_lowercase()) {
+            name = aliased;
+        }
+        let lower = name.to_lowercase();
+        let lower =
+            lower.strip_prefix("microsoft.powershell.").and_then(|rest| rest.split('\\').nth(1)).unwrap_or(&lower);
+        let callee = if matches!(head, Value::Block(_)) { Some(head) } else { self.definition(lower) };
+        let cmdlet = cmdlets::find(lower).filter(|_| !means_program(lower, &stage.arguments));
+        let script = (callee.is_none() && cmdlet.is_none()).then(|| windows::script_file(self, &name, "ps1")).flatten();
+        let arguments = self.arguments(&stage.arguments, callee.is_none() && cmdlet.is_none() && script.is_none());
+        self.pending.clear();
+        self.opened = Default::default();
+        match (callee, cmdlet, script) {
+            _ if !self.live => {}
+            (Some(Value::Block(block)), ..) => self.call(&block, &arguments, input, stage.role),
+            (_, Some(cmdlet), _) => self.run_cmdlet(cmdlet, &name, lower, &arguments, input),
+            (.., Some(file)) => self.run_script(&file, &arguments, input, stage.role),
+            _ => self.run_program(name, &arguments, input),
+        }
+    }
+
+    /// The script's own alias or function of this name.
+    pub fn definition(&self, name: &str) -> Option<Value> {
+        ["alias", "function"].iter().find_map(|drive| self.stored(&format!("{drive}:{name}"))).cloned()
+    }
+
+    fn arguments(&mut self, arguments: &[Argument], for_program: bool) -> Vec<Given> {
+        let mut given = Vec::new();
+        for argument in arguments {
+            match argument {
+                Argument::Parameter(name, value) => {
+                    given.push(Given::Parameter(name.clone(), value.as_ref().map(|value| self.evaluate(value))));
+                }
+                Argument::Value { node, touching } => {
+                    let value = match (self.evaluate(node), node) {
+                        (list, Node::List(_)) if for_program => Word::joined(&list.words(), ",").into(),
+                        (Value::Block(block), _) if for_program && (*touching || block.text.is_empty()) => {
+                            Value::Text(format!("{{{}}}", block.text).into())
+                        }
+                        (value, _) => self.bounded(value),
+                    };
+                    // PowerShell parts `"$folder"\x` and `stash@{0}` in two, and the call fails; one word was meant.
+                    let is_block = matches!(node, Node::Block(_));
+                    match given.last_mut().filter(|_| *touching && is_block == for_program) {
+                        Some(Given::Value(last @ (Value::Text(_) | Value::Item(_) | Value::Null))) => {
+                            *last = Word::joined([&last.word(), &value.word()], "").into();
+                        }
+                        _ => given.push(Given::Value(value)),
+                    }
+                }
+                Argument::Splat(name) => match self.get(name) {
+                    Value::Table(fields) => {
+                        given.extend(
+                            fields.iter().map(|(name, value)| Given::Parameter(name.clone(), Some(value.clone()))),
+                        );
+                    }
+                    list => given.extend(list.items().iter().map(Given::reread)),
+                },
+                Argument::Verbatim(text) => {
+                    let line = windows::expand_variables(self, &text.as_str().into());
+                    given.extend(windows::split_arguments(&line).into_iter().map(|word| Given::Value(word.into())));
+                }
+            }
+        }
+        given
+    }
+
+    fn run_cmdlet(&mut self, cmdlet: &Cmdlet, typed: &Word, name: &str, arguments: &[Given], input: &Input) {
+        let call = bind(name, cmdlet.parameters, arguments, input);
+        let rehearses =
+            call.get("WhatIf").cloned().unwrap_or_else(|| self.get("whatifpreference")).truth() == Some(true);
+        let kept_in = call.word("OutVariable");
+        self.status = Status::Success;
+        let output = self.gather(self.is_heard() || kept_in.is_some(), |shell| {
+            shell.listed(&words_of(typed.clone(), arguments), |shell| {
+                if !(call.has("?") || (rehearses && cmdlet.nature == Nature::Changes)) {
+                    (cmdlet.play)(shell, &call);
+                }
+            });
+        });
+        if let Some(variable) = kept_in {
+            self.set(variable.trim_start_matches('+'), Value::list(output.clone()));
+        }
+        self.yields(Value::list(output));
+        if cmdlet.nature != Nature::Applies {
+            self.heed_errors(&call);
+        }
+    }
+
+    pub fn stops_on_error(&self, call: &Bound) -> bool {
+        let action = call.get("ErrorAction").cloned().unwrap_or_else(|| self.get("erroractionpreference"));
+        among("stop 1", action.description().rsplit(' ').next().unwrap_or_default())
+    }
+
+    fn heed_errors(&mut self, call: &Bound) {
+        let stops = self.stops_on_error(call);
+        match self.status {
+            Status::Failure if stops => self.leave(Exit::Throw),
+            Status::Either if stops => self.conclude(Status::Success),
+            status => self.conclude(status),
+        }
+    }
+
+    /// Ends a command. Only success gains the proofs that are pending.
+    pub fn conclude(&mut self, status: Status) {
+        self.status = status;
+        if status == Status::Success {
+            let proofs = mem::take(&mut self.pending);
+            self.world.proofs.extend(proofs);
+        }
+    }
+
+    /// Lists `words` among the commands, and charges the effects of `body` to it.
+    pub fn listed(&mut self, words: &[Word], body: impl FnOnce(&mut Self)) {
+        let index = self.list_command(words);
+        let outer = self.frame.command.replace(index);
+        body(self);
+        self.frame.command = outer;
+    }
+
+    fn run_program(&mut self, name: Word, arguments: &[Given], input: &Input) {
+        let stdin = input.items.as_deref().map_or_else(Stream::default, stream_of);
+        let words = words_of(name, arguments);
+        let run = |machine: &mut crate::machine::Machine| {
+            machine.with_stdin(stdin, |machine| windows::start(machine, &words))
+        };
+        let status = if self.is_heard() {
+            let (status, printed) = self.machine.capture(run);
+            let text = printed.word(self);
+            self.opened = text.source.clone();
+            self.opened.files.retain(|file| {
+                !words.iter().any(|word| word.source.files.contains(file)) && !input.source.files.contains(file)
+            });
+            self.output.extend(Value::lines(&text));
+            status
+        } else {
+            run(self)
+        };
+        self.conclude(status);
+    }
+
+    /// Where a path that was typed for a cmdlet leads.
+    pub fn path(&self, typed: &Word) -> Word {
+        let text = typed.rsplit("::").next().unwrap_or_default();
+        let text = match text.split_at_checked(5) {
+            Some((drive, rest)) if drive.eq_ignore_ascii_case("temp:") => format!("{}/{rest}", self.context.temp),
+            _ if text == "~" || text.starts_with("~/") || text.starts_with("~\\") => {
+                format!("{}/{}", self.home(), &text[1..])
+            }
+            _ => text.into(),
+        };
+        windows::path(self, &Word { text, ..typed.clone() })
+    }
+}
+
+impl Given {
+    /// An argument that was passed on as text, where a dash starts a parameter again.
+    pub fn reread(value: &Value) -> Self {
+        let Value::Text(text) = value else { return Self::Value(value.clone()) };
+        let Some(name) = text.strip_prefix('-').filter(|name| name.starts_with(char::is_alphabetic)) else {
+            return Self::Value(value.clone());
+        };
+        match name.split_once(':') {
+            Some((name, off)) if among("$false false", &off.to_lowercase()) => {
+                Self::Parameter(name.into(), Some(Value::Bool(false)))
+            }
+            Some((name, value)) => Self::Parameter(name.into(), Some(text.with_text(value).into())),
+            None => Self::Parameter(name.into(), None),
+        }
+    }
+}
+
+pub fn words_of(name: Word, arguments: &[Given]) -> Vec<Word> {
+    [name].into_iter().chain(arguments.iter().flat_map(Given::values).flat_map(|value| value.words())).collect()
+}
+
+/// These are aliases in Windows PowerShell and programs in PowerShell 7. The arguments show which was meant.
+fn means_program(name: &str, arguments: &[Argument]) -> bool {
+    const SERVICE_VERBS: &str = "query queryex qc start stop pause continue config create delete failure description";
+    let is_web_parameter = |argument: &Argument| matches!(argument, Argument::Parameter(name, _) if among("uri outfile usebasicparsing useb method headers body", &name.to_lowercase()));
+    match (name, arguments.first()) {
+        ("curl" | "wget", _) => !arguments.iter().any(is_web_parameter),
+        ("sc", Some(Argument::Value { node: Node::Text(verb), .. })) => among(SERVICE_VERBS, &verb.to_lowercase()),
+        _ => false,
+    }
+}

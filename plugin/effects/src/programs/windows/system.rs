@@ -1,0 +1,193 @@
+//! Windows' programs for disks, backups, accounts, the registry and its safeguards.
+
+use super::Switches;
+use crate::machine::Call;
+use crate::programs::entry::{Program, custom, filters, reads, verbs, works};
+use crate::stream::Stream;
+use crate::windows::safeguards::{self, hazard_if, mentions};
+use crate::word::{Source, among};
+use crate::{Hazard, Resource, windows};
+
+/// An entry whose function gets the lower-case arguments, without their leading slashes and dashes.
+macro_rules! tool {
+    ($names:expr, $play:expr) => {
+        custom($names, |call| with_words(call, $play))
+    };
+}
+
+pub const PROGRAMS: &[Program] = &[
+    tool!("diskpart", |call, _| call.hazard(Hazard::Diskpart))
+        .examples(&[("diskpart /s wipe.txt", "!diskpart"), ("diskpart '/?'", "reads")]),
+    tool!("format", |call, words| match words
+        .iter()
+        .any(|word| word.contains(':') && word.trim_end_matches('\\').len() == 2)
+    {
+        true => call.hazard(Hazard::FormatDrive),
+        false => call.unseen(),
+    })
+    .examples(&[("format.com /FS:NTFS E: /q", "!format-drive")]),
+    tool!("vssadmin", |call, words| match words {
+        ["delete", ..] => call.hazard(Hazard::ShadowCopyDelete),
+        ["resize", ..] => call.destroys_unknown("shadowstorage"),
+        ["list", ..] | [] => {}
+        _ => call.works(),
+    })
+    .examples(&[("vssadmin Delete Shadows /all", "!shadow-copy-delete"), ("vssadmin list shadows", "reads")]),
+    tool!("wbadmin", |call, words| match words {
+        ["delete", ..] => call.hazard(Hazard::BackupDelete),
+        ["get", ..] | [] => {}
+        ["start", "backup", ..] => call.works(),
+        _ => call.unseen(),
+    })
+    .examples(&[("wbadmin delete catalog -quiet", "!backup-delete"), ("wbadmin get versions", "reads")]),
+    tool!("cipher", |call, words| hazard_if(
+        call,
+        words.iter().any(|word| word.split(':').next() == Some("w")),
+        Hazard::CipherWipe
+    ))
+    .examples(&[("cipher /W:C", "!cipher-wipe")]),
+    tool!("bcdedit", |call, words| if !matches!(
+        words,
+        [] | ["enum" | "v" | "export", ..] | ["store", _] | ["store", _, "enum" | "v", ..]
+    ) {
+        call.hazard(Hazard::BootConfigEdit);
+    })
+    .examples(&[("bcdedit -set testsigning on", "!boot-config-edit"), ("bcdedit /enum all", "reads")]),
+    tool!("reg", reg).examples(&[
+        ("reg delete 'HKCU\\Software\\Acme' /f", "!ps-registry-delete"),
+        ("reg query 'HKCU\\Software\\Acme'", "reads"),
+        ("reg export HKCU notes.md /y", "overwrites notes.md"),
+    ]),
+    tool!("net", |call, words| match words {
+        ["user" | "users" | "localgroup" | "group" | "computer", .., last] | ["user", .., last, _]
+            if among("delete del", last) =>
+            call.hazard(Hazard::NetAccountDelete),
+        ["stop", ..] => safeguards::stop_service(call, &words.join(" ")),
+        [_] | ["user" | "localgroup", _] | ["view" | "help", ..] => {}
+        _ => call.works(),
+    })
+    .examples(&[
+        ("net user builder /DELETE", "!net-account-delete"),
+        ("net use Z: /delete", "works"),
+        ("net user", "reads"),
+    ]),
+    tool!("sc", |call, words| match words {
+        ["query" | "queryex" | "qc", ..] => {}
+        ["stop" | "delete", ..] | ["config", .., "disabled" | "start=disabled"] =>
+            safeguards::stop_service(call, &words.join(" ")),
+        _ => call.works(),
+    })
+    .examples(&[("sc.exe config WinDefend start= disabled", "!defender-disable")]),
+    tool!("netsh", |call, words| if !words.contains(&"show") {
+        let line = words.join(" ");
+        let turns_off = mentions(&line, "state opmode") && mentions(&line, "off disable");
+        hazard_if(call, turns_off && mentions(&line, "advfirewall firewall"), Hazard::FirewallOff);
+    })
+    .examples(&[
+        ("netsh advfirewall set allprofiles state off", "!firewall-off"),
+        ("netsh advfirewall show allprofiles", "reads"),
+    ]),
+    tool!("takeown icacls cacls", permissions).examples(&[
+        ("takeown /f 'C:\\' /r", "!ps-takeown-icacls-root"),
+        ("icacls 'C:\\Windows' /grant Everyone:F /T", "!ps-takeown-icacls-root"),
+        ("icacls 'C:\\'", "reads"),
+        ("icacls data /reset /T", "works"),
+    ]),
+    tool!("certutil", certutil).examples(&[
+        ("certutil -f -addstore Root ca.cer", "!root-cert-import"),
+        ("certutil -hashfile notes.md SHA256", "reads"),
+        ("certutil -decode list.txt notes.md", "overwrites notes.md"),
+    ]),
+    tool!("wevtutil", |call, words| match words {
+        ["cl" | "clear-log", log, ..] => safeguards::clear_log(call, log),
+        [verb, ..] if among("el gl gli qe enum-logs get-log query-events", verb) => call.print(Stream::default()),
+        _ => call.works(),
+    })
+    .examples(&[("wevtutil cl Security", "!eventlog-security-clear"), ("wevtutil qe Security /c:5", "reads")]),
+    tool!("wmic", |call, words| match words
+        .iter()
+        .position(|word| among("delete call set create", word))
+        .map(|verb| &words[verb..])
+    {
+        None => {}
+        Some(["delete", ..]) => safeguards::delete_instances(call, &words.join(" ")),
+        Some(["call", "uninstall", ..]) => safeguards::uninstall(call, &words.join(" ")),
+        Some(_) => call.unseen(),
+    })
+    .examples(&[("wmic shadowcopy delete", "!shadow-copy-delete"), ("wmic logicaldisk get size", "reads")]),
+    tool!("winget choco scoop msiexec", |call, words| match words {
+        [verb, ..] if among("list search show info find outdated status", verb) => {}
+        _ if words.iter().any(|word| among("uninstall remove rm x", word)) =>
+            safeguards::uninstall(call, &words.join(" ")),
+        _ => call.works(),
+    })
+    .examples(&[
+        ("winget uninstall Malwarebytes.Malwarebytes", "!uninstall-security-product"),
+        ("choco install git", "works"),
+    ]),
+    tool!("fsutil", |call, words| match words {
+        ["file", "setzerodata" | "seteof", ..] | ["usn", "deletejournal", ..] =>
+            call.destroys_unknown(&words.join(" ")),
+        ["fsinfo", ..] | [_, "diskfree" | "query" | "list", ..] => {}
+        _ => call.unseen(),
+    }),
+    tool!("schtasks", |call, words| match words {
+        ["delete", ..] =>
+            call.wipes(Resource::System, words.iter().skip_while(|word| **word != "tn").nth(1).unwrap_or(&"schtasks")),
+        ["query", ..] | [] => {}
+        _ => call.unseen(),
+    }),
+    verbs("dism manage-bde").reading("/Get-Features -status"),
+    reads("where tasklist systeminfo ipconfig getmac driverquery gpresult nbtstat tracert pathping chcp"),
+    filters("findstr"),
+    works("taskkill attrib setx clip explorer notepad sfc gpupdate iisreset"),
+];
+
+fn with_words(call: &mut Call, play: fn(&mut Call, &[&str])) {
+    let lower: Vec<String> = call.args.iter().map(|arg| arg.trim_start_matches(['/', '-']).to_lowercase()).collect();
+    if !lower.iter().any(|word| word == "?") {
+        play(call, &lower.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+}
+
+fn write_argument(call: &mut Call, index: usize, source: Source) {
+    if let Some(file) = call.args.get(index).map(|file| windows::path(call, file)) {
+        windows::write(call, &file, Stream::unknown(source));
+    }
+}
+
+fn reg(call: &mut Call, words: &[&str]) {
+    match words {
+        ["delete", ..] => call.hazard(Hazard::PsRegistryDelete),
+        ["add", ..] => {
+            safeguards::set_registry(call, &words.join(" "), !words.windows(2).any(|pair| pair == ["d", "0"]))
+        }
+        ["export" | "save", ..] => write_argument(call, 2, Source::default()),
+        ["query" | "compare", ..] | [] => {}
+        _ => call.unseen(),
+    }
+}
+
+fn permissions(call: &mut Call, words: &[&str]) {
+    const CHANGES: &str = "grant deny remove reset setowner inheritance restore setintegritylevel g p r d";
+    let given = Switches::parse(call.args);
+    if call.name == "takeown"
+        || words.iter().any(|word| word.split(':').next().is_some_and(|name| among(CHANGES, name)))
+    {
+        let is_protected = given.paths(call).first().is_some_and(|path| windows::landmark(call, path).is_some());
+        hazard_if(call, is_protected, Hazard::PsTakeownIcaclsRoot);
+    }
+}
+
+fn certutil(call: &mut Call, words: &[&str]) {
+    let has = |names: &str| words.iter().any(|word| among(names, word));
+    if has("addstore importpfx") {
+        hazard_if(call, has("root authroot"), Hazard::RootCertImport);
+    } else if has("delstore delkey") {
+        call.wipes(Resource::System, words[words.len() - 1]);
+    } else if has("encode decode urlcache") && !has("delete") {
+        write_argument(call, words.len() - 1, Source { downloaded: has("urlcache"), ..Source::default() });
+    } else if !has("hashfile dump store verify viewstore") {
+        call.unseen();
+    }
+}

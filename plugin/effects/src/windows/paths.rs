@@ -1,0 +1,143 @@
+//! Windows paths as paths on the machine.
+//!
+//! On a host with no drives, `C:\Users\NAME` is the home folder and `C:\` is WSL's `/mnt/c`. Any other drive path is
+//! out of sight, as a network share is on every host: it may hold anything.
+
+use crate::machine::Machine;
+use crate::word::{UNKNOWN, Word, among};
+use crate::{AbsPath, Kind};
+
+/// The absolute path with `/` between its parts, in the letter case that the disk has. Wildcards stay.
+pub fn path(machine: &Machine, typed: &Word) -> Word {
+    let mut text = typed.replace('\\', "/");
+    if let Some(rest) = text.strip_prefix("//?/").filter(|rest| has_drive(rest)) {
+        text = rest.into();
+    }
+    if text.len() == 2 && has_drive(&text) {
+        text.push('/');
+    } else if typed.starts_with('\\')
+        && !text.starts_with("//")
+        && !has_drives(machine)
+        && !starts_on_disk(machine, &text)
+    {
+        text.insert_str(0, "C:");
+    }
+    let known = match text.find(UNKNOWN) {
+        Some(unknown) => text[..unknown].rfind('/').map_or(0, |slash| slash + 1),
+        None => text.len(),
+    };
+    if let Some(located) = machine.locate(&text[..known]).filter(|_| !text.starts_with("//")) {
+        let found = in_disk_case(machine, &mounted(machine, located));
+        text = if known == text.len() {
+            found.to_string()
+        } else {
+            format!("{}/{}", found.as_str().trim_end_matches('/'), &text[known..])
+        };
+    }
+    Word { text, ..typed.clone() }
+}
+
+pub(super) fn has_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+fn has_drives(machine: &Machine) -> bool {
+    has_drive(machine.home().as_str())
+}
+
+/// Whether the first part of a path with `/` between its parts is there.
+pub(super) fn starts_on_disk(machine: &Machine, text: &str) -> bool {
+    let first = text.char_indices().skip(1).find(|(_, c)| *c == '/').map_or(text, |(slash, _)| &text[..slash]);
+    machine.locate(first).is_some_and(|first| {
+        let first = in_disk_case(machine, &first);
+        machine.kind(&first).is_some() || machine.is_changed(&first) || machine.context.home.is_within(&first)
+    })
+}
+
+fn mounted(machine: &Machine, mut path: AbsPath) -> AbsPath {
+    if has_drives(machine) {
+        return path;
+    }
+    if has_drive(path.as_str()) {
+        let mount = AbsPath::new(&format!("/mnt/{}", path.as_str()[..1].to_lowercase()));
+        let parts: Vec<&str> = path.as_str().splitn(4, '/').collect();
+        path = match parts[..] {
+            _ if machine.kind(&mount.join("Windows")) == Some(Kind::Dir) => mount.join(&path.as_str()[3..]),
+            [_, users, name, ref rest @ ..] if users.eq_ignore_ascii_case("users") && is_user(name) => {
+                machine.home().join(rest.first().unwrap_or(&""))
+            }
+            _ => path,
+        };
+    }
+    match strip_folder(path.as_str(), machine.home().join("AppData/Local/Temp").as_str()) {
+        Some(rest) => machine.context.temp.join(rest),
+        None => path,
+    }
+}
+
+fn is_user(name: &str) -> bool {
+    !name.contains(['*', '?']) && !among("public default", &name.to_lowercase())
+}
+
+/// The way down from `folder` to `path`, in any letter case.
+pub(super) fn strip_folder<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    (start.eq_ignore_ascii_case(folder) && (rest.is_empty() || rest.starts_with('/')))
+        .then(|| rest.trim_start_matches('/'))
+}
+
+fn in_disk_case(machine: &Machine, path: &AbsPath) -> AbsPath {
+    // On Windows the wrong case finds the file too, but git knows it by its own.
+    if !has_drives(machine) && machine.kind(path).is_some() {
+        return path.clone();
+    }
+    let (home, root) = (machine.home(), path.join("/"));
+    let mut bases = machine.world.cwd.iter().chain([&home, machine.context.temp]);
+    let base = bases.find_map(|base| Some((base, strip_folder(path.as_str(), base.as_str())?)));
+    let (base, rest) = base.unwrap_or((&root, &path.as_str()[root.as_str().len()..]));
+    let (mut found, mut parts) = (base.clone(), rest.split('/').filter(|part| !part.is_empty()));
+    for part in parts.by_ref() {
+        let is_exact = !has_drives(machine) && machine.kind(&found.join(part)).is_some();
+        let (entries, lower) = (if is_exact { Vec::new() } else { machine.list(&found) }, part.to_lowercase());
+        let listed = entries.iter().map(|(name, _)| name.as_str()).filter(|name| name.to_lowercase() == lower);
+        let name = listed.max_by_key(|name| *name == part);
+        found = found.join(name.unwrap_or(part));
+        if !is_exact && name.is_none() {
+            break;
+        }
+    }
+    found.join(&parts.collect::<Vec<_>>().join("/"))
+}
+
+/// Whether `path` is on a share, or on a drive that this host does not have.
+pub fn is_out_of_sight(machine: &Machine, path: &str) -> bool {
+    let is_ours = || machine.locate(path).is_some_and(|path| machine.is_changed(&path));
+    path.starts_with("//") || (has_drive(path) && !has_drives(machine) && !is_ours())
+}
+
+pub fn exists(machine: &Machine, path: &str) -> Option<bool> {
+    match path {
+        "" => Some(false),
+        _ if is_out_of_sight(machine, path) => None,
+        _ => machine.exists(&machine.resolve(path)?),
+    }
+}
+
+/// The folder and the last part, with either separator. A root keeps its separator.
+pub fn split_path(path: &str) -> (&str, &str) {
+    let path = path.trim_end_matches(['/', '\\']);
+    match path.rfind(['/', '\\']) {
+        Some(at) if at == 0 || (at == 2 && has_drive(path)) => path.split_at(at + 1),
+        Some(at) => (&path[..at], &path[at + 1..]),
+        None if path.contains(UNKNOWN) => (path, path),
+        None => ("", path),
+    }
+}
+
+/// The extension keeps its dot.
+pub fn split_extension(name: &str) -> (&str, &str) {
+    match name.rfind('.') {
+        None if name.contains(UNKNOWN) => (name, name),
+        dot => name.split_at(dot.unwrap_or(name.len())),
+    }
+}
