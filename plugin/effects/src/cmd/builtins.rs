@@ -175,7 +175,9 @@ fn rename(machine: &mut Machine, given: &Switches) -> Status {
 }
 
 fn make_folders(machine: &mut Machine, given: &Switches) -> Status {
-    given.paths(machine).iter().for_each(|path| drop(machine.make_dir(path)));
+    for path in given.paths(machine) {
+        machine.make_dir(&path);
+    }
     Status::Either
 }
 

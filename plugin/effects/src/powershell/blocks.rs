@@ -74,7 +74,8 @@ impl Runspace<'_, '_> {
                 (None, None) if parameter.is_switch() => Value::Bool(false),
                 (None, None) => Value::Null,
             };
-            self.set(&parameter.name, value);
+            let is_list = parameter.attributes.iter().any(|class| class.ends_with("[]"));
+            self.set(&parameter.name, if is_list { Value::list(value.items().to_vec()) } else { value });
         }
         self.catching(&[Exit::Return], |shell| shell.play(&block.begin));
         if let Some(process) = &block.process {

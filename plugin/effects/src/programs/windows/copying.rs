@@ -11,7 +11,7 @@ pub const PROGRAMS: &[Program] = &[
     custom("robocopy", robocopy).examples(&[
         ("robocopy src drafts /MIR", "deletes drafts/idea.md"),
         ("robocopy src drafts /MIR /L", "reads"),
-        ("robocopy src drafts /MIR /XF *.md", "works"),
+        ("robocopy src drafts /MIR /XF '*.md'", "works"),
         ("robocopy src drafts /E", "works"),
         ("robocopy absent drafts /MIR", "works"),
         ("robocopy src 'D:\\site' /PURGE", "unknown"),

@@ -138,7 +138,7 @@ pub const PROGRAMS: &[Program] = &[
         _ => call.unseen(),
     }),
     verbs("dism manage-bde").reading("/Get-Features -status"),
-    reads("where tasklist systeminfo ipconfig getmac driverquery gpresult nbtstat tracert pathping chcp"),
+    reads("systeminfo ipconfig getmac driverquery gpresult nbtstat tracert pathping chcp"),
     filters("findstr"),
     works("taskkill attrib setx clip explorer notepad sfc gpupdate iisreset"),
 ];
