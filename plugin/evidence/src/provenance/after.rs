@@ -1,10 +1,11 @@
 //! Once a call has run: recording what it changed.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use effects::AbsPath;
 
-use super::before::{Before, Claim, Pending, names_in};
+use super::before::{Before, Claim, Fate, Pending, names_in};
 use super::{MAX_RECORDS, Made, Owner, Provenance, Record, digest};
 use crate::Survey;
 use crate::disk::{exists, lstat};
@@ -30,13 +31,18 @@ impl Survey<'_> {
         }
         let mut made_folder = false;
         let is_unchanged = |path: &AbsPath| paths.get(path).is_some_and(|before| before.stamp == Stamp::at(path));
+        let destroyed =
+            paths.iter().filter(|(path, before)| before.old_content == Fate::Destroyed && !is_unchanged(path));
+        provenance.promote_copies_of(&destroyed.map(|(path, _)| path).collect());
         for (path, before) in &paths {
             let Some(meta) = lstat(path) else {
                 provenance.forget(path);
                 continue;
             };
             let made = match before.claim {
-                _ if before.stamp == Some(Stamp::of(&meta)) || before.moves_to.as_ref().is_some_and(is_unchanged) => {
+                _ if before.stamp == Some(Stamp::of(&meta))
+                    || matches!(&before.old_content, Fate::MovedTo(place) if is_unchanged(place)) =>
+                {
                     continue;
                 }
                 Claim::Moved => Made::Moved,
@@ -62,6 +68,14 @@ impl Survey<'_> {
 }
 
 impl Provenance {
+    /// A copy whose source is gone is the last one, whatever comes to stand in the source's place.
+    fn promote_copies_of(&mut self, gone: &BTreeSet<&AbsPath>) {
+        let is_gone = |source: &AbsPath| !gone.is_empty() && source.ancestors().any(|path| gone.contains(&path));
+        for record in self.records.values_mut().filter(|record| record.sources.iter().any(is_gone)) {
+            (record.made, record.sources) = (Made::Moved, Vec::new());
+        }
+    }
+
     fn forget(&mut self, path: &AbsPath) {
         let gone: Vec<_> = self.at_or_below(path).map(|(path, _)| path.clone()).collect();
         for path in gone {

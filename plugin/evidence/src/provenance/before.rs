@@ -37,13 +37,22 @@ pub(super) struct Before {
     /// Whose it is if the call changes it.
     pub(super) claim: Claim,
     pub(super) sources: Vec<AbsPath>,
-    /// The claim holds only if the old content has arrived here.
-    pub(super) moves_to: Option<AbsPath>,
+    pub(super) old_content: Fate,
+}
+
+/// What the call does with the content that is at a path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Fate {
+    Stays,
+    Destroyed,
+    /// The claim holds only once it has arrived there.
+    MovedTo(AbsPath),
 }
 
 impl Before {
     pub(super) fn new(stamp: Option<Stamp>, claim: Claim) -> Self {
-        Self { stamp, claim, sources: Vec::new(), moves_to: None }
+        Self { stamp, claim, sources: Vec::new(), old_content: Fate::Stays }
     }
 }
 
@@ -146,8 +155,11 @@ impl Watch<'_> {
         for value in values.filter(|value| value.contains(['.', '/']) && !value.contains(char::is_whitespace)).take(32)
         {
             let path = cwd.join(value);
+            // An argument may be a secret, which must not be stored as a guess at a path.
+            let is_plausible = || path.parent().is_some_and(|folder| folder != cwd && exists(&folder));
             match lstat(&path) {
                 Some(meta) if !meta.is_file() || step.effect == Effect::Works => {}
+                None if !is_plausible() => {}
                 _ => self.followed(self.judge.survey.located(&path), Claim::IfNew),
             }
         }
@@ -157,15 +169,16 @@ impl Watch<'_> {
     fn replaced(&mut self, analysis: &Analysis) {
         let survey = self.judge.survey;
         let destroyed = analysis.effects().filter_map(|effect| match effect {
-            Effect::Destroys { path, except, .. } if except.is_empty() => Some((path, None)),
+            Effect::Destroys { path, except, .. } if except.is_empty() => Some((path, Fate::Destroyed)),
             _ => None,
         });
         let moved = analysis.relocations.iter().filter(|relocation| relocation.moved);
-        for (path, to) in destroyed.chain(moved.map(|moved| (&moved.from, Some(&moved.to)))).take(MAX_RECORDS) {
+        let moved = moved.map(|moved| (&moved.from, Fate::MovedTo(survey.located(&moved.to))));
+        for (path, old_content) in moved.chain(destroyed).take(MAX_RECORDS) {
             let path = survey.located(path);
             let Some(meta) = lstat(&path) else { continue };
             let before = Before::new(Some(Stamp::of(&meta)), if meta.is_dir() { Claim::IfNew } else { Claim::Session });
-            self.pending.paths.insert(path, Before { moves_to: to.map(|to| survey.located(to)), ..before });
+            self.pending.paths.insert(path, Before { old_content, ..before });
         }
     }
 

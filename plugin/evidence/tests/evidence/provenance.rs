@@ -86,6 +86,17 @@ fn a_file_may_be_backed_up_replaced_and_restored() {
 }
 
 #[test]
+fn a_copy_is_the_last_one_whatever_replaces_its_source() {
+    let session = after(&["cp notes.md saved", "cp data/app.db notes.md"]);
+    session.expect(&[("saved", Err(LastCopy))]);
+}
+
+#[test]
+fn a_hard_link_is_no_copy() {
+    after(&["ln -f notes.md debug.log"]).expect(&[("notes.md", Err(Untracked)), ("debug.log", Err(LastCopy))]);
+}
+
+#[test]
 fn a_stash_and_its_pop_change_nobodys_ownership() {
     let session = after(&["echo one >> README.md", "git stash -u && git stash pop", "git stash -u", "git stash pop"]);
     session.expect(&[("notes.md", Err(Untracked)), ("src/edited.py", Err(Edited)), ("README.md", OWN)]);
