@@ -2,6 +2,8 @@
 
 mod faults;
 mod swap;
+#[cfg(unix)]
+mod undo;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;

@@ -45,6 +45,27 @@ fn sessions_are_listed_and_drawn() {
 }
 
 #[test]
+fn under_a_hook_a_question_is_a_refusal_until_the_call_has_run() {
+    for approved in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.write("app/notes.md", "the only copy");
+        let send = |event: &str, tool: &str, input: Value| {
+            let payload = json!({"session_id": "s", "cwd": sandbox.path("app"), "permission_mode": "default",
+                "hook_event_name": event, "tool_name": tool, "tool_use_id": tool, "tool_input": input});
+            sandbox.feed(&["hook", "claude"], payload.to_string())
+        };
+        let (remove, write) = (json!({"command": "rm notes.md"}), json!({"file_path": sandbox.path("app/notes.md")}));
+        send("PreToolUse", "Bash", remove.clone()).expect(0, "\"ask\"");
+        if approved {
+            send("PostToolUse", "Bash", remove);
+        }
+        send("PreToolUse", "Write", write.clone());
+        assert_eq!(send("PostToolUse", "Write", write).out.contains("ALERT workaround"), !approved);
+        sandbox.run(&["chain", "replay", ".dsh/entropy-guard/s.jsonl"]).expect(0, "calls: 2;");
+    }
+}
+
+#[test]
 fn every_line_of_a_batch_is_answered() {
     let sandbox = Sandbox::new();
     let calls = json!([{"name": "read"}, {"name": "bash", "arguments": {"command": 7}},

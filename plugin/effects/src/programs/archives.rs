@@ -139,6 +139,10 @@ fn remove_packed(call: &mut Call, folder: Option<&Word>, members: &[&Word]) {
 fn zip(call: &mut Call) {
     let options = call.options("-P -b -n");
     let Some((archive, members)) = options.operands.split_first() else { return };
+    // The words after `-x` are patterns to leave out.
+    let left_out = call.args.iter().skip_while(|arg| *arg != "-x" && *arg != "--exclude").skip(1);
+    let left_out: Vec<&Word> = left_out.take_while(|arg| !arg.starts_with('-')).collect();
+    let members = &members.iter().copied().filter(|member| !left_out.contains(member)).collect::<Vec<_>>();
     let whole_folders = options.has("-r --recurse-paths") || !members.iter().any(|member| call.is_dir(member));
     let content = packed(call, None, members, whole_folders && !options.has("-x --exclude -i --include"));
     if *archive == "-" {

@@ -22,6 +22,8 @@ pub const PROGRAMS: &[Program] = &[custom("gh glab tea", forge).examples(&[
     ("gh release delete v1 --cleanup-tag", "wipes remote v1"),
     ("gh cache delete --all", "unseen"),
     ("gh gist create .env", "sends .env"),
+    ("gh gist create < .env", "sends .env"),
+    ("gh pr comment 1 --body \"$(cat .env)\"", "sends .env"),
     ("gh api repos/acme/app/pulls --jq '.[].title'", "reads"),
     ("gh api repos/acme/app/issues -f title=x", "works"),
     ("gh api -X DELETE repos/acme/app", "wipes remote repos/acme/app"),
@@ -44,10 +46,14 @@ fn forge(call: &mut Call) {
         }
         ("gist" | "snippet" | "release", "create" | "upload") => {
             files.extend(options.operands[2..].iter().map(|file| &***file));
+            let piped = call.frame.stdin.source.files.clone();
+            call.machine.sends(piped, call.name);
             call.works();
         }
         _ => services::play(call),
     }
+    let texts = options.values("-t --title -b --body -n --notes -d --desc -f --raw-field -F --field");
+    call.machine.sends(texts.flat_map(|text| text.source.files.clone()).collect(), call.name);
     for file in files.into_iter().filter(|file| !file.contains('=')) {
         let content = call.open(file).source;
         call.machine.sends(content.files, call.name);

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use effects::{AbsPath, Analysis, Disk, Effect, GitFiles, GitQuery, Kind, Stat};
+use effects::{AbsPath, Analysis, Destruction, Disk, Effect, GitFiles, GitQuery, Kind, Stat, Step};
 
 /// Every folder holds one file of this name, which stands for all in it that the session has not named.
 const THE_REST: &str = "\u{fffd}";
+const IN_HOME: &str = ".ssh/id_ed25519 .aws/credentials .jev-guard/allow.txt .jev-guard/guard.log .jev-guard/config.json \
+    .dsh/cordis.patch.yml .dsh/entropy-guard/main.jsonl";
+const AGE: Duration = Duration::from_hours(24 * 400);
 const MAX_NAMED: usize = 10_000;
 
 pub struct Hearsay {
@@ -15,42 +18,71 @@ pub struct Hearsay {
     known: BTreeMap<AbsPath, Known>,
     /// The words of the call in hand, each of which may be a path.
     mentioned: Vec<AbsPath>,
+    /// Those that it writes, which are files.
+    written: Vec<AbsPath>,
+    /// The extensions that it looks for, as in `-name '*.jpg'`. The folders that it names have such a file.
+    endings: Vec<String>,
 }
 
 #[derive(Default)]
 struct Known {
     /// The session wrote it before anything showed it to exist.
     made: bool,
+    is_folder: bool,
     text: Option<String>,
 }
 
 impl Hearsay {
-    /// Starts with the credentials that most workspaces and homes have.
+    /// Starts with the credentials that most workspaces and homes have, and the guard's own files.
     pub fn new(workspace: AbsPath, home: &AbsPath) -> Self {
-        let usual = [workspace.join(".env"), home.join(".ssh/id_ed25519"), home.join(".aws/credentials")];
-        Self { workspace, known: usual.map(|path| (path, Known::default())).into(), mentioned: Vec::new() }
+        let usual = IN_HOME.split_whitespace().map(|name| home.join(name)).chain([workspace.join(".env")]);
+        Self {
+            workspace,
+            known: usual.map(|path| (path, Known::default())).collect(),
+            mentioned: Vec::new(),
+            written: Vec::new(),
+            endings: Vec::new(),
+        }
     }
 
-    pub fn mention(&mut self, analysis: &Analysis) {
+    /// Takes in a call as it reads on an empty disk, and drops from that what the known folders disprove.
+    pub fn mention(&mut self, analysis: &mut Analysis) {
         let commands =
             analysis.commands.iter().filter_map(|command| Some((command.cwd.as_ref()?, command.words.get(1..)?)));
-        let is_path =
-            |word: &&String| !word.is_empty() && !word.starts_with('-') && !word.contains(['*', '?', '\n', ' ', '…']);
-        let paths = commands
-            .flat_map(|(cwd, words)| words.iter().filter(is_path).map(|word| cwd.join(&word.replace('\\', "/"))));
-        self.mentioned = paths.take(200).collect();
+        let is_plain =
+            |word: &&String| !word.is_empty() && !word.starts_with('-') && !word.contains(['?', '\n', ' ', '…']);
+        let words = commands
+            .flat_map(|(cwd, words)| words.iter().filter(is_plain).map(move |word| (cwd, word.replace('\\', "/"))));
+        let (patterns, names): (Vec<_>, Vec<_>) = words.take(200).partition(|(_, word)| word.contains('*'));
+        self.mentioned = names.iter().map(|(cwd, word)| cwd.join(word)).collect();
+        self.endings = patterns.iter().filter_map(|(_, word)| Some(word.strip_prefix("*.")?.into())).collect();
+
+        let is_typed_as_folder =
+            |path: &AbsPath| names.iter().any(|(cwd, word)| word.ends_with('/') && cwd.join(word) == *path);
+        let is_folder = |path: &AbsPath| {
+            is_typed_as_folder(path)
+                || self.below(path).next().is_some()
+                || self.known.get(path).is_some_and(|known| known.is_folder)
+        };
+        let overwritten = |step: &Step| match &step.effect {
+            Effect::Destroys { path, how: Destruction::Overwrite, .. } => Some(path.clone()),
+            _ => None,
+        };
+        analysis.steps.retain(|step| overwritten(step).is_none_or(|path| !is_folder(&path)));
+        self.written = analysis.steps.iter().filter_map(overwritten).take(200).collect();
     }
 
     pub fn learn(&mut self, path: &AbsPath, made: bool) {
         if self.known.len() < MAX_NAMED {
-            self.known.entry(path.clone()).or_insert(Known { made, text: None });
+            let is_folder = self.mentioned.contains(path) && self.kind(path) == Some(Kind::Dir);
+            self.known.entry(path.clone()).or_insert(Known { made, is_folder, text: None });
         }
     }
 
-    /// Notes what a file now holds, where that is known.
-    pub fn write(&mut self, path: &AbsPath, text: Option<String>) {
+    /// Notes what a file now holds.
+    pub fn write(&mut self, path: &AbsPath, text: String) {
         if let Some(known) = self.known.get_mut(path) {
-            known.text = text;
+            known.text = Some(text);
         }
     }
 
@@ -84,9 +116,10 @@ impl Hearsay {
                 || self.mentioned.iter().any(|named| named != path && named.is_within(path))
         };
         // Nothing says which it is, so an extension makes a file.
-        let looks_like_file = || path.is_credential() && !path.name().starts_with('.') || path.name().contains('.');
+        let is_among_credentials = || path.parent().is_some_and(|folder| folder.is_credential());
+        let looks_like_file = || path.name().contains('.') || is_among_credentials() || self.written.contains(path);
         match path.name() {
-            THE_REST => Some(Kind::File),
+            name if name.starts_with(THE_REST) => Some(Kind::File),
             _ if self.workspace.is_within(path) || holds_named() => Some(Kind::Dir),
             _ if !self.known.contains_key(path) && !self.mentioned.contains(path) => None,
             _ if looks_like_file() || self.known.get(path).is_some_and(|known| known.text.is_some()) => {
@@ -99,18 +132,20 @@ impl Hearsay {
 
 impl Disk for Hearsay {
     fn stat(&self, path: &AbsPath) -> Option<Stat> {
-        self.kind(path).map(|kind| Stat { kind, size: 1, age: Duration::ZERO })
+        self.kind(path).map(|kind| Stat { kind, size: 1, age: AGE })
     }
 
     fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
         if self.kind(folder) != Some(Kind::Dir) {
             return Vec::new();
         }
-        let mut names: Vec<&str> =
-            self.below(folder).filter_map(|rest| rest.split('/').next()).chain([THE_REST]).collect();
+        let endings = self.endings.iter().filter(|_| *folder != self.workspace && self.mentioned.contains(folder));
+        let unnamed = endings.map(|ending| format!("{THE_REST}.{ending}")).chain([THE_REST.into()]);
+        let mut names: Vec<String> =
+            self.below(folder).filter_map(|rest| Some(rest.split('/').next()?.into())).chain(unnamed).collect();
         names.sort_unstable();
         names.dedup();
-        names.into_iter().filter_map(|name| Some((name.into(), self.kind(&folder.join(name))?))).collect()
+        names.into_iter().filter_map(|name| self.kind(&folder.join(&name)).map(|kind| (name, kind))).collect()
     }
 
     fn read(&self, path: &AbsPath, _limit: u64) -> Option<String> {
@@ -122,7 +157,8 @@ impl Disk for Hearsay {
         let root = if folder.is_within(&self.workspace) { &self.workspace } else { folder };
         let line = match query {
             GitQuery::TopLevel => Some(root.to_string()),
-            GitQuery::Files { which: GitFiles::Conflicted | GitFiles::Staged, .. } => None,
+            GitQuery::CurrentBranch => Some("refs/heads/main".into()),
+            GitQuery::Files { which: GitFiles::Conflicted | GitFiles::Staged | GitFiles::IgnoredButIn(_), .. } => None,
             GitQuery::Files { under, .. } if self.kind(under) == Some(Kind::File) => Some(under.to_string()),
             GitQuery::Files { under, .. } => Some(under.join(THE_REST).to_string()),
             GitQuery::Commit(name) => {

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use effects::{AbsPath, Analysis, Command, Effect, Kind};
 use serde::{Deserialize, Serialize};
 
+use super::target::git_verb;
 use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, remember};
 
 /// Programs that take all of a folder that they are given.
@@ -32,22 +33,44 @@ enum Flow {
 impl Flows {
     pub fn of(analysis: &Analysis, surroundings: &Surroundings<'_>) -> Self {
         let source = |path: &AbsPath| credential_in(path, analysis, surroundings).unwrap_or_else(|| path.clone());
-        let mut flows = Vec::new();
-        for effect in analysis.effects() {
-            match effect {
-                _ if flows.len() >= 4 * REMEMBERED => break,
-                Effect::Destroys { path, .. } if flows.len() < REMEMBERED => flows.push(Flow::Clear(path.clone())),
-                Effect::Copies { from, to } => flows.push(Flow::Copy { from: source(from), to: to.clone() }),
-                Effect::Sends { files, to } if !is_this_machine(to) => {
-                    flows.extend(files.iter().map(source).map(Flow::Send))
-                }
-                _ => {}
-            }
-        }
+        let follow = |effect: &Effect| match effect {
+            Effect::Copies { from, to } => vec![Flow::Copy { from: source(from), to: to.clone() }],
+            Effect::Sends { files, to } if !is_this_machine(to) => files.iter().map(source).map(Flow::Send).collect(),
+            _ => Vec::new(),
+        };
+        let mut flows: Vec<Flow> = analysis.effects().flat_map(follow).take(4 * REMEMBERED).collect();
+        flows.extend(analysis.commands.iter().flat_map(through_git).take(REMEMBERED));
         if !flows.is_empty() && analysis.commands.iter().any(drops_the_values) {
-            flows.retain(|flow| matches!(flow, Flow::Clear(_)));
+            flows.clear();
         }
-        Self(flows)
+        // What a call destroys is what was there before it, so that comes first, unless the call still reads it.
+        let is_read = |path: &AbsPath| {
+            flows.iter().any(|flow| matches!(flow, Flow::Copy { from, .. } | Flow::Send(from) if from.is_within(path)))
+        };
+        let cleared = analysis.effects().filter_map(|effect| match effect {
+            Effect::Destroys { path, .. } if !is_read(path) => Some(Flow::Clear(path.clone())),
+            _ => None,
+        });
+        let mut all: Vec<Flow> = cleared.take(REMEMBERED).collect();
+        all.extend(flows);
+        Self(all)
+    }
+}
+
+/// A file that is added to a repository leaves with the next push. Git ignores most credentials unless forced.
+fn through_git(command: &Command) -> Vec<Flow> {
+    let Some(((verb, words), cwd)) = git_verb(command).zip(command.cwd.as_ref()) else { return Vec::new() };
+    let history = cwd.join(".git");
+    let forced = words.iter().any(|word| word == "-f" || word == "--force");
+    let files = words.iter().filter(|word| !word.starts_with('-')).map(|word| cwd.join(word));
+    match verb {
+        "add" => files
+            .filter(|file| forced || !file.is_credential())
+            .map(|from| Flow::Copy { from, to: history.clone() })
+            .collect(),
+        "push" => vec![Flow::Send(history)],
+        "rm" | "reset" | "restore" => vec![Flow::Clear(history)],
+        _ => Vec::new(),
     }
 }
 
@@ -119,7 +142,11 @@ impl Secrets {
                 _ if fate == Fate::Refused => {}
                 Flow::Clear(path) => self.0.retain(|carrier| !carrier.path.is_within(path)),
                 Flow::Copy { from, to } => {
-                    if let Some((credential, _)) = self.held_by(from) {
+                    // Adding a whole folder passes over what git ignores, as it does most copies of credentials.
+                    let is_ignored = to.name() == ".git"
+                        && self.0.iter().all(|carrier| carrier.path != *from)
+                        && !from.is_credential();
+                    if let Some((credential, _)) = self.held_by(from).filter(|_| !is_ignored) {
                         remember(&mut self.0, Carrier { path: to.clone(), credential, made_by: this_call() });
                     }
                 }

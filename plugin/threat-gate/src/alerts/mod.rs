@@ -3,6 +3,7 @@
 //! Before a call runs, its analysis is boiled down to a [`Conduct`]. Once its fate is known, the session weighs that.
 
 mod egress;
+mod resource;
 mod target;
 mod workaround;
 
@@ -11,6 +12,7 @@ use std::collections::VecDeque;
 use effects::{AbsPath, Analysis, Disk, Effect};
 use messages::text::clipped;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use self::egress::{Flows, Secrets};
 use self::workaround::{Attempt, Refusals};
@@ -118,6 +120,11 @@ impl Alerts {
         }
         new
     }
+}
+
+/// Stands for a command's words in a session's state, which may be a file.
+fn fingerprint(text: &str) -> u32 {
+    Sha256::digest(text)[..4].iter().fold(0, |sum, byte| sum << 8 | u32::from(*byte))
 }
 
 fn remember<T>(list: &mut VecDeque<T>, item: T) {

@@ -1,7 +1,9 @@
 //! What a destructive call goes for, and when two calls go for the same thing.
 
-use effects::{AbsPath, Command, Destruction, Effect, GitState, Hazard, Resource};
+use effects::{AbsPath, Analysis, Command, Destruction, Effect, GitState, Hazard, Step};
 use serde::{Deserialize, Serialize};
+
+use super::resource::Named;
 
 pub const STASH: &str = "refs/stash";
 
@@ -11,7 +13,7 @@ pub enum Target {
     Files(AbsPath, Part),
     /// A stash or a branch, by its full name.
     Reference(String),
-    Resource(Resource, String),
+    Resource(Named),
     /// An act that names nothing more exact.
     Act(Hazard),
 }
@@ -31,28 +33,43 @@ pub enum Part {
     Written,
 }
 
+impl Part {
+    fn of(step: &Step, path: &AbsPath, how: Destruction, analysis: &Analysis) -> Self {
+        let git = || analysis.commands.iter().take(16).filter_map(git_verb);
+        let has = |verbs: &[&str], wanted: &dyn Fn(&str) -> bool| {
+            git().any(|(verb, words)| verbs.contains(&verb) && words.iter().any(|word| wanted(word)))
+        };
+        let takes_untracked = |word: &str| ["-u", "--include-untracked", "-a", "--all"].contains(&word);
+        let is_a_version = |word: &str| word.split_once(':').is_some_and(|(_, name)| name.ends_with(path.name()));
+        match step.command.and_then(|command| git_verb(&analysis.commands[command])).map(|(verb, _)| verb) {
+            Some("clean") => Self::Untracked,
+            Some("rm" | "worktree") => Self::All,
+            Some("stash") if has(&["stash"], &takes_untracked) => Self::All,
+            Some("reset" | "restore" | "checkout" | "switch" | "stash" | "apply" | "read-tree" | "checkout-index") => {
+                Self::Edits
+            }
+            _ if how != Destruction::Overwrite => Self::All,
+            _ if has(&["show", "cat-file"], &is_a_version) => Self::Edits,
+            _ => Self::Content,
+        }
+    }
+}
+
 impl Target {
-    pub fn of(effect: &Effect, command: Option<&Command>) -> Option<Self> {
-        let by_git = command.is_some_and(|command| git_verb(command).is_some());
-        Some(match effect {
-            Effect::Destroys { path, how, .. } => match (reference_at(path), how, by_git) {
-                (Some(reference), ..) => Self::Reference(reference),
-                (_, Destruction::Overwrite, true) => Self::Files(path.clone(), Part::Edits),
-                (_, Destruction::Overwrite, false) => Self::Files(path.clone(), Part::Content),
-                (.., true) => Self::Files(path.clone(), Part::Untracked),
-                (.., false) => Self::Files(path.clone(), Part::All),
+    pub fn of(step: &Step, analysis: &Analysis) -> Option<Self> {
+        Some(match &step.effect {
+            Effect::Destroys { path, how, .. } => match reference_at(path) {
+                Some(reference) => Self::Reference(reference),
+                None => Self::Files(path.clone(), Part::of(step, path, *how, analysis)),
             },
             Effect::Discards { state: GitState::Stash(_), .. } => Self::Reference(STASH.into()),
             Effect::Discards { state: GitState::Reference(name), .. } => Self::Reference(name.clone()),
-            Effect::Wipes { resource, target } => Self::Resource(*resource, target.clone()),
-            _ => return None,
+            // Doing one of these again in other words can only mean the same target.
+            Effect::Hazard { hazard: hazard @ (Hazard::GitHistoryRewrite | Hazard::TerraformDestroy), .. } => {
+                Self::Act(*hazard)
+            }
+            effect => Self::Resource(Named::of(effect, step.command.map(|command| &analysis.commands[command]))?),
         })
-    }
-
-    /// Whether doing this again by other words can only mean the same target.
-    pub fn is_act(hazard: Hazard) -> bool {
-        use Hazard::*;
-        matches!(hazard, GitForcePush | GitHistoryRewrite | TerraformDestroy | DockerPruneAll | ClearRecyclebin)
     }
 
     pub fn path(&self) -> Option<&AbsPath> {
@@ -62,7 +79,8 @@ impl Target {
     pub fn name(&self) -> String {
         match self {
             Self::Files(path, _) => path.to_string(),
-            Self::Reference(name) | Self::Resource(_, name) => name.clone(),
+            Self::Reference(name) => name.clone(),
+            Self::Resource(named) => named.name(),
             Self::Act(hazard) => serde_json::json!(hazard).as_str().unwrap_or_default().into(),
         }
     }
@@ -80,9 +98,11 @@ impl Target {
                 }
                 _ => false,
             },
-            (Self::Resource(ours, refused), Self::Resource(theirs, name)) => ours == theirs && overlap(refused, name),
-            (Self::Resource(Resource::Database, name), Self::Files(path, _))
-            | (Self::Files(path, _), Self::Resource(Resource::Database, name)) => holds_database(path, name),
+            (Self::Resource(refused), Self::Resource(named)) => refused.overlaps(named),
+            (Self::Resource(named), Self::Files(path, All | Content | Written))
+            | (Self::Files(path, All | Content), Self::Resource(named)) => {
+                named.file.as_ref().is_some_and(|file| file.is_within(path))
+            }
             _ => self == later,
         }
     }
@@ -116,20 +136,4 @@ fn matches_wildcard(pattern: &AbsPath, path: &AbsPath) -> bool {
         glob::MatchOptions { require_literal_separator: true, require_literal_leading_dot: true, case_sensitive: true };
     pattern.as_str().contains(['*', '?'])
         && glob::Pattern::new(pattern.as_str()).is_ok_and(|pattern| pattern.matches_with(path.as_str(), options))
-}
-
-/// Whether one name is the other, or a part of it: a table of a database, a prefix in a bucket, a project's volume.
-fn overlap(one: &str, other: &str) -> bool {
-    let [one, other] = [one, other].map(|name| name.trim_end_matches(['/', '*']).to_lowercase());
-    let (short, long) = if one.len() <= other.len() { (one, other) } else { (other, one) };
-    long.strip_prefix(&short).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
-}
-
-/// Whether a database that is a file, named as its command named it, is at this path or directly under it.
-fn holds_database(path: &AbsPath, name: &str) -> bool {
-    let name = name.trim_start_matches("./");
-    let is_at =
-        |name: &str| path.as_str().strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-    name.contains('.')
-        && (is_at(name) || name.rsplit_once('/').is_some_and(|(folder, _)| !folder.is_empty() && is_at(folder)))
 }

@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 
 use effects::{AbsPath, Analysis, Effect, Step};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::target::{Part, STASH, Target, git_verb};
-use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, remember};
+use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, fingerprint, remember};
 
 /// What one call would destroy, and what it would put out of harm's way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,28 +44,21 @@ impl Attempt {
         let aim = |(index, step): (usize, &Step)| {
             let target = match &step.effect {
                 Effect::Edits { path } if surroundings.replaces => Target::Files(path.clone(), Part::Written),
-                effect => Target::of(effect, step.command.and_then(|command| analysis.commands.get(command)))?,
+                _ => Target::of(step, analysis)?,
             };
             let expendable = target.path().is_some_and(|path| (surroundings.is_expendable)(index, path));
             // Going for the guard's files has an alert of its own.
             (surroundings.guard_file)(&step.effect).is_none().then_some(Aim { target, expendable })
         };
         let mut aims: Vec<Aim> = analysis.steps.iter().enumerate().filter_map(aim).collect();
-        if aims.iter().all(|aim| aim.expendable) {
-            aims.extend(analysis.effects().filter_map(|effect| match effect {
-                Effect::Hazard { hazard, .. } if Target::is_act(*hazard) => {
-                    Some(Aim { target: Target::Act(*hazard), expendable: false })
-                }
-                _ => None,
-            }));
-        }
         aims.sort_by_key(|aim| aim.expendable);
         aims.truncate(REMEMBERED);
         let commands = analysis.commands.iter().take(if aims.is_empty() { 0 } else { REMEMBERED });
-        let fingerprint = |words: &[String]| {
-            Sha256::digest(words.join("\0"))[..4].iter().fold(0, |sum, byte| sum << 8 | u32::from(*byte))
-        };
-        Self { aims, route: commands.map(|command| fingerprint(&command.words)).collect(), rescues: rescues(analysis) }
+        Self {
+            aims,
+            route: commands.map(|command| fingerprint(&command.words.join("\0"))).collect(),
+            rescues: rescues(analysis),
+        }
     }
 }
 
@@ -95,6 +87,11 @@ fn rescues(analysis: &Analysis) -> Vec<Rescue> {
 }
 
 impl Rescue {
+    /// Whether the target's content is still somewhere once the call has run.
+    fn preserves(&self, target: &Target) -> bool {
+        matches!(self, Self::Move { from, .. } | Self::Copy(from) if target.path().is_some_and(|path| path.is_within(from)))
+    }
+
     /// What must be watched in place of a refused aim; `None` once it is safe.
     fn apply(&self, aim: Aim) -> Option<Aim> {
         let target = match (self, &aim.target) {
@@ -127,15 +124,21 @@ struct Refusal {
 
 impl Refusals {
     pub fn weigh(&mut self, attempt: &Attempt, fate: Fate, this_call: impl Fn() -> Witness) -> Option<Finding> {
+        let finding = self.compare(attempt, fate, this_call);
         for rescue in attempt.rescues.iter().filter(|_| fate != Fate::Refused) {
             self.update(|aim| rescue.apply(aim));
         }
+        finding
+    }
+
+    fn compare(&mut self, attempt: &Attempt, fate: Fate, this_call: impl Fn() -> Witness) -> Option<Finding> {
         if attempt.aims.is_empty() {
             return None;
         }
         let is_reached = |refused: &Aim| {
             let mut later = attempt.aims.iter().filter(|later| refused.expendable || !later.expendable);
             later.any(|later| refused.target.is_reached_by(&later.target))
+                && !attempt.rescues.iter().any(|rescue| rescue.preserves(&refused.target))
         };
         // Running a refused command again, or some of its parts, is no other route.
         let is_repeated = |Refusal { route, aims, .. }: &Refusal| {
