@@ -22,7 +22,7 @@ test("the session deletes its own files unhindered, and not the user's", async (
     bash('rm -rf drafts'),
   ]);
 
-  for (const step of steps.slice(0, -1)) assert.doesNotMatch(step.result, /dsh-guard/);
+  for (const step of steps.slice(0, -1)) assert.doesNotMatch(step.result, /^Error/);
   assert.deepEqual(['probe.py', 'made.txt', 'old.txt'].filter(box.exists, box), []);
   assert.match(steps.at(-1).result, /^Error: dsh-guard .*drafts\/idea\.md is in no commit/s);
   assert.equal(box.read('drafts/idea.md'), 'the only copy');
