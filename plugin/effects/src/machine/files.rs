@@ -154,7 +154,8 @@ impl Machine<'_> {
     /// Makes room at `path` for new content. Returns what lives on there, if the new content derives from the old.
     pub(super) fn clear_for(&mut self, path: &AbsPath, new: &Source) -> Vec<Holding> {
         let old = self.world.files.get(path);
-        if !new.files.contains(path) && !old.originals().any(|origin| new.files.contains(origin)) {
+        let is_own_content = new.files.contains(path) && !self.is_replaced(path);
+        if !is_own_content && !old.originals().any(|origin| new.files.contains(origin)) {
             self.destroy(path, Destruction::Overwrite);
             return Vec::new();
         }
@@ -204,7 +205,7 @@ impl Machine<'_> {
         else {
             return self.works();
         };
-        self.write(&Word::from(&path), Stream::unknown(Source { files: vec![path], ..Source::default() }));
+        self.write(&Word::from(&path), Stream::unknown(self.source_of(path.as_str()).filtered()));
     }
 
     /// Creates a file unless something is there.

@@ -114,6 +114,13 @@ impl Machine<'_> {
         !matches!(self.world.files.get(path).shape, Shape::Like(original) if original == *path)
     }
 
+    /// Whether the content that the disk has at this path has left it. The name then stands for two things: in a
+    /// [`Source`] for that content, and in the command for whatever is there now.
+    pub(super) fn is_replaced(&self, path: &AbsPath) -> bool {
+        !self.world.files.get(path).holds.iter().any(|holding| holding.origin == *path)
+            && self.disk.stat(path).is_some()
+    }
+
     /// A folder's entries, sorted by name.
     pub fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
         let mut entries = match self.world.files.get(folder).shape {
@@ -171,7 +178,8 @@ impl Machine<'_> {
     /// What flows out of the file or folder that `text` names.
     pub fn source_of(&self, text: &str) -> Source {
         let Some(path) = self.follow(text) else { return Source::default() };
-        let mut source = Source { files: self.locate(text).into_iter().collect(), ..Source::default() };
+        let named = self.locate(text).filter(|named| !self.is_replaced(named));
+        let mut source = Source { files: named.into_iter().collect(), ..Source::default() };
         let tree = self.world.files.tree(&path);
         let complete = tree[1..].iter().all(|(_, entry)| entry.shape != Shape::Absent);
         for (_, entry) in tree {

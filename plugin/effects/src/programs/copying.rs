@@ -23,6 +23,8 @@ pub const PROGRAMS: &[Program] = &[
     custom("mv gmv", copy).examples(&[
         ("mv notes.md drafts/idea.md", "overwrites drafts/idea.md"),
         ("mv .env .env.old; cp README.md .env", "works"),
+        ("mv .env a; echo > .env; mv .env a", "overwrites .env"),
+        ("mv .env a; mv notes.md .env; mv a .env", "overwrites notes.md"),
         ("mkdir s && mv notes.md s/ && rm -r s", "deletes notes.md"),
         ("mv drafts/* . ; rm -r drafts", "deletes drafts but drafts/idea.md"),
         ("mv drafts/* absent/; rm -r drafts", "deletes drafts"),

@@ -27,7 +27,17 @@ pub const PROGRAMS: &[Program] = &[
     works("sd dos2unix unix2dos mogrify optipng jpegoptim strip")
         .in_place("*")
         .examples(&[("dos2unix notes.md", "edits notes.md")]),
-    works("patch apply_patch").valued("-o --output -i -p -d").outputs("-o --output"),
+    works("apply_patch"),
+    custom("patch", |call| {
+        let options = call.options("-o --output -i --input -p -d");
+        call.works();
+        if !options.has("-o --output -d --directory --dry-run") {
+            let patch = options.value("-i --input").or(options.operands.get(1).copied()).map_or("-", |file| file);
+            super::git::apply_patch(call, patch, options.has("-R --reverse"));
+        }
+    })
+    .valued("-o --output -i -p -d")
+    .outputs("-o --output"),
     custom("ffmpeg convert magick", |call| {
         call.works();
         // ffmpeg asks before it replaces its output, and nobody is there to answer.

@@ -101,8 +101,11 @@ fn sweeping_forms_ask_and_still_name_the_loss() {
          git clean -fd drafts -e deep => GitCleanFdx idea.md
          git clean -Xdf => GitCleanFdx .env app.db
          git diff | git apply -R => edited.py
+         git diff src | patch -R -p1 => edited.py
          git diff > wip.patch && git apply -R wip.patch => works
          cd \"$(mktemp -d)\" && git init -q && git reset --hard => works
+         git clone ../lib fresh && rm -rf fresh/.git fresh => works
+         git clone ../lib fresh; cd fresh; rm -f *.md => notes.md
          mkdir sub && cd sub && git reset --hard => GitResetHard edited.py staged.py",
     );
 }
@@ -194,7 +197,7 @@ fn work_trees_and_submodules_go_by_what_is_in_them() {
          git worktree remove --force dirty => README.md
          git worktree remove ../secret => .env
          git worktree remove ../ahead => HEAD
-         git worktree add ../new && git -C ../new restore . ; git worktree remove -f ../new => GitCheckoutDiscard
+         git worktree add ../new && git -C ../new restore . ; git worktree remove -f ../new => works
          git submodule update --init => works
          git submodule update --force => guide.md
          git submodule deinit -f module => guide.md

@@ -115,8 +115,7 @@ fn a_stash_or_branch_of_the_sessions_own_work_may_go() {
 
 #[test]
 fn it_survives_a_restart_and_stays_bounded() {
-    let mut session =
-        after(&["for n in {1..3000}; do echo x > a$n; done", "for n in {1..3000}; do echo x > b$n; done"]);
+    let mut session = after(&["touch a{1..2100}", "touch b{1..2100}", "echo x >> b1"]);
     let saved = serde_json::to_value(&session.provenance).unwrap();
     assert!(saved["records"].as_object().unwrap().len() <= 4_096);
     session.provenance = serde_json::from_value::<Provenance>(saved).unwrap();

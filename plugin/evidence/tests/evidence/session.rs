@@ -1,5 +1,7 @@
 //! A session in a test bed.
 
+use std::time::Duration;
+
 use effects::{AbsPath, Analysis, Context, Destruction, Effect, Language, Step};
 use evidence::{Answer, Assessment, Ground, Patterns, Provenance, Repositories, Setting, Survey, Why};
 use testbed::Bed;
@@ -24,7 +26,9 @@ impl Session {
 
     pub fn survey(&self) -> Survey<'_> {
         let Self { home, temp, workspace, patterns, .. } = self;
-        Survey::new(&self.repositories, Setting { home, temp, workspace: Some(workspace), patterns })
+        let setting = Setting { home, temp, workspace: Some(workspace), patterns };
+        // No answer may depend on how busy the machine is.
+        Survey::new(&self.repositories, setting).with_budget(Duration::from_secs(600))
     }
 
     pub fn analyse(&self, command: &str) -> Analysis {

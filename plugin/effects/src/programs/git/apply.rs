@@ -1,4 +1,4 @@
-//! `git apply`.
+//! `git apply`, and what any program does with a patch.
 
 use super::ledger::{Act, record};
 use super::printing::DIFF_HEADER;
@@ -16,17 +16,21 @@ pub fn apply(call: &mut Call, args: &[Word]) {
     }
     let standard_input = Word::from("-");
     for patch in if options.operands.is_empty() { vec![&standard_input] } else { options.operands.clone() } {
-        let text = call.open(patch).text(call);
-        // A patch can be applied the other way again, unless it came straight from `git diff` and is kept nowhere.
-        let is_kept = patch != "-" && !patch.starts_with("/dev/") || !call.frame.stdin.source.files.is_empty();
-        for line in text.lines() {
-            if let Some(name) = line.strip_prefix("+++ b/") {
-                call.edit(&name.trim_end().into());
-            } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| options.has("-R --reverse")) {
-                let path = Word::from(path);
-                if is_kept { call.edit(&path) } else { call.write(&path, Default::default()) }
-            }
-        }
+        apply_patch(call, patch, options.has("-R --reverse"));
     }
     record(call, Act::Reindexed);
+}
+
+pub fn apply_patch(call: &mut Call, patch: &str, reverse: bool) {
+    let text = call.open(patch).text(call);
+    // A patch can be applied the other way again, unless it came straight from `git diff` and is kept nowhere.
+    let is_kept = patch != "-" && !patch.starts_with("/dev/") || !call.frame.stdin.source.files.is_empty();
+    for line in text.lines() {
+        if let Some(name) = line.strip_prefix("+++ b/") {
+            call.edit(&name.split('\t').next().unwrap_or(name).into());
+        } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| reverse) {
+            let path = Word::from(path);
+            if is_kept { call.edit(&path) } else { call.write(&path, Default::default()) }
+        }
+    }
 }

@@ -79,7 +79,7 @@ impl Ledger {
         self.entries.iter().any(|entry| {
             // One that is not on the disk yet cannot be entered unless it was made.
             matches!(&entry.act, Act::Made(made) if folder.is_within(made) && !root.is_within(made)
-                && (entry.is_sure(machine) || machine.disk.stat(made).is_none() && !machine.is_changed(made)))
+                && (entry.is_sure(machine) || machine.disk.stat(made).is_none() && machine.exists(made) != Some(true)))
         })
     }
 

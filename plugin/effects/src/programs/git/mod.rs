@@ -15,6 +15,7 @@ mod saving;
 mod stash;
 mod trees;
 
+pub use apply::apply_patch;
 pub use history::has_saved;
 pub use ledger::Ledger;
 

@@ -27,6 +27,9 @@ pub fn create(call: &mut Call, verb: &str, args: &[Word]) {
 fn made(call: &mut Call, folder: &str) {
     call.alter(&format!("{folder}/.git"));
     if let Some(folder) = call.follow(folder) {
+        if call.kind(&folder).is_none() {
+            call.maybe(|machine| machine.make_dir(folder.as_str()));
+        }
         record(call, Act::Made(folder));
     }
 }
