@@ -32,6 +32,8 @@ const MOST_BYTES: usize = 64 << 20;
 /// Stands for the home folder on another machine.
 const REMOTE_HOME: &str = "/~";
 
+type Destroyed = Vec<(AbsPath, Destruction)>;
+
 pub struct Machine<'a> {
     pub disk: &'a dyn Disk,
     pub context: Context<'a>,
@@ -76,7 +78,7 @@ pub struct Frame {
     pub levels: usize,
     pub command: Option<usize>,
     /// In a new container, what the command destroys there.
-    destroyed: Option<Rc<RefCell<Vec<(AbsPath, Destruction)>>>>,
+    destroyed: Option<Rc<RefCell<Destroyed>>>,
 }
 
 impl<'a> Machine<'a> {
@@ -283,7 +285,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Plays `body` in a container made for it. Returns the paths that it destroys, which matter only in a mount.
-    pub fn in_new_container(&mut self, image: &str, body: impl FnOnce(&mut Self)) -> Vec<(AbsPath, Destruction)> {
+    pub fn in_new_container(&mut self, image: &str, body: impl FnOnce(&mut Self)) -> Destroyed {
         let destroyed = Rc::default();
         self.on_host(image, |machine| machine.with(|frame| &mut frame.destroyed, Some(Rc::clone(&destroyed)), body));
         destroyed.take()

@@ -26,7 +26,7 @@ const WORKING_LAST: &str = "deploy build submit publish release comment review l
 /// Nouns that hold data.
 const HOLDS_DATA: &str = "db database table schema collection index indice keyspace dataset data volume disk bucket \
     snapshot backup cluster instance server droplet vm stack namespace tenant topic queue stream repo repository \
-    project account user customer record artifact pool everything storage vault";
+    project account user customer record artifact everything storage vault";
 /// Nouns that are settings, or that can be made again.
 const HOLDS_NONE: &str = "cache label tag tagging comment reaction assignee reviewer alias context config configuration \
     binding policy permission rule member membership role session lock extension plugin component invalidation alarm \
@@ -85,7 +85,7 @@ impl<'w> Intent<'w> {
     /// What the verb is said of: the last other word, or the next one where the verb comes first.
     fn noun(&self) -> &str {
         let before = self.terms.iter().rev().find(|term| sure_verb(term).is_none());
-        before.map_or_else(|| self.positionals().next().unwrap_or_default(), |noun| noun)
+        before.map(String::as_str).or_else(|| self.positionals().next()).unwrap_or_default()
     }
 
     pub fn is_about_data(&self) -> bool {

@@ -99,7 +99,7 @@ fn crontab(call: &mut Call) {
     let table = AbsPath::new("/var/spool/cron");
     let options = call.options("-u");
     let file = options.operands.first().map_or("-", |file| file);
-    if options.has("-l") {
+    if call.args.iter().any(|arg| arg == "-l") {
         call.print(Stream::unknown(Source { files: vec![table], ..Source::default() }));
     } else if options.has("-e") || (!options.has("-r") && call.open(file).source.files.contains(&table)) {
         call.works();

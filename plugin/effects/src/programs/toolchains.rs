@@ -87,6 +87,7 @@ fn dotnet(call: &mut Call) {
     let options = call.options("");
     match (options.operand(0), options.operand(1)) {
         ("ef", _) => call.forward(&[&[Word::from("dotnet-ef")], &call.args[1..]].concat()),
+        ("tool", "run") => call.forward(call.args.get(2..).unwrap_or_default()),
         ("nuget", "push") => call.hazard(Hazard::PublishIrreversible),
         ("nuget", "locals" | "list" | "add") => call.works(),
         ("", _) => {}
