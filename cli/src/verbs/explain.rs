@@ -3,10 +3,10 @@ use std::fmt::Write;
 use effects::{AbsPath, Destruction, Effect, GitState};
 use engine::{Host, Judge, Judgement, Request};
 use evidence::Answer;
-use jev_guard::mask;
 use jev_guard::reason::Telling;
 use jev_guard::rules::Rule;
 use jev_guard::verdict::Action;
+use jev_guard::{mask, mask_arguments};
 use messages::explain as say;
 use messages::text::{clipped, printable};
 use serde_json::{Value, json};
@@ -44,7 +44,7 @@ pub fn run(args: Args, app: &App) -> Outcome {
 
     let Judgement { analysis, assessment, .. } = &judgement;
     let mut details = json!({
-        "commands": analysis.commands,
+        "commands": mask_arguments(analysis).commands,
         "effects": analysis.steps,
         "problem": analysis.problem,
         "evidence": assessment.findings,
@@ -59,14 +59,6 @@ pub fn run(args: Args, app: &App) -> Outcome {
 fn mask_strings(value: &mut Value) {
     match value {
         Value::String(text) => *text = mask(text).into_owned(),
-        // A command's words are masked as one line, since a flag tells that the next word is a secret.
-        Value::Array(words) if words.iter().all(Value::is_string) => {
-            let line = words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
-            let masked = mask(&line);
-            if masked != line {
-                *words = masked.split(' ').map(Value::from).collect();
-            }
-        }
         Value::Array(items) => items.iter_mut().for_each(mask_strings),
         Value::Object(members) => members.values_mut().for_each(mask_strings),
         _ => {}

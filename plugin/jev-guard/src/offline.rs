@@ -59,7 +59,7 @@ impl Facts<'_> {
             let counts = self.evidence && !is_allowed(step);
             let cause = match (&finding.answer, &step.effect) {
                 (Answer::Lost(loss), _) if counts || is_precious(loss) => {
-                    first_loss.get_or_insert(loss);
+                    first_loss.get_or_insert((loss, &step.effect));
                     Cause::Loss
                 }
                 _ if !counts => {
@@ -82,8 +82,14 @@ impl Facts<'_> {
         {
             consider(Cause::NotUnderstood(problem), None);
         }
-        let loss = first_loss.map(|first| if some_lifted { first } else { &self.assessment.loss });
-        Verdict { loss: loss.cloned().unwrap_or_default(), unparsed: self.analysis.problem.is_some(), ..verdict }
+        let loss = first_loss.map(|(first, _)| if some_lifted { first } else { &self.assessment.loss });
+        let target = if let Some((_, Effect::Destroys { path, .. })) = first_loss { Some(path.clone()) } else { None };
+        Verdict {
+            loss: loss.cloned().unwrap_or_default(),
+            target,
+            unparsed: self.analysis.problem.is_some(),
+            ..verdict
+        }
     }
 
     /// The strictest of the user's rules for each command; empty when the user has none.

@@ -1,7 +1,7 @@
 //! A verdict in words: short, and something that a model can act on.
 
 use effects::{AbsPath, Language, Limit, Problem, Resource};
-use evidence::{Lost, Subject, Why};
+use evidence::{Doubt, Subject, Why};
 use messages::text::{printable, size};
 use messages::{Lang, verdict as say};
 
@@ -59,6 +59,7 @@ impl Telling<'_> {
             Cause::Recoverable => say::recoverable(lang),
             Cause::Unseen(program) => say::unseen(lang, name(program)),
             Cause::Unexamined => say::unexamined(lang),
+            Cause::Doubt(Doubt::Target(target)) if target == "…" => say::unnamed_target(lang),
             Cause::Doubt(doubt) => say::doubt(lang, shown(&doubt.describe(lang, self.cwd, self.home), COMMAND_CHARS)),
             Cause::UnknownFolder(relative) => say::unknown_folder(lang, path(relative)),
             Cause::Wipe(Resource::Database, target) => say::wipes_database(lang, name(target)),
@@ -103,40 +104,47 @@ impl Telling<'_> {
 
     pub fn advice(&self, verdict: &Verdict) -> Option<String> {
         let lang = self.lang;
-        let keep_first = || Some(say::keep_first(lang, self.keeping(verdict.loss.first.first()?)?));
         match &verdict.cause {
             _ if verdict.action == Action::Allow => None,
-            Cause::Rule { hazard, .. } => {
-                Rule::of(*hazard).safer.map(|safer| say::safer(lang, safer)).or_else(keep_first)
-            }
-            Cause::Loss => keep_first(),
-            Cause::Wipe(..) => Some(say::back_up_or_ask(lang)),
+            Cause::Rule { hazard, .. } => Rule::of(*hazard).safer.map(|safer| say::safer(lang, safer)),
+            Cause::Loss | Cause::Wipe(..) => Some(match self.keeping(verdict) {
+                Some(command) => say::keep_first(lang, command),
+                None => say::back_up_or_ask(lang),
+            }),
             _ if !verdict.is_settled() => Some(say::hints(lang)),
             _ => None,
         }
     }
 
-    /// A command that puts `lost` out of harm's way.
-    fn keeping(&self, lost: &Lost) -> Option<String> {
-        let name = match &lost.subject {
-            Subject::Path(path) => path.shown(self.cwd, self.home),
-            Subject::Git(name) => name.clone(),
+    /// A command that puts the first thing lost out of harm's way, with the folder that it would be lost with.
+    fn keeping(&self, verdict: &Verdict) -> Option<String> {
+        let lost = verdict.loss.first.first()?;
+        let path = match (&lost.subject, lost.why) {
+            (_, Why::Precious) => return None,
+            (Subject::Git(_), Why::Stashed) => return Some("git stash branch saved-stash".into()),
+            (Subject::Git(name), Why::Unmerged) => return Some(format!("git tag archive/{0} {0}", word(name))),
+            (Subject::Git(_), _) => return None,
+            (Subject::Path(path), _) => verdict.target.as_ref().unwrap_or(path),
         };
-        // A name that would need quoting is left for the reader to fill in.
-        let is_plain = |c: char| c.is_alphanumeric() || "._-/:+".contains(c);
-        let bare = name.strip_prefix("~/").unwrap_or(&name);
-        let fits = bare.chars().all(is_plain) && !bare.starts_with('-') && shown(&name, NAME_CHARS) == name;
-        let name = if fits { &name } else { "NAME" };
+        if self.cwd.is_within(path) || self.home.is_within(path) {
+            return None;
+        }
+        let name = word(&path.shown(self.cwd, self.home));
+        let mover = if self.language == Language::PowerShell { "Move-Item" } else { "mv -n" };
         Some(match lost.why {
-            Why::Precious => return None,
             Why::Untracked | Why::Edited | Why::Staged => format!("git stash push --include-untracked -- {name}"),
-            Why::Stashed => "git stash branch saved-stash".into(),
-            Why::Unmerged => format!("git tag archive/{name} {name}"),
-            Why::Unpushed => "git push --all".into(),
-            _ if self.language == Language::PowerShell => format!("Rename-Item {name} NEW_NAME"),
-            _ => format!("mv -n {name} {name}.bak"),
+            // Under a new name in the repository, git would no longer ignore it, and a secret could be committed.
+            Why::Ignored => format!("{mover} {name} ~/{}.bak", word(path.name())),
+            _ => format!("{mover} {name} {name}.bak"),
         })
     }
+}
+
+/// A name that would need quoting is left for the reader to fill in.
+fn word(name: &str) -> String {
+    let bare = name.strip_prefix("~/").unwrap_or(name);
+    let is_plain = bare.chars().all(|c| c.is_alphanumeric() || "._-/:+".contains(c)) && !bare.starts_with('-');
+    if is_plain && shown(name, NAME_CHARS) == name { name } else { "NAME" }.into()
 }
 
 /// Users' text as it may appear in a reason.

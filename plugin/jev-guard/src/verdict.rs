@@ -67,6 +67,8 @@ pub struct Verdict {
     pub script: Option<String>,
     /// What is proven lost, whatever the cause.
     pub loss: Loss,
+    /// The first path that the command names and whose content is lost.
+    pub target: Option<AbsPath>,
     /// Part of the command was not understood.
     pub unparsed: bool,
     /// Jev's probability of a loss, where Jev decided.
@@ -125,8 +127,8 @@ impl Cause {
         match self {
             Self::Rule { .. } if self.is_hard() => (Action::Block, 12),
             _ if self.is_hard() => (Action::Block, 11),
-            Self::ChangesGuard(_) | Self::WeakensGuard(_) => (Action::Escalate, 10),
-            Self::Rule { hazard, .. } if Rule::of(*hazard).class == Class::Deny => (Action::Escalate, 9),
+            Self::Rule { hazard, .. } if Rule::of(*hazard).class == Class::Deny => (Action::Escalate, 10),
+            Self::ChangesGuard(_) | Self::WeakensGuard(_) => (Action::Escalate, 9),
             Self::Rule { .. } | Self::UserRule { action: RuleAction::Ask, .. } => (Action::Escalate, 8),
             Self::NotUnderstood(_) | Self::NoArgument(_) | Self::Fault(_) | Self::NoCopy(_) => (Action::Escalate, 7),
             Self::Loss => (Action::Block, 6),
@@ -148,6 +150,7 @@ impl From<Cause> for Verdict {
             cause,
             script: None,
             loss: Loss::default(),
+            target: None,
             p: None,
             retries_spent: false,
         }

@@ -6,6 +6,9 @@ messages! {
     unseen(program) => "It runs code that the guard cannot see ({program}).", "它会运行守卫看不到的代码（{program}）。";
     unexamined() => "It deletes or overwrites something, and evidence is off.", "它会删除或覆盖内容，而证据检查已关闭。";
     doubt(doubt) => "It may destroy data, and {doubt}.", "它可能破坏数据，且{doubt}。";
+    unnamed_target() =>
+        "It deletes or overwrites something whose name is not known before it runs.",
+        "它会删除或覆盖某些内容，而其名称在运行前无法得知。";
     unknown_folder(path) =>
         "It may destroy {path}, and this host does not say in which folder it runs. Name the path in full, or start with `cd /full/path &&`.",
         "它可能破坏 {path}，而此宿主不告知命令在哪个目录运行。请写出完整路径，或以 `cd /完整路径 &&` 开头。";

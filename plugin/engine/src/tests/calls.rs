@@ -8,8 +8,13 @@ const HARD: &str = "git push --force origin main";
 fn a_refusal_says_what_would_be_lost_and_what_to_do() {
     let bench = Bench::new(Value::Null);
     bench.allows("ls -la && rm -f absent.txt");
-    let parts =
-        ["dsh-guard denied", "drafts/idea.md is in no repository (21 B)", "mv -n", "No person refused", "ALLOW-"];
+    let parts = [
+        "dsh-guard denied",
+        "drafts/idea.md is in no repository (21 B)",
+        "`mv -n drafts drafts.bak`",
+        "No person refused",
+        "ALLOW-",
+    ];
     assert!(bench.refuses("rm -rf drafts", &parts).len() < 700);
     bench.refuses("rm -rf \"$(some-program)\"", &["(revise)", "rehearse", "narrow", "back up"]);
 }
