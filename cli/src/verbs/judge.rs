@@ -55,7 +55,10 @@ pub fn run(args: Args, app: &App) -> Outcome {
         io::stdin().read_to_end(&mut bytes)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         commands.extend(
-            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from),
+            text.split(['\n', '\r'])
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .map(String::from),
         );
     }
     let mut exit = Exit::Done;

@@ -43,6 +43,7 @@ fn a_complaint_names_the_line_the_key_and_what_is_allowed() {
         (r#"{"tools": "bash"}"#, &["tools", "[string, …]"]),
         (r#"{"policy": {"rules": [{"action": "deny"}]}}"#, &["policy.rules[0]", "missing field `program`"]),
         (r#"{"policy": {"precious": ["a[" ]}}"#, &["policy.precious[0]", "a["]),
+        (r#"{"policy": {"rules": [{"action": "deny", "program": "git push"}]}}"#, &["rules[0].program", "`args`"]),
         ("[]", &["JSON object"]),
     ] {
         let text = complaint(file);

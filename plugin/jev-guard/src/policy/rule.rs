@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use effects::{AbsPath, Command, Context, Language, NoDisk};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -14,6 +14,7 @@ pub struct Rule {
     pub id: Option<String>,
     pub action: RuleAction,
     /// The program's name, without its folder or `.exe`, in any case. `*` and `?` are wildcards.
+    #[serde(deserialize_with = "one_word")]
     pub program: Wildcard,
     /// Each of these must match an argument, in any order. `-f` also matches `-rf`; `--a=b` also counts as `--a` and `b`.
     #[serde(default)]
@@ -56,13 +57,22 @@ impl TryFrom<String> for Wildcard {
     type Error = glob::PatternError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        glob::Pattern::new(&text).map(Self)
+        glob::Pattern::new(text.trim()).map(Self)
     }
 }
 
 impl From<Wildcard> for String {
     fn from(wildcard: Wildcard) -> Self {
         wildcard.0.as_str().into()
+    }
+}
+
+/// A program written as `git push` would never match, and nobody would notice.
+fn one_word<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Wildcard, D::Error> {
+    let program = Wildcard::deserialize(deserializer)?;
+    match program.0.as_str().split_whitespace().count() {
+        1 => Ok(program),
+        _ => Err(serde::de::Error::custom("one word; arguments go in `args`")),
     }
 }
 
