@@ -11,6 +11,7 @@ use super::{Act, Judgement, Site};
 use crate::session::Made;
 
 const MAX_BYTES: usize = 2_000;
+const MAX_BRACES: usize = 3;
 const BUDGET: Duration = Duration::from_micros(500);
 
 impl Site<'_> {
@@ -19,11 +20,19 @@ impl Site<'_> {
         let Act::Runs(language @ (Language::Bash | Language::PowerShell), text) = self.request.act else { return None };
         let survey = self.survey();
         let disk = Glimpse { survey: &survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
-        let analysis = (text.len() <= MAX_BYTES).then(|| effects::analyse(language, text, self.context(), &disk))?;
+        let analysis = is_small(text).then(|| effects::analyse(language, text, self.context(), &disk))?;
         let judgement = (!disk.gave_up.get() && analysis.steps.is_empty())
             .then(|| self.weigh(analysis, &survey, &Made::default()))?;
         (judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none()).then_some(judgement)
     }
+}
+
+/// Braces are expanded without a look at the clock, and a few can make many thousands of words.
+fn is_small(text: &str) -> bool {
+    let braces = || text.split('{').skip(1);
+    text.len() <= MAX_BYTES
+        && braces().count() <= MAX_BRACES
+        && !braces().any(|inside| inside.split('}').next().is_some_and(|inside| inside.contains("..")))
 }
 
 /// A disk that tells what a path is, and gives up when asked for more.
@@ -40,6 +49,7 @@ impl Glimpse<'_> {
     }
 }
 
+#[warn(clippy::missing_trait_methods, reason = "a default would describe an empty disk")]
 impl Disk for Glimpse<'_> {
     fn stat(&self, path: &AbsPath) -> Option<Stat> {
         self.survey.stat(path)
@@ -54,6 +64,10 @@ impl Disk for Glimpse<'_> {
     }
 
     fn read(&self, _: &AbsPath, _: u64) -> Option<String> {
+        self.give_up()
+    }
+
+    fn archive_members(&self, _: &AbsPath) -> Option<Vec<String>> {
         self.give_up()
     }
 
