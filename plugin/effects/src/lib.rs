@@ -2,6 +2,7 @@
 
 mod bash;
 mod cmd;
+mod code;
 mod context;
 mod credential;
 mod disk;
@@ -42,6 +43,8 @@ pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn 
         Language::Bash => bash::analyse(&mut machine, text),
         Language::PowerShell => powershell::run(&mut machine, &text.into()),
         Language::TypeScript => machine.runs_unseen("run_code"),
+        Language::PowerShell => machine.runs_unseen("pwsh"),
+        Language::TypeScript => code::analyse(&mut machine, text),
     }
     machine.finish()
 }

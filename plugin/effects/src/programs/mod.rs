@@ -20,6 +20,7 @@ pub mod frameworks;
 mod guard;
 mod infrastructure;
 pub mod intent;
+mod interpreters;
 mod lines;
 mod mirroring;
 mod network;
@@ -60,6 +61,7 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Finding files", find::PROGRAMS),
     ("Frameworks and migrations", frameworks::PROGRAMS),
     ("Infrastructure", infrastructure::PROGRAMS),
+    ("Interpreters", interpreters::PROGRAMS),
     ("JavaScript packages", node_packages::PROGRAMS),
     ("Line filters", lines::PROGRAMS),
     ("Mirroring", mirroring::PROGRAMS),

@@ -1,6 +1,7 @@
 //! The package managers of JavaScript, and the tools that run package.json scripts.
 
 use super::entry::{Program, custom, wraps};
+use super::interpreters::node;
 use super::packages::{publishes, publishes_on};
 use crate::bash;
 use crate::machine::{Call, Status};
@@ -75,7 +76,7 @@ fn manager(call: &mut Call) {
         let words: Vec<Word> = options.operands.iter().copied().cloned().collect();
         dispatch(call, &words, words.get(1..).unwrap_or_default(), &aim);
     } else if call.name == "bun" && before.has("-e --eval -p --print") {
-        call.unseen();
+        node(call, call.args);
     } else if !words.is_empty() || !before.has("-v -h") {
         dispatch(call, words, after_verb.1, &aim);
     }
@@ -155,7 +156,7 @@ fn run(call: &mut Call, words: &[Word], aim: &Aim) {
     let runs_programs = among("pnpm yarn bun", call.name);
     match packages.is_empty() {
         false => {}
-        true if call.name == "bun" && script.contains(['.', '/']) => call.unseen(),
+        true if call.name == "bun" && script.contains(['.', '/']) || script == "-" => node(call, words),
         true if runs_programs && super::is_known(script) && !among("test install sync reset clear", script) => {
             call.forward(words);
         }

@@ -1,0 +1,97 @@
+//! Modules, evaluation, promises, and a program's own arguments and environment.
+
+use super::{Calls, first, option};
+use crate::code::parse;
+use crate::code::run::Run;
+use crate::code::value::{Args, Value};
+use crate::options::Options;
+use crate::word::{Word, among};
+
+pub const CALLS: Calls = &[
+    ("require __import__ importlib.import_module", |run, args| match args.at(0).known() {
+        Some(module) => run.import(module),
+        None => run.unseen(),
+    }),
+    ("module.createRequire", |_, _| Value::Library("require".into())),
+    ("getattr", |run, args| run.member(&args.at(0), &args.at(1))),
+    ("exec eval", evaluate),
+    ("util.promisify asyncio.run Promise.resolve contextlib.closing Object.freeze", first),
+    ("Any#then", |run, args| run.call(&args.at(1), &Args::of([args.at(0)]))),
+    ("Any#catch Any#finally", |run, args| {
+        run.call_back(args);
+        args.at(0)
+    }),
+    ("Any#call", |run, args| run.call(&args.at(0), &Args::of(args.values.get(2..).unwrap_or_default()))),
+    ("Any#apply Any#bind functools.partial", |run, args| {
+        run.call_back(args);
+        run.unseen()
+    }),
+    ("sys.exit exit quit os._exit process.exit Deno.exit", |run, _| {
+        run.state.has_exited = true;
+        Value::unknown()
+    }),
+    ("os.getenv os.environ.get Deno.env.get", |run, args| match args.at(0).known() {
+        Some(name) => run.machine.variable(name).map_or(args.get(1, "default"), Value::text),
+        None => Value::unknown(),
+    }),
+    ("os.environ.copy os.environ.items os.environ.keys", |_, _| Value::unknown()),
+    ("os.environ.setdefault", |run, args| {
+        let value = super::call(run, "os.getenv", args);
+        run.store(&Value::Library("os.environ".into()), &args.at(0), value.clone());
+        value
+    }),
+    ("argparse.ArgumentParser", |run, _| run.record([])),
+    ("Record#add_argument", declare_argument),
+    ("Record#parse_args", parse_arguments),
+];
+
+fn evaluate(run: &mut Run, args: &Args) -> Value {
+    let source = run.content(&args.at(0));
+    match run.spend(100 + source.len()).then(|| parse(run.machine, run.state, &source)).flatten() {
+        Some(tree) => run.evaluate(&tree).unwrap_or_else(|_| Value::unknown()),
+        None => run.unseen(),
+    }
+}
+
+/// Keeps what `add_argument` was told as one more item of the parser.
+fn declare_argument(run: &mut Run, args: &Args) -> Value {
+    let names = run.concatenate(&args.values[1..], " ");
+    let declared = run.record(args.named.iter().map(|(name, value)| (&**name, value.clone())).chain([("names", names)]));
+    run.store(&args.at(0), &Value::unknown(), declared);
+    Value::Null
+}
+
+fn parse_arguments(run: &mut Run, args: &Args) -> Value {
+    let declared: Vec<Args> = run.fields(&args.at(0)).into_iter().map(|(_, it)| Args::of([it])).collect();
+    let setting = |run: &Run, of: &Args, name: &str| option(run, of, name).known().unwrap_or_default().to_owned();
+    let words = super::processes::words(run, &[run.state.argv.clone()]);
+    if words.iter().any(|word| word == "-h" || word == "--help") {
+        run.state.has_exited = true;
+    }
+    if args.values.len() > 1 || !words.iter().all(Word::is_known) {
+        return Value::unknown();
+    }
+    let valued = declared.iter().filter(|of| setting(run, of, "action").is_empty()).map(|of| setting(run, of, "names"));
+    let options = Options::parse(words.get(1..).unwrap_or_default(), &valued.collect::<Vec<_>>().join(" "));
+    let mut operands = options.operands.iter().map(|word| Value::text((*word).clone()));
+    let mut fields = Vec::new();
+    for of in &declared {
+        let [names, action, count, dest] = ["names", "action", "nargs", "dest"].map(|name| setting(run, of, name));
+        let kind = option(run, of, "type");
+        let typed = |run: &mut Run, value| if kind.is_null() { value } else { run.call(&kind, &Args::of([value])) };
+        let given = match (names.starts_with('-'), action.as_str(), count.as_str()) {
+            (true, "store_true", _) => Some(Value::Bool(options.has(&names))),
+            (true, "store_false", _) => Some(Value::Bool(!options.has(&names))),
+            (true, "", "") => options.value(&names).map(|word| typed(run, Value::text(word.clone()))),
+            (true, ..) => options.has(&names).then(Value::unknown),
+            (false, ..) if among("+ *", &count) => {
+                let all: Vec<Value> = operands.by_ref().map(|value| typed(run, value)).collect();
+                (!all.is_empty() || option(run, of, "default").is_null()).then(|| run.list(all))
+            }
+            (false, ..) => operands.next().map(|value| typed(run, value)),
+        };
+        let name = names.split(' ').max_by_key(|name| name.len()).unwrap_or_default().trim_start_matches('-');
+        fields.push((if dest.is_empty() { name.replace('-', "_") } else { dest }, given.unwrap_or(option(run, of, "default"))));
+    }
+    run.record(fields.iter().map(|(name, value)| (name.as_str(), value.clone())))
+}

