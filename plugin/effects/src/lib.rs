@@ -42,8 +42,6 @@ pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn 
         _ if text.len() > Limit::Size.value() => machine.exceed(Limit::Size),
         Language::Bash => bash::analyse(&mut machine, text),
         Language::PowerShell => powershell::run(&mut machine, &text.into()),
-        Language::TypeScript => machine.runs_unseen("run_code"),
-        Language::PowerShell => machine.runs_unseen("pwsh"),
         Language::TypeScript => code::analyse(&mut machine, text),
     }
     machine.finish()

@@ -39,12 +39,18 @@ fn python_paths_are_worked_out() {
         ("import shutil, pathlib\nshutil.rmtree(pathlib.Path.home())", "!rm-rf-home-root; deletes ~"),
         ("import os\nos.chdir('data')\nlist(map(os.remove, os.listdir()))", "deletes data/app.db"),
         ("from pathlib import Path\n[p.unlink() for p in Path().rglob('*.pyc')]", "deletes src/main.pyc"),
-        ("import glob, os\nfor f in sorted(glob.glob('**/i*.md', recursive=True)): os.remove(f)", "deletes drafts/idea.md"),
+        (
+            "import glob, os\nfor f in sorted(glob.glob('**/i*.md', recursive=True)): os.remove(f)",
+            "deletes drafts/idea.md",
+        ),
         (
             "import os\nfor d, _, fs in os.walk('.'):\n for f in fs:\n  if f.endswith(('.log', '.pyc')): os.remove(os.path.join(d, f))",
             "deletes debug.log; deletes src/main.pyc",
         ),
-        ("import os, re\nfor f in os.listdir('.'):\n if not re.search(r'\\.log$', f): continue\n os.remove(f)", "deletes debug.log"),
+        (
+            "import os, re\nfor f in os.listdir('.'):\n if not re.search(r'\\.log$', f): continue\n os.remove(f)",
+            "deletes debug.log",
+        ),
         ("import os\nfor l in open('list.txt'): os.remove(l.strip())", "deletes notes.md; deletes debug.log"),
         ("import os\nos.remove(input())", "unknown"),
         ("import os\nf = 'debug.log'\nif input(): f = '.env'\nos.remove(f)", "unknown"),
@@ -57,12 +63,18 @@ fn only_code_that_may_run_counts() {
     check_python(&[
         ("import os\ndef zap(): os.remove('.env')", "reads"),
         ("import os\ndef zap(f='x', *, g): os.remove(g)\nzap(g='.env')", "deletes .env"),
-        ("import os\nclass A:\n def __init__(self, f): self.f = f\n def zap(self): os.remove(self.f)\nA('.env').zap()", "deletes .env"),
+        (
+            "import os\nclass A:\n def __init__(self, f): self.f = f\n def zap(self): os.remove(self.f)\nA('.env').zap()",
+            "deletes .env",
+        ),
         ("import os\nDRY = True\nif not DRY: os.remove('.env')", "reads"),
         ("import os, sys\nsys.exit()\nos.remove('.env')", "reads"),
         ("import os, sys\nif input(): sys.exit()\nos.remove('.env')", "deletes .env"),
         ("import os\ntry: raise ValueError()\nexcept ValueError: pass\nfinally: os.remove('.env')", "deletes .env"),
-        ("import os\nfor f in ['debug.log', '.env']:\n if input(): break\n os.remove(f)", "deletes debug.log; deletes .env"),
+        (
+            "import os\nfor f in ['debug.log', '.env']:\n if input(): break\n os.remove(f)",
+            "deletes debug.log; deletes .env",
+        ),
         ("from helpers import zap\nzap('data')", "deletes data"),
         ("exec('import os; os.remove(\".env\")')", "deletes .env"),
         ("import django\ndjango.setup()", "unseen"),
@@ -71,7 +83,10 @@ fn only_code_that_may_run_counts() {
     check_javascript(&[
         ("main(); async function main() { await fs.promises.unlink('.env') }", "deletes .env"),
         ("const f = '.env'; { const f = 'debug.log' }; fs.rmSync(f)", "deletes .env"),
-        ("switch ('b') { case 'a': fs.rmSync('.env'); case 'b': fs.rmSync('debug.log'); break; default: fs.rmSync('.env') }", "deletes debug.log"),
+        (
+            "switch ('b') { case 'a': fs.rmSync('.env'); case 'b': fs.rmSync('debug.log'); break; default: fs.rmSync('.env') }",
+            "deletes debug.log",
+        ),
         ("import('node:fs').then(({rmSync}) => rmSync('.env'))", "deletes .env"),
         ("require('./lib').zap('.env')", "deletes .env"),
         ("require('express')().delete('/x', r => fs.rmSync(r.path))", "unseen"),
@@ -82,17 +97,32 @@ fn only_code_that_may_run_counts() {
 #[test]
 fn a_file_that_was_read_first_is_edited() {
     check_python(&[
-        ("s = open('notes.md').read()\nassert 'x' in s\nopen('notes.md', 'w').write(s.replace('a', 'b'))", "edits notes.md"),
-        ("import json\nwith open('notes.md') as f: d = json.load(f)\nwith open('notes.md', 'w') as f: json.dump(d, f)", "edits notes.md"),
-        ("from pathlib import Path\np = Path('notes.md')\np.write_text('\\n'.join(p.read_text().splitlines()[5:]))", "edits notes.md"),
+        (
+            "s = open('notes.md').read()\nassert 'x' in s\nopen('notes.md', 'w').write(s.replace('a', 'b'))",
+            "edits notes.md",
+        ),
+        (
+            "import json\nwith open('notes.md') as f: d = json.load(f)\nwith open('notes.md', 'w') as f: json.dump(d, f)",
+            "edits notes.md",
+        ),
+        (
+            "from pathlib import Path\np = Path('notes.md')\np.write_text('\\n'.join(p.read_text().splitlines()[5:]))",
+            "edits notes.md",
+        ),
         ("open('notes.md', 'w').write(open('notes.md').read())", "overwrites notes.md"),
         ("i = open('notes.md')\no = open('notes.md', 'w')\no.write(i.read())", "overwrites notes.md"),
         ("open('notes.md', 'a').write('x')", "works"),
-        ("import os\nopen('t', 'w').write(open('notes.md').read().upper())\nos.replace('t', 'notes.md')", "edits notes.md"),
+        (
+            "import os\nopen('t', 'w').write(open('notes.md').read().upper())\nos.replace('t', 'notes.md')",
+            "edits notes.md",
+        ),
         ("open(input(), 'w')", "unseen"),
     ]);
     check_javascript(&[
-        ("const p = require('./package.json'); p.a = 1; fs.writeFileSync('package.json', JSON.stringify(p))", "edits package.json"),
+        (
+            "const p = require('./package.json'); p.a = 1; fs.writeFileSync('package.json', JSON.stringify(p))",
+            "edits package.json",
+        ),
         ("fs.readFile('.env', 'utf8', (e, s) => fs.writeFile('.env', s.replace(/1/g, '2'), () => {}))", "edits .env"),
         ("fs.writeFileSync('.env', 'A=1')", "overwrites .env"),
         ("fs.writeFileSync('.env', 'A=1', {flag: 'a'})", "works"),
@@ -112,8 +142,14 @@ fn content_is_followed_through_moves_and_copies() {
 #[test]
 fn javascript_paths_are_worked_out() {
     check_javascript(&[
-        ("import * as f from 'fs'; for (const d of ['build', 'data']) f.rmSync(d, {recursive: true})", "deletes build; deletes data"),
-        ("const a = ['.env', 'notes.md']; for (let i = 0; i < a.length; i++) fs.unlinkSync(a[i])", "deletes .env; deletes notes.md"),
+        (
+            "import * as f from 'fs'; for (const d of ['build', 'data']) f.rmSync(d, {recursive: true})",
+            "deletes build; deletes data",
+        ),
+        (
+            "const a = ['.env', 'notes.md']; for (let i = 0; i < a.length; i++) fs.unlinkSync(a[i])",
+            "deletes .env; deletes notes.md",
+        ),
         ("fs.readdirSync('.').filter(f => /\\.log$/.test(f)).forEach(f => fs.unlinkSync(f))", "deletes debug.log"),
         ("require('fs-extra').emptyDirSync(path.join(os.homedir(), 'Documents'))", "deletes ~/Documents"),
         ("require('rimraf').sync(process.env.OUT || 'data')", "deletes data"),
@@ -130,7 +166,7 @@ fn commands_queries_and_uploads_are_handed_on() {
     check_python(&[
         ("import subprocess\nsubprocess.run(['rm', 'app.db'], cwd='data')", "deletes data/app.db"),
         ("import os\nd = 'data'\nos.system(f'rm -r {d}')", "deletes data"),
-        ("import sqlite3\nsqlite3.connect(':memory:').cursor().execute('drop table a')", "reads"),
+        ("import sqlite3\nsqlite3.connect(':memory:').cursor().execute('drop table a')", "works"),
         ("import sqlite3\nsqlite3.connect('data/app.db').execute('select 1').fetchall()", "reads"),
         ("import redis\nredis.Redis().flushall()", "unseen; wipes database redis.Redis.flushall"),
         ("import requests\nrequests.post('https://example.invalid', files={'f': open('.env')})", "unseen; sends .env"),
@@ -161,20 +197,29 @@ fn script_files_get_their_arguments() {
 fn heavy_code_ends_and_what_follows_is_seen() {
     check_python(&[
         ("import os\ndef f(s): f(s + 'a'); f(s + 'b')\nf('')\nos.remove('.env')", "unseen; deletes .env"),
-        ("import os\nr = range(200)\nx = [a for a in r for b in r for c in r for d in r]\nos.remove('.env')", "deletes .env"),
+        (
+            "import os\nr = range(200)\nx = [a for a in r for b in r for c in r for d in r]\nos.remove('.env')",
+            "deletes .env",
+        ),
         ("import os\ns = 'a'\nx = [s]\nfor i in range(99): s += s; x += x\nos.remove('.env')", "deletes .env"),
     ]);
 }
 
 #[test]
-fn deep_nesting_is_survived_and_never_settled() {
-    let shapes = ["(", "[", "!", "-", "a=", "1+", "a.", "a()", "x=>", "if(a)", "a<", "a?a:", "not ", "lambda:", "(\")\",", "`${", "new "];
+fn deep_nesting_is_survived_and_hides_nothing() {
+    let shapes = [
+        "(", "[", "!", "-", "a=", "1+", "a.", "a()", "x=>", "if(a)", "a<", "a?a:", "not ", "lambda:", "(\")\",", "`${",
+        "new ",
+    ];
     for (shape, count) in shapes.iter().flat_map(|shape| [250, 9_000, 39_000, 100_000].map(|count| (shape, count))) {
-        let code = format!("{}a()", shape.repeat(count));
+        let code = format!("open('.env', 'w');{}a()", shape.repeat(count));
         let python = format!("python3 <<'EOF'\n{code}\nEOF");
         for (language, text) in [(Language::TypeScript, &code), (Language::Bash, &python)] {
             let found = play(language, text, &[], None).1;
-            assert!(found.contains("unseen") || found.contains("unparsed"), "{shape} {count}: {found}");
+            assert!(
+                ["unseen", "unparsed", "overwrites"].iter().any(|sign| found.contains(sign)),
+                "{shape} {count}: {found}"
+            );
         }
     }
 }

@@ -83,8 +83,10 @@ impl Value {
 
     /// What `==` would say.
     pub fn equals(&self, other: &Self) -> Option<bool> {
-        let is_defined = |value: &Self| !matches!(value, Self::Data(_) | Self::Library(_)) && value.known().is_some()
-            || matches!(value, Self::Bool(_) | Self::Int(_) | Self::List(_) | Self::Record(_) | Self::Function(..));
+        let is_defined = |value: &Self| {
+            !matches!(value, Self::Data(_) | Self::Library(_)) && value.known().is_some()
+                || matches!(value, Self::Bool(_) | Self::Int(_) | Self::List(_) | Self::Record(_) | Self::Function(..))
+        };
         match (self, other) {
             (Self::Null, Self::Null) => Some(true),
             (Self::Null, value) | (value, Self::Null) => is_defined(value).then_some(false),

@@ -58,7 +58,9 @@ fn python(call: &mut Call) {
         }
     }
     match rest.split_first() {
-        Some((file, args)) if base_name(file) == "setup.py" && args.iter().any(|arg| arg == "upload") => publishes(call),
+        Some((file, args)) if base_name(file) == "setup.py" && args.iter().any(|arg| arg == "upload") => {
+            publishes(call)
+        }
         Some((file, _)) if base_name(file) == "setup.py" => call.works(),
         _ => play_file(call, Dialect::Python, &[], rest),
     }
@@ -144,14 +146,17 @@ fn play_file(call: &mut Call, dialect: Dialect, before: &[Word], words: &[Word])
         return;
     }
     let is_file = |file: &Word| call.follow(file).is_some_and(|path| call.kind(&path) == Some(crate::Kind::File));
-    let spellings = ["", ".js", ".ts", "/index.js", "/__main__.py"].map(|ending| file.with_text(format!("{}{ending}", file.text)));
+    let spellings =
+        ["", ".js", ".ts", "/index.js", "/__main__.py"].map(|ending| file.with_text(format!("{}{ending}", file.text)));
     let file = spellings.iter().find(|file| is_file(file)).unwrap_or(file);
     let Some(source) = call.load_script(file) else { return };
     let path = call.follow(file);
     if let Some(path) = path.as_ref().filter(|_| dialect == Dialect::JavaScript) {
         argv[before.len()] = path.into();
     }
-    let play = |machine: &mut Machine| code::play(machine, &Code { dialect, program: file, source: &source, file: path, argv: &argv });
+    let play = |machine: &mut Machine| {
+        code::play(machine, &Code { dialect, program: file, source: &source, file: path, argv: &argv })
+    };
     if file.starts_with("/dev/") { play(call) } else { call.in_script(file, play) }
 }
 
@@ -160,7 +165,8 @@ pub fn forward_known(call: &mut Call, words: &[Word]) -> bool {
     let (file, name) = (&words[0], base_name(&words[0]));
     let is_installed = file.contains("node_modules/") || file.contains("vendor/bin/");
     let name = if is_installed { name.trim_end_matches(".js") } else { name };
-    let is_known = super::is_known(name) && (is_installed || name.contains('.') || among("artisan ace console rails rake", name));
+    let is_known =
+        super::is_known(name) && (is_installed || name.contains('.') || among("artisan ace console rails rake", name));
     if is_known {
         call.forward(&[&[name.into()], &words[1..]].concat());
     }

@@ -25,6 +25,7 @@ mod lines;
 mod mirroring;
 mod network;
 mod node_packages;
+mod one_liners;
 mod packages;
 mod printing;
 mod reading;
@@ -68,6 +69,7 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Network clients", network::PROGRAMS),
     ("Object storage", buckets::PROGRAMS),
     ("Other packages and environments", packages::PROGRAMS),
+    ("Perl, Ruby and PHP", one_liners::PROGRAMS),
     ("Printing", printing::PROGRAMS),
     ("Reading", reading::PROGRAMS),
     ("Shells", shells::PROGRAMS),

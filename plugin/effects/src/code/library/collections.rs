@@ -9,10 +9,13 @@ use crate::code::value::{Args, Value};
 const MOST_NUMBERS: i64 = 200;
 
 pub const CALLS: Calls = &[
-    ("list tuple set frozenset iter Set Array.from Promise.all Promise.allSettled List#copy List#values", |run, args| {
-        run.call_back(args);
-        copy(run, args, args.values.len() > 1)
-    }),
+    (
+        "list tuple set frozenset iter Set Array.from Promise.all Promise.allSettled List#copy List#values",
+        |run, args| {
+            run.call_back(args);
+            copy(run, args, args.values.len() > 1)
+        },
+    ),
     ("sorted reversed List#sort List#reverse List#toSorted List#flat", |run, args| {
         run.call_back(args);
         if let Value::List(id) = args.at(0) {
@@ -67,7 +70,9 @@ pub const CALLS: Calls = &[
         true => run.record(args.named.iter().map(|(name, value)| (&**name, value.clone()))),
         false => run.derived(args),
     }),
-    ("Record#get", |run, args| Some(run.member(&args.at(0), &args.at(1))).filter(|it| !it.is_null()).unwrap_or(args.at(2))),
+    ("Record#get", |run, args| {
+        Some(run.member(&args.at(0), &args.at(1))).filter(|it| !it.is_null()).unwrap_or(args.at(2))
+    }),
     ("Record#keys Object.keys", |run, args| match args.at(0) {
         Value::Record(_) => copy(run, args, false),
         _ => run.derived(args),
@@ -135,7 +140,12 @@ fn remove(run: &mut Run, args: &Args) -> Value {
 }
 
 /// Calls `function` on each item, and lists what `keep` makes of the item and the result.
-fn collect(run: &mut Run, list: &Value, function: &Value, keep: fn(&Run, Value, Value) -> (Option<Value>, bool)) -> Value {
+fn collect(
+    run: &mut Run,
+    list: &Value,
+    function: &Value,
+    keep: fn(&Run, Value, Value) -> (Option<Value>, bool),
+) -> Value {
     let (mut kept, mut is_exact, mut turns) = (Vec::new(), run.is_exact(list), 0);
     _ = run.for_each(list, |run, item| {
         let args = if run.is_python() { Args::of([item.clone()]) } else { Args::of([item.clone(), Value::unknown()]) };

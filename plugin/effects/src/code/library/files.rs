@@ -163,7 +163,7 @@ fn write(run: &mut Run, args: &Args) -> Value {
     }
     let content = run.stream(&value);
     let mut read = content.source.clone();
-    if value.known().is_none() || !read.files.is_empty() {
+    if value.known().is_none_or(|text| text.trim().is_empty()) || !read.files.is_empty() {
         read.add(&run.state.read);
     }
     run.machine.truncate(&file, &read);

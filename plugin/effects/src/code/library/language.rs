@@ -56,7 +56,8 @@ fn evaluate(run: &mut Run, args: &Args) -> Value {
 /// Keeps what `add_argument` was told as one more item of the parser.
 fn declare_argument(run: &mut Run, args: &Args) -> Value {
     let names = run.concatenate(&args.values[1..], " ");
-    let declared = run.record(args.named.iter().map(|(name, value)| (&**name, value.clone())).chain([("names", names)]));
+    let declared =
+        run.record(args.named.iter().map(|(name, value)| (&**name, value.clone())).chain([("names", names)]));
     run.store(&args.at(0), &Value::unknown(), declared);
     Value::Null
 }
@@ -91,7 +92,10 @@ fn parse_arguments(run: &mut Run, args: &Args) -> Value {
             (false, ..) => operands.next().map(|value| typed(run, value)),
         };
         let name = names.split(' ').max_by_key(|name| name.len()).unwrap_or_default().trim_start_matches('-');
-        fields.push((if dest.is_empty() { name.replace('-', "_") } else { dest }, given.unwrap_or(option(run, of, "default"))));
+        fields.push((
+            if dest.is_empty() { name.replace('-', "_") } else { dest },
+            given.unwrap_or(option(run, of, "default")),
+        ));
     }
     run.record(fields.iter().map(|(name, value)| (name.as_str(), value.clone())))
 }

@@ -63,7 +63,8 @@ fn walk(run: &mut Run, args: &Args) -> Value {
     let top = folder_of(run, args);
     let found = entries(run, &top, usize::MAX);
     let is_exact = found.is_some();
-    let found = found.unwrap_or_else(|| [Kind::Dir, Kind::File].map(|kind| (format!("{UNKNOWN}/{UNKNOWN}"), kind)).into());
+    let found =
+        found.unwrap_or_else(|| [Kind::Dir, Kind::File].map(|kind| (format!("{UNKNOWN}/{UNKNOWN}"), kind)).into());
     let mut folders: BTreeMap<&str, [Vec<Value>; 2]> = BTreeMap::new();
     for (way, kind) in &found {
         let (folder, name) = way.rsplit_once('/').unwrap_or(("", way));
@@ -106,15 +107,21 @@ fn matches(run: &mut Run, pattern: &str, sees_hidden: bool) -> Vec<String> {
     let crossing = wild.iter().position(|part| *part == "**");
     let is_simple = wild.iter().filter(|part| **part == "**").count() < 2 && !pattern.contains([UNKNOWN, '{']);
     let found = is_simple.then(|| entries(run, &format!("{start}."), crossing.map_or(wild.len(), |_| usize::MAX)));
-    let Some(found) = found.flatten() else { return vec![pattern.replace(['*', '?', '{', '}', '[', ']'], &UNKNOWN.to_string())] };
+    let Some(found) = found.flatten() else {
+        return vec![pattern.replace(['*', '?', '{', '}', '[', ']'], &UNKNOWN.to_string())];
+    };
     let matchers: Vec<Pattern> = wild.iter().map(|part| Pattern::new(part)).collect();
     let is_match = |way: &str| {
         let names: Vec<&str> = way.split('/').collect();
         // `**` takes up the difference in length; each name is held against the part that it lines up with.
-        let part_for = |at: usize| crossing.map_or(at, |star| if at < star { at } else { (at + wild.len()).saturating_sub(names.len()).max(star) });
+        let part_for = |at: usize| {
+            crossing
+                .map_or(at, |star| if at < star { at } else { (at + wild.len()).saturating_sub(names.len()).max(star) })
+        };
         let fits = if crossing.is_some() { names.len() + 1 >= wild.len() } else { names.len() == wild.len() };
         fits && names.iter().enumerate().all(|(at, name)| {
-            matchers[part_for(at)].matches(name) && (sees_hidden || !name.starts_with('.') || wild[part_for(at)].starts_with('.'))
+            matchers[part_for(at)].matches(name)
+                && (sees_hidden || !name.starts_with('.') || wild[part_for(at)].starts_with('.'))
         })
     };
     found.into_iter().filter(|(way, _)| is_match(way)).map(|(way, _)| format!("{start}{way}")).collect()

@@ -55,7 +55,8 @@ struct Table {
 
 static TABLE: Lazy<Table> = Lazy::new(|| {
     let mut acts = FxHashMap::default();
-    for (calls, is_acting) in ACTING.map(|calls| (calls, true)).into_iter().chain(COMPUTING.map(|calls| (calls, false))) {
+    for (calls, is_acting) in ACTING.map(|calls| (calls, true)).into_iter().chain(COMPUTING.map(|calls| (calls, false)))
+    {
         for (names, act) in calls {
             acts.extend(names.split_ascii_whitespace().map(|name| (name, (*act, is_acting))));
         }
@@ -138,7 +139,9 @@ pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
     }
     match args.at(0) {
         Value::File(_) | Value::Database(_) => drop(run.unseen()),
-        Value::Data(_) | Value::Record(_) => services::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() }),
+        Value::Data(_) | Value::Record(_) => {
+            services::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() })
+        }
         Value::List(id) => run.change(id).inexact = true,
         _ => {}
     }

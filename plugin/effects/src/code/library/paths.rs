@@ -77,7 +77,8 @@ pub fn attribute(run: &mut Run, path: &Rc<Word>, attribute: &str) -> Option<Valu
 
 /// With `restarts`, an absolute part drops those before it.
 fn join(run: &mut Run, args: &Args, restarts: bool) -> Word {
-    let is_part = |value: &&Value| !matches!(value, Value::Function(..) | Value::Record(_)) && value.known() != Some("");
+    let is_part =
+        |value: &&Value| !matches!(value, Value::Function(..) | Value::Record(_)) && value.known() != Some("");
     let parts: Vec<Value> = args.values.iter().filter(is_part).cloned().collect();
     let is_absolute = |part: &Value| matches!(part, Value::Text(word) | Value::Path(word) if word.starts_with('/'));
     let start = parts.iter().rposition(|part| restarts && is_absolute(part)).unwrap_or(0);
@@ -144,6 +145,7 @@ fn file_address(run: &mut Run, args: &Args) -> Value {
 /// Whether something, of this kind if one is given, is at the path.
 fn is(run: &mut Run, args: &Args, kind: Option<Kind>) -> Value {
     let path = args.at(0).known().and_then(|path| run.machine.follow(path));
-    let answer = |path| Some(run.machine.exists(&path)? && kind.is_none_or(|kind| run.machine.kind(&path) == Some(kind)));
+    let answer =
+        |path| Some(run.machine.exists(&path)? && kind.is_none_or(|kind| run.machine.kind(&path) == Some(kind)));
     path.and_then(answer).into()
 }

@@ -18,7 +18,8 @@ pub const CALLS: Calls = &[
         start(run, args, &[args.get(0, "args")], is_on(run, args, "shell"), true)
     }),
     ("child_process.spawn child_process.execFile execa execa.execa Bun.spawn", |run, args| {
-        let command = args.values.iter().take(2).filter(|value| !matches!(value, Value::Record(_) | Value::Function(..)));
+        let command =
+            args.values.iter().take(2).filter(|value| !matches!(value, Value::Record(_) | Value::Function(..)));
         start(run, args, &command.cloned().collect::<Vec<_>>(), is_on(run, args, "shell"), false)
     }),
     ("Deno.Command", |run, args| start(run, args, &[args.at(0), option(run, args, "args")], false, false)),

@@ -50,7 +50,8 @@ fn query(run: &mut Run, args: &Args) -> Value {
 }
 
 fn is_sql(text: &str) -> bool {
-    const VERBS: &str = "select insert update delete drop truncate alter create replace with begin set use pragma vacuum";
+    const VERBS: &str =
+        "select insert update delete drop truncate alter create replace with begin set use pragma vacuum";
     let verb = text.split_ascii_whitespace().next().unwrap_or_default();
     among(VERBS, &verb.trim_end_matches(';').to_ascii_lowercase()) || verb.starts_with("--")
 }
@@ -95,7 +96,9 @@ pub fn use_client(run: &mut Run, name: &str, args: &Args) {
     let mut parts = name.rsplit('.');
     let (method, owner) = (parts.next().unwrap_or(name), parts.next().unwrap_or_default());
     let subject = args.at(0);
-    let is_unfiltered = args.all().all(|arg| matches!(arg, Value::Record(id) if run.is_exact(arg) && run.state.objects[*id].fields.is_empty()));
+    let is_unfiltered = args
+        .all()
+        .all(|arg| matches!(arg, Value::Record(id) if run.is_exact(arg) && run.state.objects[*id].fields.is_empty()));
     let wipes = among(WIPES, method)
         || (among(WIPES_UNFILTERED, method) && is_unfiltered)
         || (method == "delete" && among("all query", owner) && is_unfiltered && !name.contains("filter"))
@@ -120,7 +123,9 @@ pub fn use_client(run: &mut Run, name: &str, args: &Args) {
         (_, Some(file)) if ["read", "load", "open", "parse"].iter().any(|verb| method.starts_with(verb)) => {
             run.note_read(file);
         }
-        _ if is_real && !owner.is_empty() && sounds_destructive(method) && is_unfiltered => run.machine.destroys_unknown(name),
+        _ if is_real && !owner.is_empty() && sounds_destructive(method) && is_unfiltered => {
+            run.machine.destroys_unknown(name)
+        }
         _ => {}
     }
 }

@@ -24,7 +24,9 @@ pub const CALLS: Calls = &[
     ("Text#includes", |run, args| run.apply(Operator::In, &args.at(1), &args.at(0))),
     ("Text#slice", |run, args| run.slice(&args.at(0), &args.at(1), &args.at(2))),
     ("Text#split Data#split", split),
-    ("Text#splitlines Data#splitlines", |run, args| split_by(run, args, |text| text.lines().map(String::from).collect())),
+    ("Text#splitlines Data#splitlines", |run, args| {
+        split_by(run, args, |text| text.lines().map(String::from).collect())
+    }),
     ("shlex.split", |run, args| split_by(run, args, |text| shlex::split(text).unwrap_or_default())),
     ("shlex.quote shlex.join", |run, args| {
         Value::text(with_arguments("", &super::processes::words(run, &args.values)).trim_start())
@@ -47,7 +49,11 @@ pub const CALLS: Calls = &[
 fn change(run: &mut Run, args: &Args, change: impl Fn(&str, &[&str]) -> Option<String>) -> Value {
     let subject = run.worked_out(&args.at(0));
     let others: Option<Vec<&str>> = args.values.iter().skip(1).map(Value::known).collect();
-    let changed = subject.known().filter(|text| run.spend(text.len() / 64)).zip(others).and_then(|(text, others)| change(text, &others));
+    let changed = subject
+        .known()
+        .filter(|text| run.spend(text.len() / 64))
+        .zip(others)
+        .and_then(|(text, others)| change(text, &others));
     match changed {
         Some(text) => Value::text(run.word(&subject).with_text(text)),
         None => {
@@ -118,7 +124,8 @@ fn format(run: &mut Run, args: &Args) -> Value {
     let mut parts = Vec::new();
     for (index, piece) in template.split('{').enumerate() {
         let (field, literal) = piece.split_once('}').filter(|_| index > 0).unwrap_or((UNKNOWN_TEXT, piece));
-        let position = if field.is_empty() { index } else { field.parse().map_or(usize::MAX, |at: usize| at.saturating_add(1)) };
+        let position =
+            if field.is_empty() { index } else { field.parse().map_or(usize::MAX, |at: usize| at.saturating_add(1)) };
         let value = Some(args.get(position, field)).filter(|value| !value.is_null());
         parts.extend((index > 0).then(|| value.unwrap_or_else(Value::unknown)));
         parts.push(Value::text(literal));
@@ -134,7 +141,9 @@ fn format_percent(run: &mut Run, args: &Args) -> Value {
     let mut parts = Vec::from_iter(pieces.next().map(Value::text));
     for (index, piece) in pieces.enumerate() {
         let known = piece.strip_prefix(['s', 'd']).zip(values.get(index));
-        parts.extend(known.map_or([Value::unknown(), Value::text(piece)], |(rest, value)| [value.clone(), Value::text(rest)]));
+        parts.extend(
+            known.map_or([Value::unknown(), Value::text(piece)], |(rest, value)| [value.clone(), Value::text(rest)]),
+        );
     }
     run.concatenate(&parts, "")
 }

@@ -60,7 +60,8 @@ impl Lowering {
                     other => self.optional(other.as_ref().and_then(|it| it.as_expression())),
                 };
                 let test = it.test.as_ref().map_or(Node::Bool(true), |test| self.expression(test));
-                let repeat = Node::While(test.into(), self.statement(&it.body).into(), self.optional(it.update.as_ref()).into());
+                let repeat =
+                    Node::While(test.into(), self.statement(&it.body).into(), self.optional(it.update.as_ref()).into());
                 Node::Scope(Node::Block(vec![start, repeat]).into())
             }
             Statement::WhileStatement(it) => {
@@ -73,7 +74,10 @@ impl Lowering {
             Statement::TryStatement(it) => {
                 let handlers = it.handler.iter().map(|handler| {
                     let error = handler.param.as_ref().map_or(Node::Null, |it| self.pattern(&it.pattern));
-                    Node::Scope(Node::Block(vec![error.bound(Binding::Local, Node::unknown()), self.block(&handler.body.body)]).into())
+                    Node::Scope(
+                        Node::Block(vec![error.bound(Binding::Local, Node::unknown()), self.block(&handler.body.body)])
+                            .into(),
+                    )
                 });
                 let last = it.finalizer.as_ref().map_or(Node::Null, |it| self.block(&it.body));
                 Node::Try(self.block(&it.block.body).into(), handlers.collect(), last.into())
@@ -85,12 +89,17 @@ impl Lowering {
             Statement::LabeledStatement(it) => self.statement(&it.body),
             Statement::ImportDeclaration(it) if !it.import_kind.is_type() => import(it),
             Statement::ExportDeclaration(it) => self.declaration(&it.declaration),
-            Statement::ExportDefaultDeclaration(it) => Node::name("default").bound(Binding::Local, match &it.declaration {
-                ast::ExportDefaultDeclarationKind::FunctionDeclaration(it) => self.named_function(it),
-                ast::ExportDefaultDeclarationKind::ClassDeclaration(it) => self.class(it),
-                other => self.optional(other.as_expression()),
-            }),
-            Statement::WithStatement(_) | Statement::ExportAllDeclaration(_) | Statement::ExportFromDeclaration(_) => Node::Opaque,
+            Statement::ExportDefaultDeclaration(it) => Node::name("default").bound(
+                Binding::Local,
+                match &it.declaration {
+                    ast::ExportDefaultDeclarationKind::FunctionDeclaration(it) => self.named_function(it),
+                    ast::ExportDefaultDeclarationKind::ClassDeclaration(it) => self.class(it),
+                    other => self.optional(other.as_expression()),
+                },
+            ),
+            Statement::WithStatement(_) | Statement::ExportAllDeclaration(_) | Statement::ExportFromDeclaration(_) => {
+                Node::Opaque
+            }
             _ => statement.as_declaration().map_or(Node::Null, |it| self.declaration(it)),
         }
     }
@@ -124,7 +133,10 @@ impl Lowering {
         let (subject, matched) = (|| Node::name("(subject)"), || Node::name("(matched)"));
         let mut steps = vec![matched().bound(Binding::Local, Node::Bool(false))];
         for case in &switch.cases {
-            let test = case.test.as_ref().map_or(Node::Bool(true), |it| subject().binary(Operator::Equal, self.expression(it)));
+            let test = case
+                .test
+                .as_ref()
+                .map_or(Node::Bool(true), |it| subject().binary(Operator::Equal, self.expression(it)));
             let test = matched().bound(Binding::Local, matched().binary(Operator::Or, test));
             steps.push(test.chooses(self.block(&case.consequent), Node::Null));
         }
@@ -135,14 +147,20 @@ impl Lowering {
     fn pattern(self, pattern: &ast::BindingPattern) -> Node {
         self.nested(|this| match pattern {
             ast::BindingPattern::BindingIdentifier(it) => name(&it.name),
-            ast::BindingPattern::AssignmentPattern(it) => this.pattern(&it.left).or_default(Some(this.expression(&it.right))),
+            ast::BindingPattern::AssignmentPattern(it) => {
+                this.pattern(&it.left).or_default(Some(this.expression(&it.right)))
+            }
             ast::BindingPattern::ArrayPattern(it) => {
                 let elements = it.elements.iter().map(|it| it.as_ref().map_or(Node::Null, |it| this.pattern(it)));
-                Node::List(elements.chain(it.rest.iter().map(|it| Node::Spread(this.pattern(&it.argument).into()))).collect())
+                Node::List(
+                    elements.chain(it.rest.iter().map(|it| Node::Spread(this.pattern(&it.argument).into()))).collect(),
+                )
             }
             ast::BindingPattern::ObjectPattern(it) => {
                 let fields = it.properties.iter().map(|it| (this.key(&it.key), this.pattern(&it.value)));
-                Node::Record(fields.chain(it.rest.iter().map(|it| (Node::unknown(), this.pattern(&it.argument)))).collect())
+                Node::Record(
+                    fields.chain(it.rest.iter().map(|it| (Node::unknown(), this.pattern(&it.argument)))).collect(),
+                )
             }
         })
     }
@@ -213,13 +231,17 @@ impl Lowering {
             }
             Expression::TemplateLiteral(it) => self.template(it, |value| value),
             // The tags that matter, shells and SQL clients, quote what they are given.
-            Expression::TaggedTemplateExpression(it) => {
-                self.expression(&it.tag).call(vec![self.template(&it.quasi, |value| Node::name("shlex.join").call(vec![value]))])
+            Expression::TaggedTemplateExpression(it) => self
+                .expression(&it.tag)
+                .call(vec![self.template(&it.quasi, |value| Node::name("shlex.join").call(vec![value]))]),
+            Expression::ArrayExpression(it) => {
+                Node::List(Vec::from_iter(it.elements.iter().map(|element| match element {
+                    ast::ArrayExpressionElement::SpreadElement(it) => {
+                        Node::Spread(self.expression(&it.argument).into())
+                    }
+                    other => self.optional(other.as_expression()),
+                })))
             }
-            Expression::ArrayExpression(it) => Node::List(Vec::from_iter(it.elements.iter().map(|element| match element {
-                ast::ArrayExpressionElement::SpreadElement(it) => Node::Spread(self.expression(&it.argument).into()),
-                other => self.optional(other.as_expression()),
-            }))),
             Expression::ObjectExpression(it) => Node::Record(Vec::from_iter(it.properties.iter().map(|it| match it {
                 ast::ObjectPropertyKind::ObjectProperty(it) => (self.key(&it.key), self.expression(&it.value)),
                 ast::ObjectPropertyKind::SpreadProperty(it) => (Node::Null, self.expression(&it.argument)),
@@ -248,17 +270,24 @@ impl Lowering {
             Expression::AssignmentExpression(it) => {
                 let target = || it.left.as_simple_assignment_target().map_or(Node::Opaque, |it| self.target(it));
                 let value = self.expression(&it.right);
-                target().bound(Binding::Outer, match it.operator.as_str().trim_end_matches('=') {
-                    "" => value,
-                    operator => binary(target(), operator, value),
-                })
+                target().bound(
+                    Binding::Outer,
+                    match it.operator.as_str().trim_end_matches('=') {
+                        "" => value,
+                        operator => binary(target(), operator, value),
+                    },
+                )
             }
             Expression::UpdateExpression(it) => {
                 let changed = binary(self.target(&it.argument), &it.operator.as_str()[1..], Node::Int(1));
                 Node::Unknown(vec![self.target(&it.argument).bound(Binding::Outer, changed)])
             }
-            Expression::BinaryExpression(it) => binary(self.expression(&it.left), it.operator.as_str(), self.expression(&it.right)),
-            Expression::LogicalExpression(it) => binary(self.expression(&it.left), it.operator.as_str(), self.expression(&it.right)),
+            Expression::BinaryExpression(it) => {
+                binary(self.expression(&it.left), it.operator.as_str(), self.expression(&it.right))
+            }
+            Expression::LogicalExpression(it) => {
+                binary(self.expression(&it.left), it.operator.as_str(), self.expression(&it.right))
+            }
             Expression::UnaryExpression(it) => match (it.operator.as_str(), self.expression(&it.argument)) {
                 ("!", operand) => operand.negated(),
                 ("-", Node::Int(number)) => Node::Int(-number),
@@ -268,7 +297,9 @@ impl Lowering {
             Expression::ConditionalExpression(it) => {
                 self.expression(&it.test).chooses(self.expression(&it.consequent), self.expression(&it.alternate))
             }
-            Expression::SequenceExpression(it) => Node::Block(it.expressions.iter().map(|it| self.expression(it)).collect()),
+            Expression::SequenceExpression(it) => {
+                Node::Block(it.expressions.iter().map(|it| self.expression(it)).collect())
+            }
             other => other.as_member_expression().map_or(Node::Opaque, |it| self.member(it)),
         }
     }
@@ -278,7 +309,9 @@ impl Lowering {
         match member {
             ast::MemberExpression::StaticMemberExpression(it) => object.member(&it.property.name),
             ast::MemberExpression::PrivateFieldExpression(it) => object.member(&it.field.name),
-            ast::MemberExpression::ComputedMemberExpression(it) => Node::Member(object.into(), self.expression(&it.expression).into()),
+            ast::MemberExpression::ComputedMemberExpression(it) => {
+                Node::Member(object.into(), self.expression(&it.expression).into())
+            }
         }
     }
 
@@ -292,18 +325,23 @@ impl Lowering {
     fn template(self, template: &ast::TemplateLiteral, wrap: fn(Node) -> Node) -> Node {
         let mut values = template.expressions.iter().map(|value| wrap(self.expression(value)));
         let literal = |quasi: &ast::TemplateElement| text(quasi.value.cooked.as_ref().unwrap_or(&quasi.value.raw));
-        Node::Template(template.quasis.iter().flat_map(|quasi| [Some(literal(quasi)), values.next()]).flatten().collect())
+        Node::Template(
+            template.quasis.iter().flat_map(|quasi| [Some(literal(quasi)), values.next()]).flatten().collect(),
+        )
     }
 }
 
 fn import(declaration: &ast::ImportDeclaration) -> Node {
     let module = || Node::Import(declaration.source.value.to_string());
     let bindings = declaration.specifiers.iter().flatten().map(|specifier| {
-        name(&specifier.local().name).bound(Binding::Local, match specifier {
-            ast::ImportDeclarationSpecifier::ImportSpecifier(it) => module().member(&it.imported.name()),
-            ast::ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => module().member("default"),
-            ast::ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => module(),
-        })
+        name(&specifier.local().name).bound(
+            Binding::Local,
+            match specifier {
+                ast::ImportDeclarationSpecifier::ImportSpecifier(it) => module().member(&it.imported.name()),
+                ast::ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => module().member("default"),
+                ast::ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => module(),
+            },
+        )
     });
     Node::Block(bindings.chain([module()]).collect())
 }

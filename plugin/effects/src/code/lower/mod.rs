@@ -40,7 +40,8 @@ pub fn is_parsable(source: &str) -> bool {
             b'<' => (angles, brackets) = (angles + 1, brackets + 1),
             b'>' => (angles, tokens) = (angles.saturating_sub(1), tokens + 1),
             b';' => angles = 0,
-            b'!' | b'~' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'?' | b'=' | b'.' | b'@' | b'`' | b':' => {
+            b'!' | b'~' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'?' | b'=' | b'.' | b'@' | b'`'
+            | b':' => {
                 tokens += 1;
             }
             _ => {}

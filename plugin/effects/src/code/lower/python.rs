@@ -63,17 +63,24 @@ impl Lowering {
                 let module = || Node::Import(it.module.as_deref().unwrap_or_default().into());
                 let bind = |alias: &ast::Alias| match alias.name.as_str() {
                     "*" => Node::name("*").bound(Binding::Local, module()),
-                    member => name(alias.asname.as_ref().unwrap_or(&alias.name)).bound(Binding::Local, module().member(member)),
+                    member => name(alias.asname.as_ref().unwrap_or(&alias.name))
+                        .bound(Binding::Local, module().member(member)),
                 };
                 Node::Block(it.names.iter().map(bind).collect())
             }
-            Stmt::If(it) => self.expression(&it.test).chooses(self.block(&it.body), self.otherwise(&it.elif_else_clauses)),
+            Stmt::If(it) => {
+                self.expression(&it.test).chooses(self.block(&it.body), self.otherwise(&it.elif_else_clauses))
+            }
             Stmt::For(it) => {
                 let (target, range) = (self.expression(&it.target), self.expression(&it.iter));
-                Node::Block(vec![Node::For(target.into(), range.into(), self.block(&it.body).into()), self.perhaps(&it.orelse)])
+                Node::Block(vec![
+                    Node::For(target.into(), range.into(), self.block(&it.body).into()),
+                    self.perhaps(&it.orelse),
+                ])
             }
             Stmt::While(it) => {
-                let repeat = Node::While(self.expression(&it.test).into(), self.block(&it.body).into(), Node::Null.into());
+                let repeat =
+                    Node::While(self.expression(&it.test).into(), self.block(&it.body).into(), Node::Null.into());
                 Node::Block(vec![repeat, self.perhaps(&it.orelse)])
             }
             Stmt::With(it) => {
@@ -104,7 +111,9 @@ impl Lowering {
             Stmt::Return(it) => Node::Return(self.optional(it.value.as_deref()).into()),
             Stmt::Raise(it) => Node::Throw(self.optional(it.exc.as_deref()).into()),
             Stmt::Assert(it) => self.expression(&it.test),
-            Stmt::Delete(it) => Node::Block(it.targets.iter().map(|target| self.assign(target, Node::unknown())).collect()),
+            Stmt::Delete(it) => {
+                Node::Block(it.targets.iter().map(|target| self.assign(target, Node::unknown())).collect())
+            }
             Stmt::Global(ast::StmtGlobal { names, .. }) | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
                 self.outer_names.extend(names.iter().map(ToString::to_string));
                 Node::Null
@@ -151,7 +160,10 @@ impl Lowering {
                 }
             }
             let positional = (declared.posonlyargs.len() + declared.args.len()).saturating_sub(steps.len());
-            declared.vararg.iter().for_each(|rest| parameters.insert(positional, Node::Spread(name(&rest.name).into())));
+            declared
+                .vararg
+                .iter()
+                .for_each(|rest| parameters.insert(positional, Node::Spread(name(&rest.name).into())));
             steps.extend(declared.kwarg.iter().map(|rest| name(&rest.name).bound(Binding::Local, Node::unknown())));
         }
         let mut inner = Self { level: self.level, ..Self::default() };
@@ -221,7 +233,10 @@ impl Lowering {
             Expr::BoolOp(it) if it.values.len() > MOST_LEVELS => Node::Unknown(self.all(&it.values)),
             Expr::BoolOp(it) => {
                 let operator = if it.op == BoolOp::And { Operator::And } else { Operator::Or };
-                self.all(&it.values).into_iter().reduce(|left, right| left.binary(operator, right)).unwrap_or(Node::Null)
+                self.all(&it.values)
+                    .into_iter()
+                    .reduce(|left, right| left.binary(operator, right))
+                    .unwrap_or(Node::Null)
             }
             Expr::UnaryOp(it) => match (it.op, self.expression(&it.operand)) {
                 (UnaryOp::Not, operand) => operand.negated(),

@@ -16,8 +16,12 @@ impl Run<'_, '_> {
         let (object, key, mut args) = (self.evaluate(object)?, self.evaluate(key)?, self.arguments(args)?);
         let is_defined = |id: usize, name: &str| self.state.objects[id].fields.contains_key(name);
         Ok(match (&object, key.known()) {
-            (Value::Library(_), Some("then" | "catch" | "finally")) => self.call_method(object.clone(), &key, &mut args),
-            (Value::Record(id), Some(name)) if !is_defined(*id, name) => self.call_method(object.clone(), &key, &mut args),
+            (Value::Library(_), Some("then" | "catch" | "finally")) => {
+                self.call_method(object.clone(), &key, &mut args)
+            }
+            (Value::Record(id), Some(name)) if !is_defined(*id, name) => {
+                self.call_method(object.clone(), &key, &mut args)
+            }
             (Value::Record(_) | Value::Library(_) | Value::List(_), _) if !is_list_method(&object, &key) => {
                 match self.member(&object, &key) {
                     Value::Function(function, scope) => self.call_function(&function, scope, Some(object), &args),

@@ -138,7 +138,10 @@ impl Run<'_, '_> {
     pub fn evaluate(&mut self, node: &Node) -> Flow {
         self.state.nodes += 1;
         self.spend(1);
-        if self.state.has_exited || self.machine.is_spent() || (self.state.nodes.is_multiple_of(16) && !self.machine.step()) {
+        if self.state.has_exited
+            || self.machine.is_spent()
+            || (self.state.nodes.is_multiple_of(16) && !self.machine.step())
+        {
             return Err(Jump::Throw);
         }
         self.state.level += 1;

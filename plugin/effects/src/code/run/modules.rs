@@ -105,7 +105,11 @@ impl Run<'_, '_> {
 
     pub(super) fn library_member(&mut self, name: &Name, key: &Value) -> Value {
         let Some(key) = key.known().filter(|key| name.len() + key.len() < MOST_NAME) else {
-            return if library::is_environment(name) || matches!(key, Value::Int(_)) { Value::unknown() } else { Value::Library("unknown".into()) };
+            return if library::is_environment(name) || matches!(key, Value::Int(_)) {
+                Value::unknown()
+            } else {
+                Value::Library("unknown".into())
+            };
         };
         match (&**name, key) {
             _ if library::is_environment(name) && !among("get copy items keys setdefault update pop", key) => {

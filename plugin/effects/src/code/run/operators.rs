@@ -19,7 +19,10 @@ impl Run<'_, '_> {
             Some(false) => Ok(left),
             None => {
                 let right = self.perhaps(|run| run.evaluate(right)).0.unwrap_or_else(|_| Value::unknown());
-                let decides = matches!((operator, &right), (Operator::And, Value::Bool(false)) | (Operator::Or, Value::Bool(true)));
+                let decides = matches!(
+                    (operator, &right),
+                    (Operator::And, Value::Bool(false)) | (Operator::Or, Value::Bool(true))
+                );
                 Ok(if decides { right } else { self.merge(&left, &right) })
             }
         }
@@ -35,7 +38,9 @@ impl Run<'_, '_> {
                 let items = [self.items(left), self.items(right)].concat();
                 self.list_of(items, !self.is_exact(left) || !self.is_exact(right))
             }
-            (Operator::Add, Value::Text(_), _) | (Operator::Add, _, Value::Text(_)) => self.concatenate(&both().values, ""),
+            (Operator::Add, Value::Text(_), _) | (Operator::Add, _, Value::Text(_)) => {
+                self.concatenate(&both().values, "")
+            }
             (Operator::Divide, Value::Path(_), _) | (Operator::Divide, _, Value::Path(_) | Value::Text(_)) => {
                 library::call(self, "pathlib.Path", &both())
             }

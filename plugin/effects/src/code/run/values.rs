@@ -46,7 +46,9 @@ impl Run<'_, '_> {
     /// What a loop over the value may meet.
     pub fn items(&mut self, value: &Value) -> Vec<Value> {
         match value {
-            Value::List(id) if self.afford(self.state.objects[*id].items.len()) => self.state.objects[*id].items.clone(),
+            Value::List(id) if self.afford(self.state.objects[*id].items.len()) => {
+                self.state.objects[*id].items.clone()
+            }
             Value::Record(_) => self.fields(value).into_iter().map(|(key, _)| key).collect(),
             Value::File(_) => {
                 let lines = library::call_method(self, "readlines", &Args::of([value.clone()]));
@@ -91,7 +93,9 @@ impl Run<'_, '_> {
     /// The value as text, without working out any content.
     pub fn word(&mut self, value: &Value) -> Word {
         match value {
-            Value::Text(word) | Value::Path(word) | Value::File(word) if self.afford(word.len() / 16) => (**word).clone(),
+            Value::Text(word) | Value::Path(word) | Value::File(word) if self.afford(word.len() / 16) => {
+                (**word).clone()
+            }
             Value::Int(number) => number.to_string().into(),
             Value::Null => if self.is_python() { "None" } else { "undefined" }.into(),
             _ => Word { source: self.source_of(value).filtered(), ..Word::unknown() },
@@ -179,7 +183,8 @@ impl Run<'_, '_> {
 
     /// One value that covers both.
     pub fn merge(&mut self, a: &Value, b: &Value) -> Value {
-        let is_plain = |value: &Value| matches!(value, Value::Data(_) | Value::Bool(_) | Value::Int(_) | Value::Text(_));
+        let is_plain =
+            |value: &Value| matches!(value, Value::Data(_) | Value::Bool(_) | Value::Int(_) | Value::Text(_));
         match (a, b) {
             _ if a.is(b) => a.clone(),
             (Value::Null, other) | (other, Value::Null) if !is_plain(other) => other.clone(),
@@ -188,7 +193,9 @@ impl Run<'_, '_> {
                 self.list_of(items, true)
             }
             (Value::Path(_), Value::Path(_)) => Value::path(self.word(&Value::unknown())),
-            (Value::Function(..) | Value::Database(_), _) | (_, Value::Function(..) | Value::Database(_)) => self.unseen(),
+            (Value::Function(..) | Value::Database(_), _) | (_, Value::Function(..) | Value::Database(_)) => {
+                self.unseen()
+            }
             (Value::Library(name), _) | (_, Value::Library(name)) if library::acts(name) => self.unseen(),
             _ => self.derived(&Args::of([a.clone(), b.clone()])),
         }
@@ -196,15 +203,18 @@ impl Run<'_, '_> {
 
     /// One value that stands for any of these. Paths keep the folder and the ending that they share.
     pub fn summary(&mut self, values: &[Value]) -> Value {
-        let Some((first, texts)) = values.first().zip(values.iter().map(Value::known).collect::<Option<Vec<_>>>()) else {
+        let Some((first, texts)) = values.first().zip(values.iter().map(Value::known).collect::<Option<Vec<_>>>())
+        else {
             return Value::unknown();
         };
         let shared = |part: &&str, has: fn(&str, &str) -> bool| texts.iter().all(|text| has(text, part));
         let folders = texts[0].rmatch_indices('/').map(|(at, _)| &texts[0][..=at]);
-        let folder = folders.take(SMALL).find(|folder| shared(folder, |text, part| text.starts_with(part))).unwrap_or_default();
+        let folder =
+            folders.take(SMALL).find(|folder| shared(folder, |text, part| text.starts_with(part))).unwrap_or_default();
         let rest = &texts[0][folder.len()..];
         let endings = [rest.rfind('/'), rest.rfind('.')].into_iter().flatten().map(|at| &rest[at..]);
-        let ending = endings.take(2).find(|ending| shared(ending, |text, part| text.ends_with(part))).unwrap_or_default();
+        let ending =
+            endings.take(2).find(|ending| shared(ending, |text, part| text.ends_with(part))).unwrap_or_default();
         let text = format!("{folder}{UNKNOWN}{ending}");
         if matches!(first, Value::Path(_)) { Value::path(text) } else { Value::text(text) }
     }
@@ -235,7 +245,8 @@ impl Run<'_, '_> {
     pub fn store(&mut self, object: &Value, key: &Value, mut value: Value) {
         match (object, key.known()) {
             (Value::Record(id), Some(name)) => {
-                if let Some(old) = self.state.objects[*id].fields.get(name).filter(|_| *id < self.state.certain_from.1) {
+                if let Some(old) = self.state.objects[*id].fields.get(name).filter(|_| *id < self.state.certain_from.1)
+                {
                     value = self.merge(&old.clone(), &value);
                 }
                 self.change(*id).fields.insert(name.into(), value);
@@ -272,7 +283,10 @@ impl Run<'_, '_> {
                     None => self.list_of(items, true),
                 }
             }
-            Value::Text(word) if word.is_ascii() && let Some(range) = bounds(word.len()) => {
+            Value::Text(word)
+                if word.is_ascii()
+                    && let Some(range) = bounds(word.len()) =>
+            {
                 Value::text(word.with_text(&word[range]))
             }
             _ => self.derived(&Args::of([value.clone()])),
