@@ -65,7 +65,9 @@ function time(work) {
 function timeHook(hook, payloads) {
   /** @param {string[]} command */
   const loop = (command) =>
-    execFileSync('sh', ['-c', 'for p in "$0"/*; do "$@" <"$p" >/dev/null; done 2>&1', payloads, ...command], { encoding: 'utf8' });
+    execFileSync('sh', ['-c', 'for p in "$0"/*; do "$@" <"$p" >/dev/null; done 2>&1', payloads, ...command], {
+      encoding: 'utf8',
+    });
   const hasTime = process.platform === 'linux' && existsSync(GNU_TIME);
   const peaks = loop(hasTime ? [GNU_TIME, '-f', 'peak %M', ...hook] : hook).match(/(?<=^peak )\d+/gm) ?? [Number.NaN];
   return { micros: time(() => loop(hook)) / HOOK_CALLS, kilobytes: quantile(peaks.map(Number), 0.5) };
@@ -95,7 +97,10 @@ async function compare() {
 
   const input = calls.map((call) => `${JSON.stringify({ ...call, cwd })}\n`).join('');
   const batch = () => execFileSync(cliPath, ['judge', '--batch'], { input, cwd, maxBuffer: 1 << 30 });
-  const batchMicros = quantile(Array.from({ length: BATCH_RUNS }, () => time(batch)), 0.5);
+  const batchMicros = quantile(
+    Array.from({ length: BATCH_RUNS }, () => time(batch)),
+    0.5,
+  );
   const { verdict, whole } = await timeEntry(calls, cwd);
 
   const { checkCommand } = await import(pathToFileURL(join(peer, 'api.js')).href);
@@ -104,7 +109,10 @@ async function compare() {
 
   const payloads = writePayloads(calls, cwd);
   const ourHook = timeHook([cliPath, 'hook', 'claude'], payloads);
-  const peerHook = timeHook([process.execPath, join(peer, 'bin', 'cc-safety-net.js'), 'hook', '--coding-cli'], payloads);
+  const peerHook = timeHook(
+    [process.execPath, join(peer, 'bin', 'cc-safety-net.js'), 'hook', '--coding-cli'],
+    payloads,
+  );
 
   /** @type {[string, number, number][]} */
   const rows = [
@@ -119,7 +127,10 @@ async function compare() {
   console.log(`${calls.length} commands, and the first ${HOOK_CALLS} through each hook`);
   console.table(
     Object.fromEntries(
-      rows.map(([name, ours, theirs]) => [name, { 'dsh-guard': round(ours), 'cc-safety-net': round(theirs), ratio: round(theirs / ours) }]),
+      rows.map(([name, ours, theirs]) => [
+        name,
+        { 'dsh-guard': round(ours), 'cc-safety-net': round(theirs), ratio: round(theirs / ours) },
+      ]),
     ),
   );
 }

@@ -32,7 +32,8 @@ export function enterWorkspace() {
     }
   };
   /** @param {string[]} args */
-  const git = (...args) => execFileSync('git', ['-c', 'user.name=b', '-c', 'user.email=b@example.com', ...args], { cwd });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=b', '-c', 'user.email=b@example.com', ...args], { cwd });
   write(COMMITTED);
   git('init', '--quiet', '--initial-branch=main');
   git('add', '--all');

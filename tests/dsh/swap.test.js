@@ -10,6 +10,7 @@ import { act, bash, sandbox, slash, succeeded } from './support/sandbox.js';
 
 const testPlugin = (name) => join(artefacts, 'examples', libraryName(name));
 const [next, faulty] = ['next_version', 'faulty'].map(testPlugin);
+const thirdParty = join(artefacts, 'deps', libraryName('example_plugin'));
 const bundled = JSON.parse(readFileSync(join(dist, 'bundle.json'), 'utf8'));
 const label = (version, file) =>
   `${version} (${createHash('sha256').update(readFileSync(file)).digest('hex').slice(0, 8)})`;
@@ -82,7 +83,7 @@ test('a third-party plugin brings its own slash command, and ours return with th
   const box = sandbox(t);
   const [ration, gone, back] = [slash('/ration'), slash('/threat'), slash('/threat')];
   await box.play([
-    act(() => change(box, 'install', join(artefacts, 'deps', libraryName('example_plugin')))),
+    act(() => change(box, 'install', thirdParty)),
     bash('true'),
     ration,
     gone,
@@ -90,6 +91,17 @@ test('a third-party plugin brings its own slash command, and ours return with th
     back,
   ]);
   assert.deepEqual([ration.result, gone.kind, back.kind], ['99 left', 'unknown-command', 'success']);
+});
+
+test('the retired version leaves no thread and no open file', { skip: process.platform !== 'linux' }, async (t) => {
+  const box = sandbox(t);
+  const held = () => bash('cat /proc/$PPID/task/*/comm; readlink /proc/$PPID/fd/*; true');
+  const [before, after] = [held(), held()];
+  await box.play([bash('touch made'), before, act(() => change(box, 'install', thirdParty)), after]);
+
+  const ours = ({ result }) => result.match(/^dsh-guard(?!-watch).*|.*\/(\.jev-guard|entropy-guard)\/.*/gm);
+  assert.notEqual(ours(before), null);
+  assert.equal(ours(after), null);
 });
 
 test('a failed restore is refused aloud, and the old version goes on serving', async (t) => {

@@ -1,4 +1,5 @@
 use std::fs;
+use std::sync::mpsc;
 
 use dsh_guard_interface::{Event, Reply};
 use example_host::Harness;
@@ -6,6 +7,12 @@ use host_shim::{Error, Library};
 use serde_json::{Value, json};
 
 use crate::{NEEDS_A_PERSON, allows, built, guard, library};
+
+fn faulty(fault: &str) -> Harness {
+    let harness = Harness::start(&built("faulty")).unwrap();
+    harness.configure(Value::Null, &[("FAULT", fault)]).unwrap();
+    harness
+}
 
 #[test]
 fn a_file_that_is_no_plugin_of_ours_is_refused() {
@@ -46,8 +53,7 @@ fn a_candidate_that_cannot_take_over_leaves_the_old_version_serving() {
 
 #[test]
 fn a_panic_is_an_error_and_no_decision() {
-    let harness = Harness::start(&built("faulty")).unwrap();
-    harness.configure(Value::Null, &[("FAULT", "panic-on-call")]).unwrap();
+    let harness = faulty("panic-on-call");
     let call = harness.bash("session", "ls");
     assert_eq!(harness.play(&call), Err("the plugin panicked or gave no answer".into()));
     assert_eq!(harness.now(&Event::Guard { call, judged: true }), Reply::error("the plugin panicked: as told"));
@@ -66,9 +72,17 @@ fn later_events_and_fields_are_tolerated_and_garbage_is_an_error() {
 }
 
 #[test]
+fn a_caller_can_cancel_its_event() {
+    let (harness, (sender, reply)) = (faulty("wait-on-call"), mpsc::channel());
+    let event = json!(Event::BeforeCall { call: harness.bash("session", "ls"), credential: None });
+    harness.host.answer_later(7, &event.to_string(), move |reply| sender.send(reply.to_owned()).unwrap());
+    harness.host.cancel(7);
+    assert_eq!(reply.try_recv().unwrap(), r#"{"cancelled":true}"#);
+}
+
+#[test]
 fn shutting_down_answers_what_is_in_flight_and_what_comes_later() {
-    let harness = Harness::start(&built("faulty")).unwrap();
-    harness.configure(Value::Null, &[("FAULT", "wait-on-call")]).unwrap();
+    let harness = faulty("wait-on-call");
     let event = Event::BeforeCall { call: harness.bash("session", "ls"), credential: None };
     let waiting = harness.send(&event);
     harness.host.shut_down();

@@ -38,7 +38,7 @@ export function callOf(ctx, { name, callId, agent, arguments: args }) {
     session: sessionOf(agent),
     tool: name,
     arguments: FILE_TOOLS.has(name) ? withoutFileText(args) : args,
-    policy: agent && (approval?.overrideOf(agent.session) ?? approval?.config.policy),
+    policy: agent && approval && (approval.overrideOf(agent.session) ?? approval.config.policy ?? 'ask'),
     preset: agent && ctx.get('permissionPresets')?.current(agent.session.events),
     persistentShell: parameters && !('workdir' in parameters),
   };
