@@ -100,6 +100,26 @@ fn what_a_session_made_is_known_across_processes() {
 }
 
 #[test]
+fn no_damaged_state_file_hangs_the_hook_or_turns_it_off() {
+    let sandbox = sandbox();
+    let input = json!({"command": "echo x > mine.txt"});
+    send(&sandbox, "claude", event(&sandbox, "PreToolUse", "default", "Bash", input.clone()));
+    sandbox.write("app/mine.txt", "x");
+    send(&sandbox, "claude", event(&sandbox, "PostToolUse", "default", "Bash", input));
+    let of_session = fs::read_dir(sandbox.path(".jev-guard/sessions")).unwrap().map(|entry| entry.unwrap().path());
+    let others =
+        ["secrets.json", "allow.txt", "degraded.json", "guard.log"].map(|name| sandbox.path(".jev-guard").join(name));
+    for file in of_session.chain(others).collect::<Vec<_>>() {
+        fs::write(&file, b"{\"version\":1,\"data\":[\xff").unwrap();
+        assert_objects(bash(&sandbox, "claude", "dontAsk", "rm drafts/idea.md"), "deny", "drafts/idea.md");
+        fs::remove_file(&file).unwrap();
+        assert!(sandbox.command("mkfifo").arg(&file).status().unwrap().success());
+        assert_objects(bash(&sandbox, "claude", "dontAsk", "rm drafts/idea.md"), "deny", "drafts/idea.md");
+        fs::remove_file(&file).unwrap();
+    }
+}
+
+#[test]
 fn overlapping_hooks_lose_no_count() {
     let sandbox = sandbox();
     std::thread::scope(|scope| {
