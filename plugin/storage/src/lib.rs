@@ -35,6 +35,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
 }
 
+/// [`read_text`] for the guard's own files, which are read unasked: a FIFO or a device in one's place must not hang it.
+pub fn read_state(path: &Path) -> io::Result<String> {
+    if fs::metadata(path)?.is_file() { read_text(path) } else { Err(io::Error::other("not a regular file")) }
+}
+
 /// Waits for the exclusive lock that guards `path`. Dropping the file, or dying, releases it.
 pub fn lock(path: &Path) -> io::Result<File> {
     ensure_parent(path)?;

@@ -151,11 +151,10 @@ pub fn check_rules(policy: &mut Policy, source: &str) -> Vec<ConfigProblem> {
 }
 
 fn read(path: &Path) -> io::Result<String> {
-    let metadata = path.metadata()?;
-    match (metadata.is_file(), metadata.len()) {
-        (false, _) => Err(io::Error::other("not a regular file")),
-        (_, ..=MAX_FILE_BYTES) => storage::read_text(path),
-        _ => Err(io::Error::other("larger than 1 MiB")),
+    if path.metadata()?.len() > MAX_FILE_BYTES {
+        Err(io::Error::other("larger than 1 MiB"))
+    } else {
+        storage::read_state(path)
     }
 }
 

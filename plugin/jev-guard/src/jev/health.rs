@@ -82,7 +82,7 @@ impl Health {
         if !self.settings.quota_guard {
             return None;
         }
-        let saved = || serde_json::from_str(&storage::read_text(&self.file).ok()?).ok();
+        let saved = || serde_json::from_str(&storage::read_state(&self.file).ok()?).ok();
         // The JS plugin also recorded a missing key, and states that concerned one of its own entry points.
         self.unsaved.lock().clone().or_else(saved).filter(|state| {
             state.kind != FailureKind::NoKey && state.scope.as_ref().is_none_or(|scope| scope == EVERYWHERE)

@@ -73,7 +73,7 @@ impl Keys {
     }
 
     fn members(&self) -> io::Result<Map<String, Value>> {
-        let text = match storage::read_text(&self.file) {
+        let text = match storage::read_state(&self.file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             read => read?,
         };

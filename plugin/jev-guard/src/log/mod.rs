@@ -143,6 +143,11 @@ impl Log {
     }
 
     fn open(&self) -> io::Result<File> {
+        // Opening a FIFO would wait for a reader. A device, such as `/dev/null`, is a way to turn the log off.
+        #[cfg(unix)]
+        if fs::metadata(&self.file).is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_fifo(&file.file_type())) {
+            return Err(io::Error::other("a FIFO"));
+        }
         let open = || storage::private_file().append(true).create(true).open(&self.file);
         open().or_else(|_| storage::ensure_parent(&self.file).and_then(|_| open()))
     }

@@ -73,7 +73,7 @@ impl Tokens {
 
     /// The numbers of the first lines that are neither a token, a comment nor blank.
     pub(crate) fn broken_lines(&self) -> Vec<usize> {
-        let text = storage::read_text(&self.file).unwrap_or_default();
+        let text = storage::read_state(&self.file).unwrap_or_default();
         let is_broken =
             |line: &str| !line.is_empty() && !line.starts_with('#') && Grant::parse(line, Timestamp::MAX).is_none();
         (1..).zip(text.lines()).filter(|(_, line)| is_broken(line.trim())).map(|(number, _)| number).take(20).collect()
@@ -97,7 +97,7 @@ impl Tokens {
         let (now, default_expiry) = (clock::now(), clock::after(modified, self.lifetime_ms));
         let line =
             |text: &str| Grant::parse(text, default_expiry).map_or_else(|| Line::Other(text.into()), Line::Grant);
-        let text = storage::read_text(&self.file)?;
+        let text = storage::read_state(&self.file)?;
         Ok(text.lines().map(line).filter(|line| !line.is(|grant| grant.expires <= now)).collect())
     }
 
