@@ -1,6 +1,7 @@
 //! What a name alone says, for where the disk cannot be asked.
 
-use crate::word::among;
+use crate::Resource;
+use crate::word::{among, base_name};
 
 /// Whether only tools use this name, or every name that this pattern matches, for things that they can make again.
 pub fn is_disposable_name(name: &str) -> bool {
@@ -17,6 +18,21 @@ pub fn is_disposable_name(name: &str) -> bool {
 /// The same, or a name that tools often give their output. Only the disk can say whether they did.
 pub fn is_output_name(name: &str) -> bool {
     is_disposable_name(name) || among("build dist out target bin obj coverage .venv venv vendor tmp cache logs", name)
+}
+
+/// What a server keeps in this folder. Only root may look inside, so its name has to do.
+pub fn server_data(path: &str) -> Option<Resource> {
+    const DATABASES: &str = "mysql mariadb postgresql pgsql postgres mongodb mongo redis valkey elasticsearch clickhouse \
+        influxdb cassandra neo4j etcd rabbitmq kafka";
+    let mut parts = ["/var/lib/", "/usr/local/var/", "/opt/homebrew/var/"]
+        .iter()
+        .find_map(|start| path.strip_prefix(start))?
+        .split('/');
+    match (parts.next()?.split('@').next()?, parts.next()) {
+        ("docker" | "containers", None | Some("volumes" | "storage")) => Some(Resource::Volume),
+        (server, _) if among(DATABASES, server) && !is_disposable_name(base_name(path)) => Some(Resource::Database),
+        _ => None,
+    }
 }
 
 /// Whether this is a whole disk, a partition or a logical volume.

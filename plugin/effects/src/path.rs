@@ -112,6 +112,12 @@ impl AbsPath {
     }
 }
 
+impl std::borrow::Borrow<str> for AbsPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
 impl fmt::Display for AbsPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
@@ -120,6 +126,9 @@ impl fmt::Display for AbsPath {
 
 /// A file name's bytes as text, without loss.
 pub fn text_of(bytes: &[u8]) -> String {
+    if bytes.is_ascii() {
+        return String::from_utf8_lossy(bytes).into();
+    }
     let mut text = String::with_capacity(bytes.len());
     let escape = |byte: &u8| char::from_u32(RAW_BYTES + u32::from(*byte));
     for chunk in bytes.utf8_chunks() {
@@ -136,6 +145,9 @@ pub fn text_of(bytes: &[u8]) -> String {
 
 /// The inverse of [`text_of`].
 pub fn bytes_of(text: &str) -> Vec<u8> {
+    if text.is_ascii() {
+        return text.into();
+    }
     let mut bytes = Vec::with_capacity(text.len());
     for c in text.chars() {
         match u32::from(c).checked_sub(RAW_BYTES) {

@@ -136,7 +136,11 @@ impl Source {
 
 /// Whether `name` is one of the space-separated `names`.
 pub fn among(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|candidate| candidate == name)
+    let bytes = names.as_bytes();
+    let is_edge = |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
+    let is_at =
+        |at: usize| is_edge(at.wrapping_sub(1)) && is_edge(at + name.len()) && bytes[at..].starts_with(name.as_bytes());
+    name.as_bytes().first().is_some_and(|first| memchr::memchr_iter(*first, bytes).any(is_at)) && !name.contains(' ')
 }
 
 /// The last part of a path as it was typed.

@@ -63,8 +63,7 @@ fn change_folder(machine: &mut Machine, name: &str, args: &[Word]) -> Endings {
             .pop()
             .map(|folder| folder.as_ref().map_or_else(Word::unknown, Word::from)),
         ("pushd", []) => Some(Word::unknown()),
-        // A bare `cd` is most often a variable that came out empty.
-        (_, []) => machine.variable("HOME").map(|home| Word { from_unset: true, ..home }),
+        (_, []) => machine.variable("HOME"),
         (_, [back]) if *back == "-" => machine.variable("OLDPWD"),
         (_, [empty]) if empty.is_empty() => return finish(machine, Status::Either),
         (_, [target]) => Some((*target).clone()),

@@ -51,12 +51,19 @@ pub fn fields(machine: &mut Machine, templates: &[Template]) -> Vec<Word> {
 
 /// The one word that `template` becomes where nothing is split or globbed.
 pub fn string(machine: &mut Machine, template: &[Part]) -> Word {
-    whole(pieces(machine, template)).word
+    let mut whole = Word::default();
+    for piece in pieces(machine, template) {
+        whole.text.extend(piece.apart.then_some(' '));
+        whole.push(&piece.word);
+    }
+    whole
 }
 
 /// The same as a pattern, in which quoted text is literal.
 pub fn pattern(machine: &mut Machine, template: &[Part]) -> String {
-    whole(pieces(machine, template)).pattern
+    let mut field = Field::default();
+    pieces(machine, template).iter().for_each(|piece| field.push(&piece.word, piece.quoted));
+    field.pattern
 }
 
 #[derive(Default)]
@@ -73,17 +80,6 @@ impl Field {
         self.quoted |= quoted;
         if quoted { self.pattern += &escape(word) } else { self.pattern += word }
     }
-}
-
-fn whole(pieces: Vec<Piece>) -> Field {
-    let mut field = Field::default();
-    for piece in pieces {
-        if piece.apart {
-            field.push(&" ".into(), true);
-        }
-        field.push(&piece.word, piece.quoted);
-    }
-    field
 }
 
 pub fn pieces(machine: &mut Machine, template: &[Part]) -> Vec<Piece> {

@@ -10,7 +10,11 @@ use crate::machine::{Machine, Status, Variable, World};
 use crate::word::{Source, Word};
 
 pub fn play(machine: &mut Machine, command: &Simple) -> Endings {
-    let words = expand::fields(machine, &command.words);
+    let mut words = expand::fields(machine, &command.words);
+    // `cd $EMPTY` goes home, which nobody meant.
+    if command.words.len() > 1 && matches!(words.as_slice(), [only] if only == "cd") {
+        words.extend(machine.variable("HOME").map(|home| Word { from_unset: true, ..home }));
+    }
     // Assignments before a command last only for it, and do not affect its own words.
     let mut replaced = Vec::new();
     for assignment in &command.assignments {

@@ -23,6 +23,8 @@ fn words_resolve_as_in_bash() {
         ("source absent.sh; rm -r \"$OUT\"", "unseen; unknown"),
         ("HOME=/tmp/h true; rm -r \"$HOME\"", "!rm-rf-home-root; deletes ~"),
         ("export HOME=/tmp/h; rm -r ~", "works"),
+        ("echo x > $(id -un).patch", "works"),
+        ("echo x > $(id -un).md", "unknown in README.md; unknown in notes.md"),
         ("echo x > /tmp/out.$$.$((1 + 1))", "works"),
     ]);
 }
@@ -39,6 +41,7 @@ fn every_way_through_is_followed() {
         ("cd build | true; rm notes.md", "deletes notes.md"),
         ("pushd build; popd; rm notes.md", "deletes notes.md"),
         ("cd latest; cd ..; rm notes.md", "deletes notes.md"),
+        ("cd && rm -r *", "!rm-rf-home-root; deletes ~/Documents; deletes ~/app"),
         ("cd $OUT && rm -r *", "?rm-rf-home-root; deletes ~/Documents; deletes ~/app"),
         ("if id; then d=data; else d=drafts; fi; rm -r $d", "deletes data; deletes drafts"),
         ("for f in *.md; do [[ $f == R* ]] && continue; rm $f; done", "deletes notes.md"),

@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::Machine;
 use crate::options::Options;
+use crate::stream::Stream;
 use crate::word::{Source, Word, shown};
 use crate::{Command, Script, programs};
 
@@ -43,6 +44,11 @@ impl<'m> Call<'m, '_> {
     /// Runs another command in this one's place.
     pub fn forward(&mut self, words: &[Word]) {
         self.status = self.machine.run(words);
+    }
+
+    /// Whether something is piped in, which may say yes to a question. Otherwise nobody answers, and that is a no.
+    pub fn may_confirm(&self) -> bool {
+        self.frame.stdin != Stream::default() && !self.frame.stdin.is_blank()
     }
 
     /// This call runs code that we cannot see.

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::overlay::{Entry, Holding, Shape};
 use super::view::GlobOptions;
-use crate::names::{is_block_device, is_disposable_name};
+use crate::names::{is_block_device, is_disposable_name, server_data};
 use crate::pattern::{escape, unescape};
 use crate::programs::git;
 use crate::stream::Stream;
@@ -42,6 +42,8 @@ impl Machine<'_> {
             self.hazard_in(Hazard::RmRoot, target);
         } else if recursive && self.home().is_within(&whole) {
             self.hazard_in(Hazard::RmRfHomeRoot, target);
+        } else if let Some(resource) = server_data(whole.as_str()).filter(|_| self.frame.host.is_none()) {
+            self.wipes(resource, whole.as_str());
         } else if recursive && whole.name() == ".git" && !self.is_scratch(&whole) {
             self.hazard(Hazard::RmRfGitDir);
         }
@@ -111,7 +113,11 @@ impl Machine<'_> {
         let known = target.split(UNKNOWN).next().unwrap_or_default();
         let (folder, stem) = known.split_at(known.rfind('/').map_or(0, |slash| slash + 1));
         let start = self.follow(if folder.is_empty() { "." } else { folder });
-        let Some(start) = start.filter(|_| !known.is_empty() && !target[known.len()..].contains("..")) else {
+        // Output named after something, with an ending of its own, is taken to land in the working folder.
+        let is_named_output = how == Destruction::Overwrite && !target.contains('/') && !target.ends_with(UNKNOWN);
+        let Some(start) =
+            start.filter(|_| (is_named_output || !known.is_empty()) && !target[known.len()..].contains(".."))
+        else {
             return self.destroys_unknown(target);
         };
         if self.frame.host.is_some() {

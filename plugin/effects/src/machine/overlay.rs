@@ -69,18 +69,24 @@ impl Entry {
 }
 
 impl Overlay {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn get(&self, path: &AbsPath) -> Entry {
-        if !self.0.is_empty() {
-            for ancestor in path.ancestors() {
-                match (self.0.get(&ancestor), path.below(&ancestor)) {
-                    (Some(entry), Some("")) => return entry.clone(),
-                    (Some(entry), Some(rest)) => return entry.descend(rest),
-                    _ => {}
-                }
-            }
+        if let Some((rest, entry)) = self.nearest(path) {
+            return if rest.is_empty() { entry.clone() } else { entry.descend(rest) };
         }
         let holds = vec![Holding { origin: path.clone(), copy: None }];
         Entry { shape: Shape::Like(path.clone()), holds, uncertain: false }
+    }
+
+    /// The entry that speaks for `path`, and the way down from it. `None` where the disk still does.
+    pub fn nearest<'p>(&self, path: &'p AbsPath) -> Option<(&'p str, &Entry)> {
+        let text = path.as_str();
+        let ends = [text.len()].into_iter().chain(text.rmatch_indices('/').map(|(slash, _)| slash.max(1)));
+        ends.take_while(|_| !self.is_empty())
+            .find_map(|end| Some((text[end..].trim_start_matches('/'), self.0.get(&text[..end])?)))
     }
 
     /// The entries strictly below `folder`, each with its way down from there.

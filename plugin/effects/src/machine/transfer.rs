@@ -28,6 +28,11 @@ impl Machine<'_> {
         proof
     }
 
+    /// For a program that goes on only once its own earlier steps have worked, as one that removes what it has copied.
+    pub fn assume_success(&mut self) {
+        self.world.proofs.append(&mut self.pending);
+    }
+
     /// Where `from` lands when it is moved or copied to `to`: inside it, if that is a folder.
     pub fn landing(&self, from: &str, to: &Word) -> Word {
         match base_name(from) {

@@ -175,10 +175,14 @@ impl Machine<'_> {
         self.disk.archive_members(&original)
     }
 
-    /// What flows out of the file or folder that `text` names.
+    /// What flows out of the file or folder that `text` names. A copy of a symlink is no copy of what it points to.
     pub fn source_of(&self, text: &str) -> Source {
-        let Some(path) = self.follow(text) else { return Source::default() };
-        let named = self.locate(text).filter(|named| !self.is_replaced(named));
+        let Some(named) = self.locate(text) else { return Source::default() };
+        if self.world.files.is_empty() {
+            return Source { files: vec![named.clone()], whole: vec![named], downloaded: false };
+        }
+        let Some(path) = self.resolve(text) else { return Source::default() };
+        let named = Some(named).filter(|named| !self.is_replaced(named));
         let mut source = Source { files: named.into_iter().collect(), ..Source::default() };
         let tree = self.world.files.tree(&path);
         let complete = tree[1..].iter().all(|(_, entry)| entry.shape != Shape::Absent);
@@ -195,7 +199,8 @@ impl Machine<'_> {
 
     /// The content of the file that `text` names, or of standard input for `-`.
     pub fn open(&self, text: &str) -> Stream {
-        match (text, self.follow(text)) {
+        // The disk follows its own symlinks when it is read.
+        match (text, if self.world.files.is_empty() { self.locate(text) } else { self.follow(text) }) {
             ("-" | "/dev/stdin", _) => self.frame.stdin.clone(),
             ("/dev/null", _) => Stream::of(""),
             (_, None) => Stream::default(),

@@ -129,10 +129,8 @@ fn tar(call: &mut Call) {
     }
 }
 
-/// The archiver removes its inputs only once it has stored them.
 fn remove_packed(call: &mut Call, folder: Option<&Word>, members: &[&Word]) {
-    let proofs = std::mem::take(&mut call.pending);
-    call.world.proofs.extend(proofs);
+    call.assume_success();
     members.iter().for_each(|member| call.delete(&inside(folder, member), true));
 }
 
@@ -160,8 +158,7 @@ fn unzip(call: &mut Call) {
     let Some((archive, wanted)) = options.operands.split_first().filter(|_| !options.has("-l -t -p -c -v -Z")) else {
         return;
     };
-    // Without `-o` it asks, and nobody is there to answer.
-    if options.has("-o") {
+    if options.has("-o") || call.may_confirm() {
         unpack(call, Some(archive), options.value("-d"), if options.has("-x") { &[] } else { wanted }, 0);
     }
     call.works();

@@ -4,7 +4,7 @@ use super::entry::{Program, custom};
 use crate::machine::{Call, Status, Transfer};
 use crate::options::Options;
 use crate::stream::Stream;
-use crate::word::{Word, base_name, stand_in};
+use crate::word::{Word, among, base_name, stand_in};
 use crate::{Hazard, Kind};
 
 pub const PROGRAMS: &[Program] = &[
@@ -80,12 +80,12 @@ fn copy(call: &mut Call) {
         return options.operands.iter().for_each(|folder| _ = call.make_dir(folder));
     }
     let moves = call.name.ends_with("mv");
-    // Nobody is there to answer `-i`, so it declines.
     let last_choice = options
         .names()
         .filter(|name| ["-f", "--force", "-n", "--no-clobber", "-i", "--interactive"].contains(name))
         .last();
-    let keeps_existing = last_choice.is_some_and(|name| !name.contains('f'))
+    let keeps_existing = last_choice
+        .is_some_and(|name| among("-n --no-clobber", name) || (name.contains('i') && !call.may_confirm()))
         || options.value("--update").is_some_and(|mode| mode.starts_with("none"));
     let recursive = options.has("-r -R -a --recursive --archive");
     let how =

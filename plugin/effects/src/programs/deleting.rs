@@ -21,6 +21,7 @@ pub const PROGRAMS: &[Program] = &[
         ("rm -rf --no-preserve-root /mnt", "!no-preserve-root"),
         ("rm -fr -- \"$HOME\"", "!rm-rf-home-root; deletes ~"),
         ("cd ~ && rm -rf *", "!rm-rf-home-root; deletes ~/Documents; deletes ~/app"),
+        ("sudo rm -rf /var/lib/mysql/*", "wipes database /var/lib/mysql"),
         ("rm -rf ./~", "works"),
         ("rm -rf .git", "!rm-rf-git-dir; deletes .git"),
         ("rm -rf \"$(pick)\"", "unseen; unknown"),
@@ -45,6 +46,13 @@ pub const PROGRAMS: &[Program] = &[
         ("dd if=/dev/sda of=/dev/null", "reads"),
     ]),
     works("trash trash-put"),
+    custom("gio", |call| match call.options("").operands.split_first() {
+        Some((verb, files)) if *verb == "remove" => files.iter().for_each(|file| call.delete(file, false)),
+        Some((verb, _)) if *verb == "trash" && !call.options("").has("--empty") => call.works(),
+        _ => super::unknown::play(call),
+    })
+    .examples(&[("gio remove .env", "deletes .env"), ("gio trash .env", "works")]),
+    custom("trash-empty", |call| call.hazard(Hazard::ClearRecyclebin)),
 ];
 
 fn rm(call: &mut Call) {

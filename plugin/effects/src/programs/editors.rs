@@ -1,6 +1,6 @@
 //! Programs that rewrite files, and the small languages of sed and awk.
 
-use super::entry::{Program, custom, input_of, print_filtered, works};
+use super::entry::{Program, custom, input_of, print_filtered, verbs, works};
 use super::lines::{posix_regex, print_lines};
 use crate::machine::Call;
 use crate::stream::Stream;
@@ -27,6 +27,9 @@ pub const PROGRAMS: &[Program] = &[
     works("sd dos2unix unix2dos mogrify optipng jpegoptim strip")
         .in_place("*")
         .examples(&[("dos2unix notes.md", "edits notes.md")]),
+    verbs("ed ex vi vim nvim nano emacs")
+        .in_place("*")
+        .examples(&[("ed -s notes.md < script.ed", "edits notes.md; unseen")]),
     works("apply_patch"),
     custom("patch", |call| {
         let options = call.options("-o --output -i --input -p -d");
@@ -55,9 +58,7 @@ pub const PROGRAMS: &[Program] = &[
     works("openssl gpg2 age").valued("-out -keyout -o --output").outputs("-out -keyout -o --output"),
     custom("ssh-keygen", |call| {
         let options = call.options("-f -t -b -C -N -P -R -F");
-        // It asks before replacing a key; only input that is piped in can say yes.
-        match options.value("-f").filter(|_| !options.has("-l -y -R -F -p -e") && call.frame.stdin != Stream::default())
-        {
+        match options.value("-f").filter(|_| !options.has("-l -y -R -F -p -e") && call.may_confirm()) {
             Some(key) => call.write(key, Stream::default()),
             None => call.works(),
         }

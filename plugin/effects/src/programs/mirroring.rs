@@ -15,6 +15,7 @@ pub const PROGRAMS: &[Program] = &[
         ("rsync -a drafts/ /tmp/d/ && rm -r drafts", "works"),
         ("mkdir t; touch t/notes.md t/.env; rsync -a --exclude .env t/ .", "overwrites notes.md"),
         ("rsync -az --delete-after build/ me@web:/srv/app/", "!rsync-delete; wipes remote web:/srv/app/; sends build"),
+        ("rsync -a --remove-source-files drafts/ /tmp/d/ && rm -r /tmp/d", "deletes drafts"),
         ("rsync -a web:/srv/data/ data/", "unknown in data"),
     ]),
     custom("scp", sync).examples(&[
@@ -68,6 +69,10 @@ fn sync(call: &mut Call) {
             }
             (Some(_), None) => call.write(&landing.with_text(landing.replace('*', UNKNOWN_TEXT)), Stream::default()),
             (None, None) => copy_locally(call, &options, source, &landing, mirrors, complete),
+        }
+        if options.has("--remove-source-files") && complete && remote(source).is_none() {
+            call.assume_success();
+            call.delete(source, true);
         }
     }
     call.works();

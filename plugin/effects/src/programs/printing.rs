@@ -10,6 +10,8 @@ use crate::{Kind, Limit, bash};
 pub const PROGRAMS: &[Program] = &[
     custom("true :", |call| print(call, Word::default()))
         .examples(&[(": > notes.md", "overwrites notes.md; !truncate-file")]),
+    custom("yes", |call| print_lines(call, ["y".into()]))
+        .examples(&[("yes | cp -i README.md .env", "overwrites .env")]),
     custom("false", |call| call.status = Status::Failure),
     custom("test [", test).examples(&[
         ("test -e .env || cp README.md .env", "reads"),

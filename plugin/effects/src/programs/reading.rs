@@ -1,6 +1,6 @@
 //! Programs that only look, and the options with which some of them do more.
 
-use super::entry::{Program, content_of, custom, filters, print_filtered, reads, verbs, works};
+use super::entry::{Program, content_of, custom, filters, print_filtered, reads, works};
 use crate::machine::Call;
 use crate::stream::Stream;
 
@@ -8,7 +8,7 @@ pub const PROGRAMS: &[Program] = &[
     reads(
         "wc stat du df dir vdir exa eza lsd which whereis type hash whatis apropos man info help tldr id whoami groups \
          who w users last uname arch nproc uptime free vmstat iostat ps pgrep pidof pstree top htop lsof fuser lsblk \
-         lscpu lsusb lspci lsmod lsattr getfacl findmnt blkid printenv locale tty cal expr bc factor yes sleep wait \
+         lscpu lsusb lspci lsmod lsattr getfacl findmnt blkid printenv locale tty cal expr bc factor sleep wait \
          jobs times getconf getent sw_vers lsb_release cmp md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum \
          shasum b2sum cksum sum ldd nm objdump readelf otool size cloc tokei scc ping dig host nslookup traceroute \
          netstat ss whois clear tput namei locate mdfind nvidia-smi identify ffprobe pdfinfo mediainfo zipinfo \
@@ -47,8 +47,6 @@ pub const PROGRAMS: &[Program] = &[
     }),
     works("kill pkill killall disown fg bg sync open xdg-open code pbcopy xclip xsel notify-send say logger mkfifo"),
     works("split csplit ssh-agent ssh-keyscan"),
-    verbs("tmux")
-        .reading("ls list-sessions list-windows list-panes capture-pane has-session display-message show-options"),
 ];
 
 fn second_operand_is_output(call: &mut Call) {

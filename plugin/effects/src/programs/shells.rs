@@ -6,7 +6,7 @@ use crate::stream::Stream;
 use crate::word::{Word, base_name};
 use crate::{Script, bash};
 
-pub const PROGRAMS: &[Program] = &[custom("sh bash zsh dash ksh ash mksh", shell).examples(&[
+pub const PROGRAMS: &[Program] = &[custom("sh bash zsh dash ksh ash mksh fish", shell).examples(&[
     ("bash -lc 'cd data && rm *.db'", "deletes data/app.db"),
     ("sh -c 'rm \"$1\"' _ notes.md", "deletes notes.md"),
     ("f=notes.md; bash -c 'rm -f \"$f\"'", "reads"),

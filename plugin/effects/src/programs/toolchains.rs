@@ -12,8 +12,9 @@ pub const PROGRAMS: &[Program] = &[
         .valued("-o")
         .outputs("-o")
         .examples(&[("gcc -o src/main.py a.c", "overwrites src/main.py"), ("gcc -O2 a.c -o a", "works")]),
+    works("tsc tsgo").valued("--outFile").outputs("--outFile"),
     works(
-        "tsc tsgo vue-tsc esbuild webpack rollup vite parcel tsup swc babel sass postcss tailwindcss javac scalac jar ar \
+        "vue-tsc esbuild webpack rollup vite parcel tsup swc babel sass postcss tailwindcss javac scalac jar ar \
          ninja meson configure autoconf automake autoreconf pkg-config xcodebuild protoc buf sphinx-build mkdocs doxygen \
          pdflatex xelatex latexmk typst wasm-pack mdbook cython compileall py_compile",
     ),
@@ -74,6 +75,10 @@ fn cargo(call: &mut Call) {
         "" | "tree" | "metadata" | "search" | "info" | "version" | "pkgid" | "locate-project" | "help" => {}
         "publish" if !call.options("").has("-n --dry-run") => call.hazard(Hazard::PublishIrreversible),
         "yank" => call.destroys_unknown("a published version"),
+        "clean" => {
+            call.options("--target-dir").values("--target-dir").for_each(|folder| call.delete(folder, true));
+            call.works();
+        }
         "run" | "r" => call.unseen(),
         verb if verb == "publish" || among(USUAL, verb) => call.works(),
         // An extension, such as `cargo sqlx`, is a program of its own.

@@ -10,6 +10,11 @@ const VERB_REACH: usize = 3;
 
 pub fn play(call: &mut Call) {
     call.unseen();
+    // Watchers, profilers and secret managers all take the command that they run after `--`.
+    let wrapped = call.args.splitn(2, |arg| arg == "--").nth(1).unwrap_or_default();
+    if wrapped.len() > 1 && super::is_known(&wrapped[0]) {
+        return call.forward(wrapped);
+    }
     if shows_harm(call.name, call.args) {
         let words = Word::joined(call.args.iter().take(VERB_REACH + 1), " ");
         let target = format!("{} {}", call.name, words.text);
@@ -53,6 +58,7 @@ mod tests {
             ("acme delete shop --yes", "unseen; unknown"),
             ("acme migrate:fresh", "unseen; unknown"),
             ("acme db downgrade base", "unseen; unknown"),
+            ("acme run --env prod -- rm .env", "unseen; deletes .env"),
             ("./reset-db", "unseen; unknown"),
         ]);
     }

@@ -5,7 +5,7 @@ use crate::bash;
 use crate::machine::{Call, Status};
 use crate::options::Options;
 use crate::stream::Stream;
-use crate::word::Word;
+use crate::word::{Word, among};
 
 pub const PROGRAMS: &[Program] = &[
     wraps("nohup setsid unbuffer caffeinate chronic busybox toybox winpty fakeroot eatmydata torsocks proxychains", 0),
@@ -42,6 +42,25 @@ pub const PROGRAMS: &[Program] = &[
         ("ssh web <<'EOF'\nrm -rf ~\nEOF", "!rm-rf-home-root; wipes remote web:/~"),
         ("ssh web 'cat > /tmp/e' < .env", "sends .env"),
     ]),
+    custom("tmux", tmux)
+        .reading("ls list-sessions list-windows list-panes capture-pane has-session display-message show-options")
+        .working("kill-session kill-window kill-pane kill-server select-pane select-window rename-window attach")
+        .examples(&[
+            ("tmux new -d -s job 'rm .env'", "deletes .env"),
+            ("tmux send-keys -t job 'rm ~/app/.env' Enter", "unseen; deletes .env"),
+        ]),
+    custom("hyperfine", |call| {
+        let options = call.options("-p --prepare -s --setup -c --cleanup -w --warmup -r --runs -m -n --export-json");
+        for code in options.values("-p --prepare -s --setup -c --cleanup").chain(options.operands.iter().copied()) {
+            bash::run(call, code, &[]);
+        }
+    })
+    .examples(&[("hyperfine --prepare 'rm -r data' ls", "deletes data")]),
+    custom("at batch", |call| {
+        call.works();
+        call.run(&["sh".into()]);
+    })
+    .examples(&[("echo 'rm .env' | at now", "deletes .env")]),
     wraps("sshpass", 0).valued("-p -f -d"),
 ];
 
@@ -84,6 +103,22 @@ fn command_option(call: &mut Call) {
         None if call.name == "su" => call.forward(&["sh".into()]),
         None if call.name == "flock" => call.forward(after_operand),
         None => call.unseen(),
+    }
+}
+
+fn tmux(call: &mut Call) {
+    let options = call.options("-L -S -s -t -n -c -x -y -e -F");
+    match options.operands.split_first() {
+        Some((verb, command)) if among("new new-session new-window split-window run-shell", verb) => {
+            call.works();
+            bash::run(call, &Word::joined(command.iter().copied(), " "), &[]);
+        }
+        // The keys may be for any program, so they are read as commands only if they start like one.
+        Some((verb, [keys, ..])) if verb.starts_with("send") && keys.split(' ').next().is_some_and(super::is_known) => {
+            call.unseen();
+            call.in_script("tmux", |machine| bash::run(machine, keys, &[]));
+        }
+        _ => call.unseen(),
     }
 }
 
