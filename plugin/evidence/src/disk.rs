@@ -53,6 +53,11 @@ pub(crate) fn lstat(path: &AbsPath) -> Option<Metadata> {
     fs::symlink_metadata(path.to_native()).ok()
 }
 
+/// Whether we may not look at the path. The command may, with `sudo`.
+pub(crate) fn is_hidden(path: &AbsPath) -> bool {
+    fs::symlink_metadata(path.to_native()).is_err_and(|error| error.kind() == std::io::ErrorKind::PermissionDenied)
+}
+
 pub(crate) fn exists(path: &AbsPath) -> bool {
     lstat(path).is_some()
 }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use effects::{AbsPath, Analysis, Disk, Kind};
 
-use crate::disk::{kind_of, list, lstat};
+use crate::disk::{is_hidden, kind_of, list, lstat};
 use crate::doomed::Doomed;
 use crate::git::{GitFile, Repository, Status, git_dir_around};
 use crate::provenance::Owner;
@@ -64,7 +64,7 @@ impl<'a> Judge<'a> {
         except: &[AbsPath],
         visit: &mut dyn FnMut(Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        if lstat(path).is_none() {
+        if lstat(path).is_none() && !is_hidden(path) {
             return Continue(());
         }
         let mut except: Vec<_> = except.iter().map(|path| self.survey.located(path)).collect();
@@ -74,7 +74,15 @@ impl<'a> Judge<'a> {
             if self.survey.out_of_time() {
                 return Break(());
             }
-            let Some(meta) = lstat(&path).filter(|_| except.binary_search(&path).is_err()) else { continue };
+            if except.binary_search(&path).is_ok() {
+                continue;
+            }
+            let Some(meta) = lstat(&path) else {
+                if is_hidden(&path) {
+                    visit(Item { path, kind: Kind::Dir, size: 0, standing: Standing::Unreadable })?;
+                }
+                continue;
+            };
             let standing = if !meta.is_dir() {
                 self.file(&path, &meta)
             } else if let Some(standing) = self.whole_folder(&path) {

@@ -5,10 +5,10 @@ use std::mem;
 use super::expand;
 use super::syntax::{Mode, Redirect};
 use super::walk::{Ending, Endings};
-use crate::Hazard;
 use crate::machine::Machine;
 use crate::stream::Stream;
 use crate::word::{Source, Word, among};
+use crate::{AbsPath, Hazard, Kind};
 
 /// Files that are meant to be empty, so that writing nothing is how they are made.
 const ALWAYS_EMPTY: &str = "__init__.py py.typed .gitkeep .keep .nojekyll";
@@ -39,6 +39,14 @@ pub fn around(
         }
         opened.push((redirect, target));
     }
+    let may_fail = opened.iter().any(|(redirect, target)| !surely_opens(machine, redirect.mode, target));
+    let body = |machine: &mut Machine| {
+        let mut endings = body(machine);
+        if may_fail && !endings.iter().any(|(_, ending)| *ending == Ending::Done(false)) {
+            endings.extend(endings.first().map(|(world, _)| (world.clone(), Ending::Done(false))));
+        }
+        endings
+    };
     let mut emptied = false;
     for (redirect, target) in opened {
         let is_descriptor = target.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
@@ -96,4 +104,17 @@ pub fn around(
         }
     }
     endings
+}
+
+/// A command whose file cannot be opened fails, however sure of success it is otherwise.
+fn surely_opens(machine: &Machine, mode: Mode, target: &Word) -> bool {
+    let is = |path: &AbsPath, kind| machine.exists(path) == Some(true) && machine.kind(path) == Some(kind);
+    let opens = |path: AbsPath| {
+        let can_create =
+            || machine.kind(&path) != Some(Kind::Dir) && path.parent().is_some_and(|folder| is(&folder, Kind::Dir));
+        if mode == Mode::Read { is(&path, Kind::File) } else { can_create() }
+    };
+    matches!(mode, Mode::Text | Mode::Duplicate)
+        || target.starts_with("/dev/")
+        || machine.follow(target).is_some_and(opens)
 }

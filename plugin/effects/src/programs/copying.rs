@@ -23,6 +23,7 @@ pub const PROGRAMS: &[Program] = &[
     custom("mv gmv", copy).examples(&[
         ("mv notes.md drafts/idea.md", "overwrites drafts/idea.md"),
         ("mv .env .env.old; cp README.md .env", "works"),
+        ("echo x > absent/a || mv README.md .env", "overwrites .env"),
         ("mv .env a; echo > .env; mv .env a", "overwrites .env"),
         ("mv .env a; mv notes.md .env; mv a .env", "overwrites notes.md"),
         ("mkdir s && mv notes.md s/ && rm -r s", "deletes notes.md"),

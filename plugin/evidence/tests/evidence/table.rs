@@ -173,6 +173,16 @@ fn a_spent_budget_is_no_answer() {
 }
 
 #[test]
+fn what_we_may_not_look_at_is_unknown() {
+    let session = Session::standard();
+    session.bed.set_up("chmod 0 drafts");
+    let is_root = session.bed.run("ls drafts").status.success();
+    let answers = session.destroying(&["drafts", "drafts/idea.md"]);
+    session.bed.set_up("chmod 700 drafts");
+    assert_eq!((answers.doubts().count(), answers.loss.count), if is_root { (0, 2) } else { (2, 0) });
+}
+
+#[test]
 fn undo_keeps_what_git_and_tools_cannot_bring_back() {
     let session = Session::standard();
     session.bed.write("../../tmp/scratch", "text");
