@@ -5,7 +5,7 @@ use crate::Kind;
 use crate::machine::{Machine, Status, Transfer};
 use crate::programs::windows::Switches;
 use crate::stream::Stream;
-use crate::windows::{self, Listing, has_wildcard, is_out_of_sight, split_path};
+use crate::windows::{self, Listing, has_wildcard, split_path};
 use crate::word::{Word, among};
 
 const SILENT: &str = "setlocal endlocal cls title color pause prompt ver vol date time path break verify chcp";
@@ -186,9 +186,13 @@ fn change_folder(machine: &mut Machine, given: &Switches) -> Status {
     let folder = windows::path(machine, &Word::joined(given.operands.iter().copied(), " "));
     if folder.is_empty() {
         return Status::Success;
-    } else if machine.is_dir(&folder) || is_out_of_sight(machine, &folder) || !folder.is_known() {
+    } else if windows::can_enter(machine, &folder) {
         machine.change_dir(&folder);
         return Status::Success;
+    } else if machine.world.unseen_writes {
+        // A program may have made the folder.
+        machine.world.cwd = None;
+        return Status::Either;
     }
     Status::Failure
 }

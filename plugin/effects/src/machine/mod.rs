@@ -193,6 +193,11 @@ impl<'a> Machine<'a> {
         self.steps == usize::MAX
     }
 
+    /// Whether so much work is done that what can be left unknown should be.
+    pub fn is_weary(&self) -> bool {
+        self.steps > Limit::Steps.value() / 4
+    }
+
     /// Counts one unit of work; false once a limit is passed.
     pub fn step(&mut self) -> bool {
         self.steps = self.steps.saturating_add(1);

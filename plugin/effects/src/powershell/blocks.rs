@@ -8,7 +8,9 @@ use super::pipeline::words_of;
 use super::runspace::Runspace;
 use super::syntax::{Block, Exit, Role};
 use super::value::Value;
-use crate::windows::split_path;
+use crate::Effect;
+use crate::machine::Status;
+use crate::windows::{self, split_path};
 use crate::word::Word;
 
 /// How often a function may be running inside itself before the rest is code that we do not see.
@@ -97,6 +99,10 @@ impl Runspace<'_, '_> {
             if file.to_lowercase().ends_with("/scripts/activate.ps1") {
                 return shell.works();
             }
+            if windows::exists(shell, file) == Some(false) {
+                shell.status = Status::Failure;
+                return shell.emit(Effect::Works);
+            }
             let outer = shell.frame.script.clone();
             let code = shell.load_script(file);
             shell.frame.script = Some(name.text.as_str().into());
@@ -108,7 +114,7 @@ impl Runspace<'_, '_> {
                 }
             }
             shell.frame.script = outer;
-            shell.status = crate::machine::Status::Either;
+            shell.status = Status::Either;
         });
     }
 

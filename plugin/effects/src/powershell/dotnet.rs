@@ -10,7 +10,7 @@ use crate::machine::Transfer;
 use crate::stream::Stream;
 use crate::windows::{self, Listing, split_extension, split_path};
 use crate::word::{Source, UNKNOWN, Word, among};
-use crate::{Hazard, Kind};
+use crate::{Hazard, Kind, sql};
 
 /// Classes, and namespaces by their last dot, whose members only compute.
 const COMPUTING: &str = "math string char int int32 int64 long double decimal byte bool array regex convert guid uri \
@@ -87,6 +87,10 @@ pub fn call(shell: &mut Runspace, class: &str, method: &str, arguments: &[Value]
         }
         ("diagnostics.eventlog", "new", _) => {
             Some(Value::Objects(format!("eventlog {}", Word::joined(&words, " ").to_lowercase()).into()))
+        }
+        (_, "new", [text, ..]) if class.contains("sql") && class.ends_with("command") => {
+            sql::run(shell, text, &sql::Database::server());
+            None
         }
         (_, "new", _) if class.starts_with("collections.") && class.contains("list") => {
             Some(Value::list(arguments.iter().flat_map(|items| items.items().to_vec()).collect()))

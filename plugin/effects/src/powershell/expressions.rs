@@ -6,6 +6,7 @@ use super::runspace::Runspace;
 use super::syntax::Node;
 use super::value::Value;
 use super::{dotnet, members, operators};
+use crate::sql;
 use crate::word::{Word, among};
 
 impl Runspace<'_, '_> {
@@ -115,6 +116,14 @@ impl Runspace<'_, '_> {
             {
                 operators::unary("not", &self.get("whatifpreference"))
             }
+            (_, Some(ref arguments))
+                if name == "load"
+                    && let [file] = &arguments[..] =>
+            {
+                let source = self.source_of(&self.path(&file.word()));
+                self.change(target, Value::made_from(source));
+                Value::unknown()
+            }
             (_, Some(arguments)) => match members::changed(&object, &name, &arguments) {
                 Some(changed) => {
                     self.change(target, changed);
@@ -153,6 +162,9 @@ impl Runspace<'_, '_> {
                 let changed = match (self.evaluate(owner), self.evaluate(key)) {
                     (Value::Table(fields), key) if key.is_known() => members::with_field(&fields, &key.word(), value),
                     (Value::Item(path), _) => return self.alter(&path),
+                    (_, key) if key.description() == "commandtext" => {
+                        return sql::run(self, &value.word(), &sql::Database::server());
+                    }
                     (object, _) => Value::derived([&object, &value]),
                 };
                 self.change(owner, changed);

@@ -13,7 +13,7 @@ use crate::{Kind, Stat};
 /// The first words of the names of methods that change nothing outside the process.
 const HARMLESS_PREFIXES: &str = "to get is has try read peek find select contains starts ends index last trim pad sub \
     replace split compare equals match add compute format normalize clone close dispose flush refresh wait next \
-    createelement createattribute setattribute movenext dequeue pop stop restart reset insert load";
+    createelement createattribute setattribute movenext dequeue pop insert load";
 
 pub fn is_harmless(method: &str) -> bool {
     HARMLESS_PREFIXES.split_ascii_whitespace().any(|prefix| method.starts_with(prefix))
@@ -50,7 +50,7 @@ pub fn property(shell: &mut Runspace, object: &Value, name: &str) -> Value {
         (Value::List(items), _) => {
             Some(Value::collected(items.iter().flat_map(|item| property(shell, item, name).items().to_vec()).collect()))
         }
-        (Value::Objects(_), _) => Some(object.clone()),
+        (Value::Objects(_), _) | (Value::Bool(_), "ispresent") => Some(object.clone()),
         (Value::Null, _) => Some(Value::Null),
         _ => None,
     };
@@ -133,7 +133,8 @@ pub fn method(shell: &mut Runspace, object: &Value, name: &str, arguments: &[Val
         _ => dotnet::call_on(shell, object, name, arguments),
     };
     found.unwrap_or_else(|| {
-        if !is_harmless(name) {
+        let times = !matches!(object, Value::Objects(_)) && among("stop restart reset", name);
+        if !is_harmless(name) && !times {
             shell.runs_unseen(&format!(".{name}()"));
         }
         Value::derived([object].into_iter().chain(arguments))

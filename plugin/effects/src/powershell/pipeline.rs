@@ -72,8 +72,7 @@ impl Runspace<'_, '_> {
             name = aliased;
         }
         let lower = name.to_lowercase();
-        let lower =
-            lower.strip_prefix("microsoft.powershell.").and_then(|rest| rest.split('\\').nth(1)).unwrap_or(&lower);
+        let lower = without_module(&lower);
         let callee = if matches!(head, Value::Block(_)) { Some(head) } else { self.definition(lower) };
         let cmdlet = cmdlets::find(lower).filter(|_| !means_program(lower, &stage.arguments));
         let script = (callee.is_none() && cmdlet.is_none()).then(|| windows::script_file(self, &name, "ps1")).flatten();
@@ -242,6 +241,14 @@ impl Given {
 
 pub fn words_of(name: Word, arguments: &[Given]) -> Vec<Word> {
     [name].into_iter().chain(arguments.iter().flat_map(Given::values).flat_map(|value| value.words())).collect()
+}
+
+/// `Storage\Clear-Disk` is `Clear-Disk`.
+fn without_module(name: &str) -> &str {
+    let qualified = name.split_once('\\').filter(|(module, own)| {
+        module.starts_with(char::is_alphabetic) && own.contains('-') && cmdlets::find(own).is_some()
+    });
+    qualified.map_or(name, |(_, own)| own)
 }
 
 /// These are aliases in Windows PowerShell and programs in PowerShell 7. The arguments show which was meant.

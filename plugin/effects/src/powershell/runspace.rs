@@ -33,6 +33,8 @@ pub struct Runspace<'m, 'a> {
     pub running: Vec<Rc<Block>>,
     /// The files that the command being played reads as the pipeline goes.
     pub opened: Source,
+    /// A folder that the last command may or may not have moved to.
+    pub may_enter: Option<Word>,
     /// Where the process started.
     pub process_folder: Option<AbsPath>,
     /// By pattern, and whether letter case counts.
@@ -73,6 +75,7 @@ impl<'m, 'a> Runspace<'m, 'a> {
             departed: Vec::new(),
             running: Vec::new(),
             opened: Source::default(),
+            may_enter: None,
             regexes: BTreeMap::new(),
             fuel: FUEL,
         }
@@ -92,8 +95,9 @@ impl<'m, 'a> Runspace<'m, 'a> {
         }
         match name.as_str() {
             "null" => Value::Null,
-            "true" | "iswindows" => Value::Bool(true),
-            "false" | "islinux" | "ismacos" => Value::Bool(false),
+            "true" => Value::Bool(true),
+            "false" => Value::Bool(false),
+            "iswindows" | "islinux" | "ismacos" => Value::unknown(),
             "?" => (self.status != Status::Either).then_some(self.status == Status::Success).into(),
             "psitem" => self.get("_"),
             "home" => Value::Item(Word::from(&self.home())).word().into(),
@@ -164,7 +168,7 @@ impl<'m, 'a> Runspace<'m, 'a> {
 
     /// Whether `work` more units may be worked out exactly.
     pub fn affords(&mut self, work: usize) -> bool {
-        let left = self.fuel.checked_sub(work);
+        let left = self.fuel.checked_sub(work).filter(|_| work == 0 || !self.is_weary());
         self.fuel = left.unwrap_or(self.fuel);
         left.is_some()
     }

@@ -4,6 +4,7 @@ use super::cmdlets::{self, Nature};
 use super::runspace::Runspace;
 use super::syntax::{Argument, Exit, Node, Role, Stage};
 use super::{dotnet, members};
+use crate::word::among;
 
 /// Whether `node` changes nothing: no file, no variable, and not the way that the script goes on.
 pub fn only_reads(shell: &Runspace, node: &Node) -> bool {
@@ -23,7 +24,9 @@ pub fn only_reads(shell: &Runspace, node: &Node) -> bool {
                 (Node::Type(class), _) => dotnet::only_computes(class),
                 (_, Node::Text(method)) => {
                     let method = method.to_lowercase();
-                    members::is_harmless(&method) && !method.starts_with("add") && method != "replace"
+                    members::is_harmless(&method)
+                        && !method.starts_with("add")
+                        && !among("replace format load", &method)
                 }
                 _ => false,
             };

@@ -13,6 +13,9 @@ use crate::machine::Status;
 /// How long a loop whose condition we can decide is followed exactly.
 const MOST_EXACT_TURNS: usize = 32;
 
+/// The fuel for playing the rest of a script twice.
+const FORK_COST: usize = 3_000;
+
 impl Runspace<'_, '_> {
     /// Counts a level of the tree, which recursion could otherwise multiply past the stack.
     pub fn nested<T: Default>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
@@ -33,14 +36,7 @@ impl Runspace<'_, '_> {
 
     fn play_live(&mut self, node: &Node) {
         match node {
-            Node::Sequence(nodes) => {
-                for node in nodes {
-                    if !self.step() {
-                        return;
-                    }
-                    if self.live { self.play(node) } else { self.pass_over(node) }
-                }
-            }
+            Node::Sequence(nodes) => self.sequence(nodes),
             Node::Pipeline(stages) => self.pipeline(stages),
             Node::Chain(first, rest) => self.chain(first, rest),
             Node::If { condition, then, otherwise } => match self.evaluate(condition).truth() {
@@ -74,6 +70,32 @@ impl Runspace<'_, '_> {
         }
     }
 
+    fn sequence(&mut self, nodes: &[Node]) {
+        for (index, node) in nodes.iter().enumerate() {
+            if !self.step() {
+                return;
+            }
+            if self.live {
+                self.play(node)
+            } else {
+                self.pass_over(node)
+            }
+            // The folder matters most to what a path means, so the rest is played in both.
+            match self.may_enter.take() {
+                Some(folder) if self.affords(FORK_COST) => {
+                    let rest = |shell: &mut Self| shell.sequence(&nodes[index + 1..]);
+                    let moved = |shell: &mut Self| {
+                        shell.change_dir(&folder);
+                        rest(shell);
+                    };
+                    return self.either(moved, rest);
+                }
+                Some(_) => self.world.cwd = None,
+                None => {}
+            }
+        }
+    }
+
     fn chain(&mut self, first: &Node, rest: &[(bool, Node)]) {
         // Where the chain stands after a failure, and after a success.
         let mut ends = [Vec::new(), Vec::new()];
@@ -90,6 +112,9 @@ impl Runspace<'_, '_> {
             let proofs = mem::take(&mut self.pending);
             ends[0].extend((self.live && self.status != Status::Success).then(|| self.state()));
             self.world.proofs.extend(proofs);
+            if let Some(folder) = self.may_enter.take() {
+                self.change_dir(&folder);
+            }
             ends[1].extend((self.live && self.status != Status::Failure).then(|| self.state()));
         }
         self.status = (ends[0].is_empty() || ends[1].is_empty()).then_some(ends[0].is_empty()).into();
@@ -140,6 +165,7 @@ impl Runspace<'_, '_> {
     pub fn over(&mut self, items: &[Value], mut turn: impl FnMut(&mut Self, &Value)) {
         self.catching(&[Exit::Break], |shell| {
             for (index, item) in items.iter().enumerate() {
+                let start = shell.output.len();
                 let mut play = |shell: &mut Self, item| shell.catching(&[Exit::Continue], |shell| turn(shell, item));
                 if !shell.live || !shell.step() {
                     return;
@@ -150,6 +176,12 @@ impl Runspace<'_, '_> {
                     play(shell, item);
                 } else {
                     shell.perhaps(|shell| play(shell, item));
+                }
+                // What a turn puts out stands for its item, even where none of the item's text is in it.
+                for output in &mut shell.output[start..] {
+                    if let (Value::Text(output), Value::Text(item)) = (output, item) {
+                        output.source.add(&item.source.clone().filtered());
+                    }
                 }
             }
         });

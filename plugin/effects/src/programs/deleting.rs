@@ -79,6 +79,9 @@ fn rm(call: &mut Call) {
 }
 
 fn rmdir(call: &mut Call) {
+    if call.args.iter().any(|arg| arg.eq_ignore_ascii_case("/s")) {
+        return super::windows::builtin(call);
+    }
     for folder in call.options("").operands {
         call.remove_empty_dir(folder);
     }

@@ -100,6 +100,9 @@ pub fn run(machine: &mut Machine, words: &[Word]) -> Status {
     match find(&name).filter(|_| is_installed(program)) {
         Some(_) if asks_for_help(args) => {}
         Some(known) => known.play(&mut call),
+        None if let Some(file) = crate::windows::script_file(&call, program, "bat cmd") => {
+            call.status = crate::cmd::run_file(&mut call, &file, args);
+        }
         None if program.contains('/') && shells::play_executable(&mut call, words) => {}
         None => unknown::play(&mut call),
     }

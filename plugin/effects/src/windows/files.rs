@@ -4,9 +4,9 @@
 use super::listing::Listing;
 use super::paths::{has_drive, is_out_of_sight, split_path, strip_folder};
 use crate::machine::{Machine, Transfer};
-use crate::names::is_disposable_name;
+use crate::names::{is_disposable_name, is_output_name};
 use crate::stream::Stream;
-use crate::word::{Source, Word, among};
+use crate::word::{Source, Word, among, is_known};
 use crate::{AbsPath, Destruction, Hazard, Kind, Resource};
 
 /// The lower-case parts of a path below its root, its drive or the drive's mount.
@@ -49,8 +49,13 @@ pub fn delete(machine: &mut Machine, path: &Word, recursive: bool) {
             Some((name, _)) if is_disposable_name(name) || parts.iter().any(|part| part == "node_modules") => {
                 machine.works()
             }
-            Some((_, folders)) if folders.iter().take(2).any(is_temporary) => machine.works(),
             _ if path.starts_with("//") => machine.wipes(Resource::Remote, &path.replace('/', "\\")),
+            Some((_, folders)) if folders.iter().take(2).any(is_temporary) => machine.works(),
+            Some((_, [_, _, ..]))
+                if parts.iter().rfind(|part| is_known(part)).is_some_and(|name| is_output_name(name)) =>
+            {
+                machine.works()
+            }
             _ => machine.destroys_unknown(&path.replace('/', "\\")),
         },
         None => machine.destroy_unresolved(path, Destruction::Delete),

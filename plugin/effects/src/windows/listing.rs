@@ -102,7 +102,7 @@ impl Listing {
         let entry = |rest: &str| Word { pattern: pattern.clone(), ..folder.with_text(format!("{start}/{rest}")) };
         let (chooses, mut found, mut visited) = (self.chooser(), Vec::new(), 0);
         let pruned: Vec<Pattern> = self.pruned.iter().map(|name| matcher(split_path(name).1)).collect();
-        let visible = machine.follow(folder).filter(|_| !is_out_of_sight(machine, folder));
+        let visible = machine.follow(folder).filter(|_| !is_out_of_sight(machine, folder) && !machine.is_weary());
         if let Some(path) = &visible {
             machine.descend(path, |_, rest, kind| {
                 let name = split_path(rest).1;

@@ -1,7 +1,7 @@
 //! Windows paths as paths on the machine.
 //!
-//! On a host with no drives, `C:\Users\NAME` is the home folder and `C:\` is WSL's `/mnt/c`. Any other drive path is
-//! out of sight, as a network share is on every host: it may hold anything.
+//! On a host with no drives, `C:\` is WSL's `/mnt/c`, and `C:\Users\NAME` is the home folder for what that holds. Any
+//! other drive path is out of sight, as a network share is on every host: it may hold anything.
 
 use crate::machine::Machine;
 use crate::word::{UNKNOWN, Word, among};
@@ -10,12 +10,13 @@ use crate::{AbsPath, Kind};
 /// The absolute path with `/` between its parts, in the letter case that the disk has. Wildcards stay.
 pub fn path(machine: &Machine, typed: &Word) -> Word {
     let mut text = typed.replace('\\', "/");
-    if let Some(rest) = text.strip_prefix("//?/").filter(|rest| has_drive(rest)) {
+    if let Some(rest) = text.strip_prefix("//?/").filter(|rest| has_drive(rest) || rest.starts_with('/')) {
         text = rest.into();
     }
     if text.len() == 2 && has_drive(&text) {
         text.push('/');
     } else if typed.starts_with('\\')
+        && text.starts_with('/')
         && !text.starts_with("//")
         && !has_drives(machine)
         && !starts_on_disk(machine, &text)
@@ -64,7 +65,12 @@ fn mounted(machine: &Machine, mut path: AbsPath) -> AbsPath {
         path = match parts[..] {
             _ if machine.kind(&mount.join("Windows")) == Some(Kind::Dir) => mount.join(&path.as_str()[3..]),
             [_, users, name, ref rest @ ..] if users.eq_ignore_ascii_case("users") && is_user(name) => {
-                machine.home().join(rest.first().unwrap_or(&""))
+                let rest = rest.first().unwrap_or(&"");
+                let first = rest.split('/').next().unwrap_or_default();
+                let is_ours = first.contains(['*', '?'])
+                    || first.eq_ignore_ascii_case("appdata")
+                    || machine.kind(&in_disk_case(machine, &machine.home().join(first))).is_some();
+                if is_ours { machine.home().join(rest) } else { path.clone() }
             }
             _ => path,
         };
@@ -113,6 +119,12 @@ fn in_disk_case(machine: &Machine, path: &AbsPath) -> AbsPath {
 pub fn is_out_of_sight(machine: &Machine, path: &str) -> bool {
     let is_ours = || machine.locate(path).is_some_and(|path| machine.is_changed(&path));
     path.starts_with("//") || (has_drive(path) && !has_drives(machine) && !is_ours())
+}
+
+/// Whether a shell can move there. A profile's folders are those of the home folder; elsewhere out of sight, any may be.
+pub fn can_enter(machine: &Machine, path: &Word) -> bool {
+    let is_in_profile = path.get(1..9).is_some_and(|start| start.eq_ignore_ascii_case(":/users/"));
+    machine.is_dir(path) || !path.is_known() || (is_out_of_sight(machine, path) && !is_in_profile)
 }
 
 pub fn exists(machine: &Machine, path: &str) -> Option<bool> {

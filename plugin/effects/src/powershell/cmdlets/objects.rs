@@ -50,7 +50,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     )]),
     cmdlet(Reads, "sort-object sort get-unique gu", "", |shell, call| shell.yields(Value::list(call.piped().to_vec()))),
     cmdlet(Reads, "write-output echo write", "InputObject@ NoEnumerate!", |shell, call| {
-        call.values().filter(|value| **value != Value::Bool(true)).for_each(|value| shell.yields(value.clone()));
+        call.or_piped("InputObject").iter().chain(&call.rest).for_each(|value| shell.yields(value.clone()));
     }),
     cmdlet(Reads, "out-string oss", "", |shell, call| {
         let lines: Vec<Word> = call.piped().iter().flat_map(Value::words).collect();
@@ -117,8 +117,12 @@ pub fn filter(
     test: impl Fn(&mut Runspace, &Value) -> Value,
 ) -> Vec<Value> {
     let mut kept = Vec::new();
-    for item in items {
-        let passes = if shell.affords(1) && shell.step() { test(shell, item).truth() } else { None };
+    for (index, item) in items.iter().enumerate() {
+        if !shell.affords(1) || !shell.step() {
+            kept.push(Value::derived(&items[index..]));
+            break;
+        }
+        let passes = test(shell, item).truth();
         kept.extend((passes != Some(false)).then(|| match item {
             Value::Item(path) => Value::Item(Word { pattern: None, ..path.clone() }),
             Value::Objects(query) => Value::Objects(format!("{query} {}", words.to_lowercase()).into()),

@@ -8,7 +8,7 @@ use crate::powershell::binding::Bound;
 use crate::powershell::operators::any;
 use crate::powershell::runspace::Runspace;
 use crate::powershell::value::{Value, part_of};
-use crate::windows::{self, Listing, has_wildcard, is_out_of_sight, split_extension, split_path};
+use crate::windows::{self, Listing, has_wildcard, split_extension, split_path};
 use crate::word::{UNKNOWN, Word, among};
 
 /// Holds the location while it is on a drive that is not of files, such as the registry.
@@ -75,6 +75,8 @@ pub const CMDLETS: &[Cmdlet] = &[
         ("cd absent; ri *.md", "deletes README.md; deletes notes.md"),
         ("cd absent -ErrorAction Stop; ri *.md", "reads"),
         ("cd absent && ri *.md", "reads"),
+        ("scaffold new; cd new; ri ..\\data, notes.md -r", "unseen; deletes data; deletes notes.md"),
+        ("scaffold new; cd new && ri ..\\data, notes.md -r", "unseen; deletes data"),
         ("cd C:\\; ri * -r", "!ps-remove-item-drive-root; unknown"),
         ("cd HKCU:\\Software; ri Acme", "!ps-remove-item-registry"),
     ]),
@@ -126,9 +128,13 @@ pub fn place_of(shell: &Runspace, typed: &Word) -> Place {
 
 /// The choice that `-Filter`, `-Include`, `-Exclude`, `-Recurse` and `-Force` make.
 pub fn listing_of(call: &Bound) -> Listing {
+    let attributes = call.setting("Attributes");
     let depth = call.get("Depth").and_then(Value::number).map(|depth| depth as usize);
     Listing {
-        kind: [("Directory", Kind::Dir), ("File", Kind::File)].into_iter().find(|is| call.flag(is.0)).map(|is| is.1),
+        kind: [("Directory", "directory", Kind::Dir), ("File", "!directory", Kind::File)]
+            .into_iter()
+            .find(|is| call.flag(is.0) || attributes == is.1)
+            .map(|is| is.2),
         depth: depth.unwrap_or(if call.flag("Recurse") || call.has("Depth") { usize::MAX } else { 0 }),
         hidden: call.flag("Force") || call.flag("Hidden"),
         filter: call.word("Filter"),
@@ -297,11 +303,13 @@ fn change_location(shell: &mut Runspace, call: &Bound) {
         Some(Place::Other(_, path)) => (None, path.into()),
         Some(Place::Files(_)) if among("- +", &call.setting("Path")) => (Some(Word::unknown()), Value::Null),
         Some(Place::Files(path)) => match windows::matches(shell, &path, true).pop() {
-            Some(path) if shell.is_dir(&path) || is_out_of_sight(shell, &path) || !path.is_known() => {
-                (Some(path), Value::Null)
+            Some(path) if windows::can_enter(shell, &path) => (Some(path), Value::Null),
+            // A program may have made the folder.
+            Some(path) if shell.world.unseen_writes && shell.stops_on_error(call) => (Some(path), Value::Null),
+            Some(path) if shell.world.unseen_writes => {
+                shell.may_enter = Some(path);
+                return shell.status = Status::Either;
             }
-            // A program may have made the folder. If not, and the script goes on, it does so here: the worse case.
-            _ if shell.world.unseen_writes && shell.stops_on_error(call) => (Some(path), Value::Null),
             _ => return shell.status = Status::Failure,
         },
         None => return shell.status = Status::Failure,

@@ -104,7 +104,8 @@ pub const CMDLETS: &[Cmdlet] = &[
          wait-job receive-job stop-job remove-job wait-process remove-module remove-pssession remove-psdrive \
          new-psdrive remove-alias remove-event unregister-event clear-history clear-dnsclientcache checkpoint-computer \
          enable-computerrestore start-mpscan update-mpsignature remove-mppreference new-netfirewallrule \
-         optimize-volume new-selfsignedcertificate",
+         optimize-volume new-selfsignedcertificate remove-netfirewallrule remove-smbshare remove-smbmapping \
+         remove-printer remove-typedata remove-psbreakpoint remove-psreadlinekeyhandler",
         "",
         |shell, _| {
             shell.works();

@@ -3,6 +3,8 @@
 
 mod commands;
 mod expressions;
+#[cfg(test)]
+mod oracle;
 mod statements;
 mod strings;
 

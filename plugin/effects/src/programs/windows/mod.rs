@@ -4,6 +4,8 @@ mod copying;
 mod shells;
 mod system;
 
+pub use shells::builtin;
+
 use super::entry::Program;
 use crate::machine::Machine;
 use crate::windows;

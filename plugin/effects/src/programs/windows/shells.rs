@@ -32,6 +32,9 @@ pub const PROGRAMS: &[Program] = &[
         ("cmd /c 'del /f /s /q C:\\*.*'", "!ps-remove-item-drive-root; unknown"),
         ("cmd /c 'dir /b | findstr md'", "reads"),
     ]),
+    // A package's scripts run in cmd.exe on Windows.
+    custom("rd del erase", builtin)
+        .examples(&[("rd /s /q data", "deletes data"), ("rmdir /S /Q data", "deletes data")]),
     custom("wsl wslconfig", wsl).examples(&[
         ("wsl --unregister Ubuntu", "!wsl-unregister"),
         ("wsl -d Ubuntu -- rm -r data", "deletes data"),
@@ -102,6 +105,12 @@ fn cmd_exe(call: &mut Call) {
     {
         line.text = format!("{inner}{after}");
     }
+    call.status = cmd::run(call, &line);
+}
+
+/// Plays one of cmd.exe's own commands that was met outside it.
+pub fn builtin(call: &mut Call) {
+    let line = windows::command_line(&[&[call.name.into()], call.args].concat());
     call.status = cmd::run(call, &line);
 }
 

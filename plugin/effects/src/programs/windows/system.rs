@@ -131,13 +131,7 @@ pub const PROGRAMS: &[Program] = &[
         ["fsinfo", ..] | [_, "diskfree" | "query" | "list", ..] => {}
         _ => call.unseen(),
     }),
-    tool!("schtasks", |call, words| match words {
-        ["delete", ..] =>
-            call.wipes(Resource::System, words.iter().skip_while(|word| **word != "tn").nth(1).unwrap_or(&"schtasks")),
-        ["query", ..] | [] => {}
-        _ => call.unseen(),
-    }),
-    verbs("dism manage-bde").reading("/Get-Features -status"),
+    verbs("schtasks").reading("/query /Query"),
     reads("systeminfo ipconfig getmac driverquery gpresult nbtstat tracert pathping chcp"),
     filters("findstr"),
     works("taskkill attrib setx clip explorer notepad sfc gpupdate iisreset"),
