@@ -129,7 +129,10 @@ impl Provenance {
     }
 
     fn at_or_below<'a>(&'a self, folder: &'a AbsPath) -> impl Iterator<Item = (&'a AbsPath, &'a Record)> {
-        let alike = self.records.range(folder..).take_while(|(path, _)| path.as_str().starts_with(folder.as_str()));
+        let alike = self
+            .records
+            .range::<AbsPath, _>(folder..)
+            .take_while(|(path, _)| path.as_str().starts_with(folder.as_str()));
         alike.filter(|(path, _)| path.is_within(folder))
     }
 }
