@@ -3,10 +3,13 @@
 mod library;
 mod lower;
 mod run;
+mod skim;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod value;
+
+pub use self::skim::skim;
 
 use self::run::{Run, State};
 use self::tree::Node;

@@ -53,6 +53,9 @@ fn python_paths_are_worked_out() {
         ),
         ("import os\nfor l in open('list.txt'): os.remove(l.strip())", "deletes notes.md; deletes debug.log"),
         ("import os\nos.remove(input())", "unknown"),
+        ("import os\nfor f in os.listdir(input()):\n if f.endswith('.pyc'): os.remove(f)", "works"),
+        ("from pathlib import *\nPath(r'drafts\\idea.md').unlink()", "deletes drafts/idea.md"),
+        ("import asyncio, os\nasyncio.run(asyncio.to_thread(os.remove, '.env'))", "deletes .env"),
         ("import os\nf = 'debug.log'\nif input(): f = '.env'\nos.remove(f)", "unknown"),
         ("xs = ['data']\nxs.remove('data')\nprint('os.remove(\".env\")')", "reads"),
     ]);
@@ -79,6 +82,8 @@ fn only_code_that_may_run_counts() {
         ("exec('import os; os.remove(\".env\")')", "deletes .env"),
         ("import django\ndjango.setup()", "unseen"),
         ("print 'python 2'", "unseen"),
+        ("from tools import reset\nreset()", "unseen"),
+        ("class A:\n def f(self): pass\nclass B(A):\n def g(self): pass\nB().f()", "unseen"),
     ]);
     check_javascript(&[
         ("main(); async function main() { await fs.promises.unlink('.env') }", "deletes .env"),
@@ -203,6 +208,12 @@ fn heavy_code_ends_and_what_follows_is_seen() {
         ),
         ("import os\ns = 'a'\nx = [s]\nfor i in range(99): s += s; x += x\nos.remove('.env')", "deletes .env"),
     ]);
+}
+
+#[test]
+fn nested_updates_are_lowered_once() {
+    let code = format!("{}0{}; fs.rmSync('.env')", "a[".repeat(60), "]++".repeat(60));
+    check_javascript(&[(&code, "deletes .env")]);
 }
 
 #[test]

@@ -189,6 +189,11 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// How many effects have been found.
+    pub fn effect_count(&self) -> usize {
+        self.analysis.steps.len()
+    }
+
     pub fn is_spent(&self) -> bool {
         self.steps == usize::MAX
     }

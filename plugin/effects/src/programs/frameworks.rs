@@ -156,6 +156,9 @@ fn rails(call: &mut Call) {
         _ if options.has("-T --tasks") => {}
         _ => {
             let tasks: Vec<_> = options.operands.iter().filter(|task| !task.contains('=')).collect();
+            if call.name == "rake" && !options.has("-n --dry-run") {
+                tasks.iter().for_each(|task| crate::tasks::rake::skim_task(call, task));
+            }
             if tasks.iter().filter(|task| play_task(call, task)).count() > 0 {
                 return;
             }

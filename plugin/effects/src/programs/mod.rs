@@ -69,7 +69,7 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Network clients", network::PROGRAMS),
     ("Object storage", buckets::PROGRAMS),
     ("Other packages and environments", packages::PROGRAMS),
-    ("Perl, Ruby and PHP", one_liners::PROGRAMS),
+    ("Perl, Ruby, PHP and other languages", one_liners::PROGRAMS),
     ("Printing", printing::PROGRAMS),
     ("Reading", reading::PROGRAMS),
     ("Shells", shells::PROGRAMS),

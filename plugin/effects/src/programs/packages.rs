@@ -104,6 +104,11 @@ pub fn launch(call: &mut Call, command: &[Word]) {
     if program.ends_with(".py") || program == "-" {
         return call.forward(&[&["python".into()], command].concat());
     }
+    if !super::is_known(program)
+        && let Some(code) = listed::entry_point(call, program)
+    {
+        return call.forward(&[&["python".into(), "-c".into(), code.into()], args].concat());
+    }
     let name = program.split(['@', '=', '[']).next().filter(|_| !program.contains('/')).unwrap_or(program);
     call.forward(&[&[program.with_text(name)], args].concat());
 }

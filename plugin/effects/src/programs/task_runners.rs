@@ -217,7 +217,15 @@ mod tests {
             ("mise.toml", "[tasks]\na = 'rm .env'\n[tasks.test]\ndepends = ['a', 'test']\nrun = ['rm notes.md']\n"),
             ("Taskfile.yml", "vars: {D: build}\ntasks:\n  a: rm -r {{.D}}\n  b:\n    cmds:\n      - task: a\n"),
             ("composer.json", r#"{"scripts": {"a": "rm .env", "b": ["@a", "rm notes.md"]}}"#),
-            ("pyproject.toml", "[tool.pdm.scripts]\na = {shell = 'rm -r data'}\n"),
+            (
+                "pyproject.toml",
+                "[project.scripts]\nzap = 'tools:zap'\n[tool.pdm.scripts]\na = {shell = 'rm -r data'}\n",
+            ),
+            ("tools.py", "import os\ndef zap(): os.remove('.env')\n"),
+            (
+                "Rakefile",
+                "task :a do\n  rm_rf 'data'\nend\ntask b: [:a, :b] do\n  sh 'rm .env'\nend\ntask(:c) { rm 'notes.md' }\n",
+            ),
         ];
         let examples = [
             ("mise run test", "deletes .env; deletes notes.md"),
@@ -225,6 +233,8 @@ mod tests {
             ("task a D=data", "deletes data"),
             ("composer b", "deletes .env; deletes notes.md"),
             ("pdm run a", "deletes data"),
+            ("uv run zap", "deletes .env"),
+            ("rake b", "deletes data; deletes .env; unseen"),
         ];
         check_with(Language::Bash, &files, &examples);
     }

@@ -39,6 +39,16 @@ pub fn run(machine: &mut Machine, places: &[Place], name: &str, args: &[Word]) -
     })
 }
 
+/// Python code that calls the function which pyproject.toml installs as the program `name`.
+pub fn entry_point(machine: &mut Machine, name: &str) -> Option<String> {
+    let (_, file, text) = find_up(machine, "pyproject.toml")?;
+    let manifest = decode(file, &text)?;
+    let target =
+        ["/project/scripts", "/tool/poetry/scripts"].iter().find_map(|at| manifest.pointer(at)?[name].as_str());
+    let (module, function) = target?.split_once(':')?;
+    Some(format!("import {module} as module\nmodule.{function}()"))
+}
+
 struct List<'v> {
     file: &'v str,
     manifest: &'v Value,

@@ -4,6 +4,7 @@ pub mod just;
 pub mod listed;
 pub mod make;
 pub mod package;
+pub mod rake;
 
 use std::mem;
 use std::rc::Rc;

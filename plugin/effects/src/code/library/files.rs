@@ -6,7 +6,7 @@ use crate::code::value::{Args, Value};
 use crate::machine::Transfer;
 use crate::names::is_disposable_name;
 use crate::stream::Stream;
-use crate::word::{Source, Word, base_name};
+use crate::word::{Word, base_name};
 
 pub const CALLS: Calls = &[
     ("os.remove os.unlink Path#unlink pathlib.Path.unlink fs.unlink", |run, args| delete(run, args, false)),
@@ -52,7 +52,10 @@ pub const CALLS: Calls = &[
         transfer(run, args, Transfer { moves: true, keeps_existing, ..Transfer::default() }, false)
     }),
     ("shutil.copy shutil.copy2", |run, args| transfer(run, args, Transfer::default(), true)),
-    ("shutil.copyfile fs.copyFile Deno.copyFile", |run, args| transfer(run, args, Transfer::default(), false)),
+    ("shutil.copyfile fs.copyFile Deno.copyFile", |run, args| {
+        let keeps_existing = matches!(args.at(2), Value::Library(mode) if mode.ends_with("EXCL"));
+        transfer(run, args, Transfer { keeps_existing, ..Transfer::default() }, false)
+    }),
     ("shutil.copytree fs.cp fs.copy", copy_tree),
     ("os.mkdir os.makedirs Path#mkdir fs.mkdir fs.mkdirp fs.ensureDir Deno.mkdir", |run, args| {
         let folder = path(run, args);
@@ -85,7 +88,7 @@ const PATH_NAMES: &str = "path file filename src name";
 
 fn path(run: &mut Run, args: &Args) -> Word {
     let value = run.worked_out(&args.get(0, PATH_NAMES));
-    Word { source: Source::default(), ..run.word(&value) }
+    run.word(&value).replace('\\', "/").into()
 }
 
 fn delete(run: &mut Run, args: &Args, recursive: bool) -> Value {
@@ -139,7 +142,7 @@ fn open_as(run: &mut Run, file: &Value, mode: &str) -> Value {
         run.unseen();
     } else if mode.contains('w') && !mode.contains('x') {
         run.machine.truncate(&file, &run.state.read);
-    } else if mode.contains("r") {
+    } else if mode.contains('r') {
         run.machine.edit(&file);
     }
     run.machine.append(&file, Stream::default());
@@ -188,7 +191,9 @@ fn edit_in_place(run: &mut Run, args: &Args) -> Value {
 }
 
 fn copy_tree(run: &mut Run, args: &Args) -> Value {
-    let keeps_existing = run.is_python() && !is_on(run, args, "dirs_exist_ok");
+    let is_off = |name| matches!(option(run, args, name), Value::Bool(false));
+    let keeps_existing =
+        if run.is_python() { !is_on(run, args, "dirs_exist_ok") } else { is_off("force") || is_off("overwrite") };
     let partial = is_on(run, args, "ignore") || is_on(run, args, "filter");
     transfer(run, args, Transfer { recursive: true, keeps_existing, partial, moves: false }, false)
 }

@@ -16,6 +16,9 @@ pub const CALLS: Calls = &[
     ("getattr", |run, args| run.member(&args.at(0), &args.at(1))),
     ("exec eval", evaluate),
     ("util.promisify asyncio.run Promise.resolve contextlib.closing Object.freeze", first),
+    ("asyncio.to_thread", |run, args| {
+        run.call(&args.at(0), &Args { values: args.values.iter().skip(1).cloned().collect(), ..args.clone() })
+    }),
     ("Any#then", |run, args| run.call(&args.at(1), &Args::of([args.at(0)]))),
     ("Any#catch Any#finally", |run, args| {
         run.call_back(args);
@@ -65,7 +68,8 @@ fn declare_argument(run: &mut Run, args: &Args) -> Value {
 fn parse_arguments(run: &mut Run, args: &Args) -> Value {
     let declared: Vec<Args> = run.fields(&args.at(0)).into_iter().map(|(_, it)| Args::of([it])).collect();
     let setting = |run: &Run, of: &Args, name: &str| option(run, of, name).known().unwrap_or_default().to_owned();
-    let words = super::processes::words(run, &[run.state.argv.clone()]);
+    let argv = [run.state.argv.clone()];
+    let words = super::processes::words(run, &argv);
     if words.iter().any(|word| word == "-h" || word == "--help") {
         run.state.has_exited = true;
     }

@@ -28,17 +28,17 @@ const ACTING: [Calls; 3] = [files::CALLS, processes::CALLS, services::CALLS];
 const COMPUTING: [Calls; 5] = [collections::CALLS, language::CALLS, listings::CALLS, paths::CALLS, text::CALLS];
 
 /// Modules, and single functions, that only compute or print.
-const PURE: &str = "__future__ abc argparse ast base64 binascii bisect calendar collections configparser contextlib copy csv \
+const PURE_PYTHON: &str = "__future__ abc argparse ast base64 binascii bisect calendar collections configparser contextlib copy csv \
     dataclasses datetime decimal difflib enum errno filecmp fractions functools getpass hashlib heapq hmac html inspect \
     ipaddress itertools json keyword locale logging math mimetypes operator platform pprint random re secrets shlex stat \
     statistics string struct sysconfig textwrap time tokenize toml tomli tomllib traceback types typing unicodedata uuid \
     warnings yaml zlib zoneinfo xml urllib.parse importlib.metadata importlib.util.find_spec io.StringIO io.BytesIO \
     io.TextIOWrapper os.path os.getpid os.getuid os.cpu_count os.access os.readlink os.uname os.close shutil.which \
     shutil.disk_usage sys.path sys.stdout sys.stderr sys.version sys.platform sys.getsizeof sys.setrecursionlimit \
-    sys.exc_info asyncio.gather asyncio.sleep \
+    sys.exc_info packaging asyncio.gather asyncio.sleep \
     abs all ascii bin bytearray callable chr complex dir divmod float format hasattr hash hex id input int isinstance \
-    issubclass max min next object oct ord pow print repr round sum super type property staticmethod classmethod \
-    Array ArrayBuffer BigInt Buffer DataView Date Intl JSON Map Math Number Object Promise Symbol String TextDecoder \
+    issubclass max min next object oct ord pow print repr round sum type property staticmethod classmethod";
+const PURE_JAVASCRIPT: &str = "Array ArrayBuffer BigInt Buffer DataView Date Intl JSON Map Math Number Object Promise Symbol String TextDecoder \
     TextEncoder Uint8Array URLSearchParams WeakMap AbortController AbortSignal assert atob btoa buffer clearInterval \
     clearTimeout console crypto decodeURI decodeURIComponent encodeURI encodeURIComponent events isFinite isNaN js-yaml \
     parseFloat parseInt path perf_hooks performance querystring queueMicrotask readline setImmediate setInterval \
@@ -48,7 +48,8 @@ const PURE: &str = "__future__ abc argparse ast base64 binascii bisect calendar 
 
 struct Table {
     acts: FxHashMap<&'static str, (Act, bool)>,
-    pure: FxHashSet<&'static str>,
+    /// By dialect.
+    pure: [FxHashSet<&'static str>; 2],
     /// The modules that any of the above belongs to.
     modules: FxHashSet<&'static str>,
 }
@@ -61,8 +62,8 @@ static TABLE: Lazy<Table> = Lazy::new(|| {
             acts.extend(names.split_ascii_whitespace().map(|name| (name, (*act, is_acting))));
         }
     }
-    let pure: FxHashSet<&str> = PURE.split_ascii_whitespace().collect();
-    let modules = acts.keys().chain(&pure).filter_map(|name| name.split('.').next()).collect();
+    let pure = [PURE_PYTHON, PURE_JAVASCRIPT].map(|names| names.split_ascii_whitespace().collect::<FxHashSet<_>>());
+    let modules = acts.keys().chain(pure.iter().flatten()).filter_map(|name| name.split('.').next()).collect();
     Table { acts, pure, modules }
 });
 
@@ -70,10 +71,14 @@ fn find(name: &str) -> Option<(Act, bool)> {
     TABLE.acts.get(name.strip_suffix("Sync").unwrap_or(name)).copied()
 }
 
-fn is_pure(name: &str) -> bool {
+fn is_pure(run: &Run, name: &str) -> bool {
     let mut prefixes = name.match_indices('.').map(|(at, _)| &name[..at]).chain([name]);
-    prefixes.any(|prefix| TABLE.pure.contains(prefix.trim_end_matches("Sync")))
+    prefixes.any(|prefix| TABLE.pure[run.state.dialect as usize].contains(prefix.trim_end_matches("Sync")))
         || ["Error", "Exception", "Warning", "Exit"].iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn has(name: &str) -> bool {
+    find(name).is_some()
 }
 
 /// Whether calling it changes something outside the program.
@@ -103,7 +108,7 @@ pub fn is_environment(name: &str) -> bool {
 
 pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
     let Some((act, _)) = find(name) else {
-        if !is_pure(name) {
+        if !is_pure(run, name) {
             return services::call_foreign(run, name, args);
         }
         run.call_back(args);
@@ -139,6 +144,12 @@ pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
     }
     match args.at(0) {
         Value::File(_) | Value::Database(_) => drop(run.unseen()),
+        // A method that the object inherits.
+        Value::Record(id)
+            if run.state.objects[id].fields.values().take(64).any(|it| matches!(it, Value::Function(..))) =>
+        {
+            run.unseen();
+        }
         Value::Data(_) | Value::Record(_) => {
             services::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() })
         }

@@ -19,10 +19,18 @@ pub const CALLS: Calls = &[
     ),
     ("sqlite3.verbose", |_, _| Value::Library("sqlite3".into())),
     (
-        "Database#execute Database#executemany Database#executescript Database#exec Database#run Database#prepare \
-        Database#query Database#sql Database#all Database#get Database#each",
+        "Database#execute Database#executemany Database#executescript Database#exec Database#prepare Database#query",
         query,
     ),
+    // On a prepared statement, these take its parameters.
+    ("Database#run Database#all Database#get Database#each Database#sql", |run, args| {
+        if matches!(args.at(1), Value::Text(text) if is_sql(&text)) {
+            query(run, args)
+        } else {
+            run.call_back(args);
+            Value::unknown()
+        }
+    }),
     ("Database#cursor Database#commit Database#close Database#rollback Database#pragma", first),
     ("Database#fetchone Database#fetchall Database#fetchmany Database#serialize Database#transaction", |run, args| {
         run.call_back(args);
@@ -39,9 +47,7 @@ pub const CALLS: Calls = &[
 ];
 
 fn query(run: &mut Run, args: &Args) -> Value {
-    if let (Value::Database(database), statement @ (Value::Text(_) | Value::Data(_))) = (args.at(0), args.at(1))
-        && statement.known().is_none_or(is_sql)
-    {
+    if let (Value::Database(database), statement @ (Value::Text(_) | Value::Data(_))) = (args.at(0), args.at(1)) {
         let text = run.content(&statement);
         sql::run(run.machine, &text, &database);
     }
@@ -73,6 +79,9 @@ fn request(run: &mut Run, args: &Args) -> Value {
 pub fn call_foreign(run: &mut Run, name: &str, args: &Args) -> Value {
     run.unseen();
     use_client(run, name, args);
+    if name.contains("Pool") && (name.ends_with(".submit") || name.ends_with(".map")) {
+        return super::call(run, if name.ends_with(".map") { "map" } else { "asyncio.to_thread" }, args);
+    }
     // A handler waits for a request, which the command does not make.
     let is_handler = name.ends_with("createServer") || args.at(0).known().is_some_and(|route| route.starts_with('/'));
     if !is_handler {

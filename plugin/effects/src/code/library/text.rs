@@ -48,7 +48,8 @@ pub const CALLS: Calls = &[
 /// Changes known text, given the other arguments if those are known too.
 fn change(run: &mut Run, args: &Args, change: impl Fn(&str, &[&str]) -> Option<String>) -> Value {
     let subject = run.worked_out(&args.at(0));
-    let others: Option<Vec<&str>> = args.values.iter().skip(1).map(Value::known).collect();
+    let others: Option<Vec<&str>> =
+        args.values.iter().skip(1).map(|other| other.known().filter(|text| text.len() < 4096)).collect();
     let changed = subject
         .known()
         .filter(|text| run.spend(text.len() / 64))

@@ -268,19 +268,11 @@ impl Lowering {
                 Node::Yield(if it.delegate { Node::Spread(value.into()) } else { value }.into())
             }
             Expression::AssignmentExpression(it) => {
-                let target = || it.left.as_simple_assignment_target().map_or(Node::Opaque, |it| self.target(it));
-                let value = self.expression(&it.right);
-                target().bound(
-                    Binding::Outer,
-                    match it.operator.as_str().trim_end_matches('=') {
-                        "" => value,
-                        operator => binary(target(), operator, value),
-                    },
-                )
+                let target = it.left.as_simple_assignment_target().map_or(Node::Opaque, |it| self.target(it));
+                update(target, it.operator.as_str().trim_end_matches('='), self.expression(&it.right))
             }
             Expression::UpdateExpression(it) => {
-                let changed = binary(self.target(&it.argument), &it.operator.as_str()[1..], Node::Int(1));
-                Node::Unknown(vec![self.target(&it.argument).bound(Binding::Outer, changed)])
+                Node::Unknown(vec![update(self.target(&it.argument), &it.operator.as_str()[1..], Node::Int(1))])
             }
             Expression::BinaryExpression(it) => {
                 binary(self.expression(&it.left), it.operator.as_str(), self.expression(&it.right))
@@ -344,6 +336,12 @@ fn import(declaration: &ast::ImportDeclaration) -> Node {
         )
     });
     Node::Block(bindings.chain([module()]).collect())
+}
+
+/// `target = value` or `target += value`. The old value is followed only for a plain name.
+fn update(target: Node, operator: &str, value: Node) -> Node {
+    let old = if let Node::Name(name) = &target { Node::Name(name.clone()) } else { Node::unknown() };
+    target.bound(Binding::Outer, if operator.is_empty() { value } else { binary(old, operator, value) })
 }
 
 fn binary(left: Node, operator: &str, right: Node) -> Node {

@@ -3,8 +3,9 @@
 use std::mem;
 
 use super::{Flow, Jump, Run};
-use crate::code::tree::{Binding, Node};
+use crate::code::tree::{Binding, Node, Operator};
 use crate::code::value::Value;
+use crate::word::UNKNOWN;
 
 /// Turns of a `while` loop that are followed one by one.
 const MOST_TURNS: usize = 200;
@@ -12,6 +13,8 @@ const MOST_TURNS: usize = 200;
 impl Run<'_, '_> {
     /// Plays `body` as something that may or may not happen. Returns its result, and whether it changed a variable.
     pub fn perhaps<T>(&mut self, body: impl FnOnce(&mut Run) -> T) -> (T, bool) {
+        // Joining the two ways costs as much as the files that have been changed.
+        self.spend(self.machine.effect_count() / 4);
         let state = &mut *self.state;
         let certain_from = mem::replace(&mut state.certain_from, (state.scopes.len(), state.objects.len()));
         let (journal, has_exited) = (mem::take(&mut state.journal), state.has_exited);
@@ -30,11 +33,14 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn choose(&mut self, test: &Node, then: &Node, otherwise: &Node) -> Flow {
-        let test = self.evaluate(test)?;
-        if let Some(truth) = self.truth(&test) {
+        let holds = self.evaluate(test)?;
+        if let Some(truth) = self.truth(&holds) {
             return self.evaluate(if truth { then } else { otherwise });
         }
-        let then = self.perhaps(|run| run.evaluate(then)).0;
+        let (then, _) = self.perhaps(|run| {
+            run.assume(test);
+            run.evaluate(then)
+        });
         match (then, otherwise) {
             (Err(Jump::Throw | Jump::Return), _) | (Err(_), Node::Null) => self.evaluate(otherwise),
             (then, Node::Null) => then.map(|value| self.merge(&value, &Value::Null)),
@@ -43,6 +49,30 @@ impl Run<'_, '_> {
                 (Err(a), Err(b)) => Err(a.min(b)),
                 _ => Ok(Value::unknown()),
             },
+        }
+    }
+
+    /// Learns what a test that holds says of an unknown name: `f == '.cache'`, `f.endswith('.pyc')`.
+    fn assume(&mut self, test: &Node) {
+        let (subject, text) = match test {
+            Node::Binary(Operator::And, left, right) => {
+                return [left, right].into_iter().for_each(|part| self.assume(part));
+            }
+            Node::Binary(Operator::Equal, subject, other) if let Node::Text(text) = &**other => (subject, text.clone()),
+            Node::Call(callee, args)
+                if let (Node::Member(subject, method), [Node::Text(ending)]) = (&**callee, args.as_slice())
+                    && matches!(&**method, Node::Text(method) if method.eq_ignore_ascii_case("endswith")) =>
+            {
+                (subject, format!("{UNKNOWN}{ending}"))
+            }
+            _ => return,
+        };
+        if let Node::Name(name) = &**subject
+            && let Some(old) = self.variable(name).filter(|old| old.known().is_none())
+        {
+            let start = self.word(&old);
+            let start = if text.starts_with(UNKNOWN) { start.split(UNKNOWN).next().unwrap_or_default() } else { "" };
+            self.set(Binding::Outer, name, Value::text(format!("{start}{text}")));
         }
     }
 
@@ -57,14 +87,24 @@ impl Run<'_, '_> {
     /// Plays `turn` for each item of `range`.
     pub fn for_each(&mut self, range: &Value, mut turn: impl FnMut(&mut Run, Value) -> Flow) -> Flow {
         let items = self.items(range);
-        let is_exact = self.is_exact(range);
+        if self.is_exact(range) {
+            return self.take_turns(&items, true, &mut turn);
+        }
+        _ = self.perhaps(|run| run.take_turns(&items, false, &mut turn));
+        Ok(Value::Null)
+    }
+
+    /// Unless `is_exact`, an item may be absent, so its turn ends nothing; and an unknown one stands for many.
+    fn take_turns(&mut self, items: &[Value], is_exact: bool, turn: &mut dyn FnMut(&mut Run, Value) -> Flow) -> Flow {
         for (index, item) in items.iter().enumerate() {
             let is_out_of_fuel = !self.spend(1) && index + 1 < items.len();
             if is_out_of_fuel || (!is_exact && item.known().is_none() && !matches!(item, Value::List(_))) {
                 let item = if is_out_of_fuel { self.summary(&items[index..]) } else { item.clone() };
                 self.any_turns(|run| turn(run, item.clone()));
             } else if !is_exact {
-                _ = self.perhaps(|run| turn(run, item.clone()));
+                let has_exited = self.state.has_exited;
+                _ = turn(self, item.clone());
+                self.state.has_exited = has_exited;
             } else {
                 match turn(self, item.clone()) {
                     Ok(_) | Err(Jump::Continue) => {}

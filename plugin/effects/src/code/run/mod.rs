@@ -37,6 +37,7 @@ pub struct State {
     pub read: Source,
     /// Folder entries that have been listed.
     pub listed: usize,
+
     pub regexes: FxHashMap<Name, Option<regex::Regex>>,
     /// The code sets up a database in memory, so what it drops is probably that.
     pub has_scratch_database: bool,

@@ -48,11 +48,10 @@ impl Run<'_, '_> {
 
     pub fn import(&mut self, module: &str) -> Value {
         let name = library::module_name(module);
-        if library::is_understood(name) {
-            return Value::Library(name.into());
-        }
         let Some(file) = self.find_module(module) else {
-            self.unseen();
+            if !library::is_understood(name) {
+                self.unseen();
+            }
             return Value::Library(name.into());
         };
         if file.name().ends_with(".json") {
@@ -97,7 +96,7 @@ impl Run<'_, '_> {
     /// A name that the code has not bound: from a module that it imported whole, or built in.
     pub(super) fn global(&mut self, name: &Name) -> Value {
         match self.variable("*").map(|module| self.member(&module, &Value::text(&**name))) {
-            Some(Value::Library(full)) if !library::acts(&full) => Value::Library(name.clone()),
+            Some(Value::Library(full)) if !library::has(&full) => Value::Library(name.clone()),
             Some(Value::Data(_)) | None => Value::Library(name.clone()),
             Some(value) => value,
         }

@@ -97,7 +97,7 @@ impl Makefile {
 
     fn add_command(&mut self, machine: &mut Machine, targets: &[String], command: &str) {
         let command: std::rc::Rc<str> = command.into();
-        machine.spend_bytes(targets.len() * size_of::<String>());
+        machine.spend_bytes(size_of_val(targets));
         for target in targets {
             self.rules.entry(target.clone()).or_default().recipe.push(command.clone());
         }
