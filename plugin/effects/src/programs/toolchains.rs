@@ -34,7 +34,7 @@ pub const PROGRAMS: &[Program] = &[
     works("prettier eslint oxlint stylelint biome ruff gofmt gofumpt goimports shfmt clang-format rubocop")
         .in_place("-w --write --fix -i -a -A")
         .examples(&[("prettier --write notes.md src", "edits notes.md")]),
-    verbs("next nuxt astro ng hugo jekyll storybook expo")
+    verbs("next nuxt docusaurus vitepress astro ng hugo jekyll storybook expo")
         .working("build dev start serve server test lint check preview typecheck e2e generate run:build run:test run:lint"),
     verbs("swift zig stack cabal dune sbt lein flutter dart bazel bazelisk buck2 rustup")
         .reading("version list ls show query doctor info which current versions")

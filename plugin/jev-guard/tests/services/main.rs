@@ -1,5 +1,6 @@
 //! Jev, the tokens and the log, against a mock on loopback and a throw-away state folder.
 
+mod catalogue;
 mod client;
 mod cooldown;
 mod log;
