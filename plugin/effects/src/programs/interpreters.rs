@@ -149,7 +149,7 @@ fn play_file(call: &mut Call, dialect: Dialect, before: &[Word], words: &[Word])
     let spellings =
         ["", ".js", ".ts", "/index.js", "/__main__.py"].map(|ending| file.with_text(format!("{}{ending}", file.text)));
     let file = spellings.iter().find(|file| is_file(file)).unwrap_or(file);
-    let Some(source) = call.load_script(file) else { return };
+    let Some(source) = call.load_script(file) else { return super::unknown::read_arguments(call, &words[1..]) };
     let path = call.follow(file);
     if let Some(path) = path.as_ref().filter(|_| dialect == Dialect::JavaScript) {
         argv[before.len()] = path.into();

@@ -93,6 +93,7 @@ fn play_file(call: &mut Call, words: &[Word]) {
                 call.unseen();
                 call.in_script(file, |machine| skim(machine, &code));
             }
+            super::unknown::read_arguments(call, &words[1..]);
         }
         None => {
             let code = call.frame.stdin.clone().word(call);

@@ -15,12 +15,17 @@ pub fn play(call: &mut Call) {
     if wrapped.len() > 1 && super::is_known(&wrapped[0]) {
         return call.forward(wrapped);
     }
-    if shows_harm(call.name, call.args) {
-        let words = Word::joined(call.args.iter().take(VERB_REACH + 1), " ");
+    read_arguments(call, call.args);
+    print_filtered(call, &call.options("").operands);
+}
+
+/// Reports any sign of harm in the arguments of code that we cannot see.
+pub fn read_arguments(call: &mut Call, args: &[Word]) {
+    if shows_harm(call.name, args) {
+        let words = Word::joined(args.iter().take(VERB_REACH + 1), " ");
         let target = format!("{} {}", call.name, words.text);
         call.destroys_unknown(target.trim_end());
     }
-    print_filtered(call, &call.options("").operands);
 }
 
 fn shows_harm(name: &str, args: &[Word]) -> bool {
@@ -59,6 +64,8 @@ mod tests {
             ("acme migrate:fresh", "unseen; unknown"),
             ("acme db downgrade base", "unseen; unknown"),
             ("acme run --env prod -- rm .env", "unseen; deletes .env"),
+            ("php yii migrate/fresh", "unseen; unknown"),
+            ("python absent.py purge", "unseen; unknown"),
             ("./reset-db", "unseen; unknown"),
         ]);
     }
