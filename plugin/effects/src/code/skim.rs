@@ -6,7 +6,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 use crate::bash;
-use crate::machine::{GlobOptions, Machine};
+use crate::machine::{GlobOptions, Machine, Transfer};
 use crate::stream::Stream;
 use crate::word::{UNKNOWN_TEXT, Word, among};
 
@@ -14,7 +14,10 @@ const DELETES: &str = "unlink rm rm_f File.delete File.unlink FileUtils.rm FileU
     os.remove os.Remove file.remove File.rm File.rm!";
 const DELETES_TREES: &str = "rmtree remove_tree rm_r rm_rf FileUtils.rm_r FileUtils.rm_rf FileUtils.rmtree \
     FileUtils.remove_dir FileUtils.remove_entry FileUtils.remove_entry_secure os.RemoveAll File.rm_rf File.rm_rf! dir_delete";
-const WRITES: &str = "File.write File.write! File.binwrite IO.write file_put_contents os.WriteFile";
+const WRITES: &str =
+    "File.write File.write! File.binwrite IO.write file_put_contents os.WriteFile os.Create truncate File.truncate";
+const MOVES: &str = "rename mv File.rename FileUtils.mv os.rename os.Rename file.rename";
+const COPIES: &str = "copy cp FileUtils.cp File.cp!";
 const OPENS: &str = "open File.open File.new fopen io.open";
 const READS: &str = "File.read File.read! File.readlines IO.read YAML.load_file file_get_contents file os.ReadFile";
 const RUNS: &str = "system sh exec shell_exec passthru os.execute System.shell exec.Command";
@@ -79,14 +82,25 @@ impl Skimmer<'_, '_> {
         let name = if is_mapped { statement[at].trim_matches(['"', '\'']) } else { statement[at] };
         let has = |any| statement.iter().any(|token| among(any, token));
         match name {
-            _ if before.last().is_some_and(|last| among(". > : def function sub", last)) => {}
+            "rmtree" | "delete" | "unlink" if let [.., "Pathname" | "Pathname.new", "(", path, ")", "."] = before => {
+                self.arguments(&[path]).iter().for_each(|target| self.machine.delete(target, name == "rmtree"));
+            }
+            _ if before.last().is_some_and(|last| among(". > def function sub", last)) => {}
+            _ if among(MOVES, name) || among(COPIES, name) => {
+                if let [from, to] = self.arguments(rest).as_slice()
+                    && to.is_known()
+                {
+                    let to = self.machine.landing(from, to);
+                    self.machine.transfer(from, &to, Transfer { moves: among(MOVES, name), ..Transfer::default() });
+                }
+            }
             _ if among(DELETES, name) || among(DELETES_TREES, name) => {
                 let mut targets = self.arguments(rest);
                 if targets.is_empty() {
                     targets = self.matches(statement).unwrap_or_else(|| vec![Word::unknown()]);
                 }
-                // In a file, a call that we cannot follow may be in code that never runs.
-                targets.retain(|target| target.is_known() || self.machine.frame.script.is_none());
+                // In a file, a call that we cannot follow may be in code that never runs. R's `rm` removes variables.
+                targets.retain(|target| target.is_known() || (self.machine.frame.script.is_none() && name != "rm"));
                 targets
                     .iter()
                     .for_each(|target| self.machine.delete(target, among(DELETES_TREES, name) || has("recursive")));

@@ -122,6 +122,11 @@ fn a_file_that_was_read_first_is_edited() {
             "edits notes.md",
         ),
         ("open(input(), 'w')", "unseen"),
+        (
+            "import configparser\nc = configparser.ConfigParser()\nc.read('.env')\nc.write(open('.env', 'w'))",
+            "edits .env",
+        ),
+        ("import numpy\nnumpy.savetxt('notes.md', [1])", "unseen; overwrites notes.md"),
     ]);
     check_javascript(&[
         (
@@ -157,6 +162,7 @@ fn javascript_paths_are_worked_out() {
         ),
         ("fs.readdirSync('.').filter(f => /\\.log$/.test(f)).forEach(f => fs.unlinkSync(f))", "deletes debug.log"),
         ("require('fs-extra').emptyDirSync(path.join(os.homedir(), 'Documents'))", "deletes ~/Documents"),
+        ("require('glob').sync('**/*.{pyc,log}').forEach(fs.unlinkSync)", "deletes debug.log; deletes src/main.pyc"),
         ("require('rimraf').sync(process.env.OUT || 'data')", "deletes data"),
         (
             "const walk = d => fs.readdirSync(d, {withFileTypes: true}).forEach(e => { const p = path.join(d, e.name); \
@@ -179,6 +185,7 @@ fn commands_queries_and_uploads_are_handed_on() {
     check_javascript(&[
         ("require('child_process').execSync('rm .env')", "deletes .env"),
         ("import {$} from 'bun'; const f = 'notes.md'; await $`rm ${f}`", "deletes notes.md"),
+        ("require('net').connect(1).destroy()", "unseen"),
         ("require('db').user.deleteMany({where: {id: 1}})", "unseen"),
     ]);
     let dropped = play(Language::TypeScript, "new (require('pg').Client)().query('DROP DATABASE app')", &[], None).1;
@@ -211,9 +218,11 @@ fn heavy_code_ends_and_what_follows_is_seen() {
 }
 
 #[test]
-fn nested_updates_are_lowered_once() {
-    let code = format!("{}0{}; fs.rmSync('.env')", "a[".repeat(60), "]++".repeat(60));
-    check_javascript(&[(&code, "deletes .env")]);
+fn nesting_does_not_double_the_work() {
+    for (open, close) in [("a[", "]++"), ("a<(b=", ")>c")] {
+        let code = format!("{}0{}; fs.rmSync('.env')", open.repeat(40), close.repeat(40));
+        check_javascript(&[(&code, "deletes .env")]);
+    }
 }
 
 #[test]

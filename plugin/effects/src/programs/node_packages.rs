@@ -89,6 +89,7 @@ fn dispatch(call: &mut Call, words: &[Word], rest: &[Word], aim: &Aim) {
     let pair = format!("{verb}:{}", rest.first().map_or("", |next| next));
     let after = |count: usize| Options::leading(rest.get(count..).unwrap_or_default(), VALUED).1;
     match (call.name, verb) {
+        _ if is_script(call, verb) => run(call, words, aim),
         _ if among(READING, verb) || among(READING, &pair) => {}
         (_, "run" | "run-script" | "rum") => run(call, rest, aim),
         (_, "publish" | "unpublish") => {
@@ -112,7 +113,7 @@ fn dispatch(call: &mut Call, words: &[Word], rest: &[Word], aim: &Aim) {
             let words = after(1);
             dispatch(call, words, words.get(1..).unwrap_or_default(), &Aim { all: true, ..Aim::default() });
         }
-        _ if among(WORKING, verb) && (call.name == "npm" || !is_script(call, verb)) => call.works(),
+        _ if among(WORKING, verb) => call.works(),
         ("npm", _) if !among("test start stop restart", verb) => super::unknown::play(call),
         _ => run(call, words, aim),
     }
@@ -124,7 +125,9 @@ fn after_word<'w>(words: &'w [Word], word: &str) -> &'w [Word] {
 
 /// Whether a script takes the place of this verb, as `yarn setup` does. The verbs that change packages are built in.
 fn is_script(call: &mut Call, verb: &str) -> bool {
-    among("setup env fetch prune rebuild", verb) && Package::nearest(call).is_some_and(|package| package.has(verb))
+    call.name != "npm"
+        && among("setup env fetch prune rebuild docs doctor show view search diff ping store import patch", verb)
+        && Package::nearest(call).is_some_and(|package| package.has(verb))
 }
 
 /// Ordinary work, with the package's scripts for these events.
@@ -142,11 +145,18 @@ fn lifecycle(call: &mut Call, events: &str) {
 /// Runs the script, file or installed program that `words` start with.
 fn run(call: &mut Call, words: &[Word], aim: &Aim) {
     let Some((script, args)) = words.split_first() else { return };
+    if let Some(regex) = script.strip_prefix('/').and_then(|script| script.strip_suffix('/')) {
+        let literal = regex.split(|c: char| !c.is_alphanumeric() && c != ':').find(|part| !part.is_empty());
+        return run_matching(call, &format!("*{}*", literal.unwrap_or_default()).into());
+    }
     let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
     let mut packages = match aim.all || !aim.filters.is_empty() {
         true => Package::members(call, &aim.filters),
         false => Vec::from_iter(Package::nearest(call)),
     };
+    if call.args.iter().any(|arg| arg == "--include-workspace-root") {
+        packages.extend(Package::nearest(call));
+    }
     packages.retain(|package| package.has(script));
     let skips_hooks = call.args.iter().any(|arg| arg == "--ignore-scripts");
     for package in &packages {
@@ -251,6 +261,7 @@ mod tests {
             ("npm run zap -- data", "deletes data"),
             ("yarn zap drafts", "deletes drafts"),
             ("bun run clean", "deletes notes.md; deletes .env"),
+            ("pnpm run '/^clean:.*/'", "deletes notes.md; deletes .env"),
             ("npm run all", "deletes build; deletes data"),
             ("npm run out", "deletes drafts"),
             ("npm run loop", "reads"),

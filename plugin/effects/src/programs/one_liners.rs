@@ -25,6 +25,8 @@ pub const PROGRAMS: &[Program] = &[
         ("ruby -e 'File.write(\".env\", File.read(\".env\").upcase)'", "unseen; edits .env"),
         ("ruby -e '[1].delete(\".env\"); puts \"File.delete(x)\"'", "unseen"),
         ("ruby -e '%w[build data].each { |d| FileUtils.rm_rf(d) }'", "unseen; deletes build; deletes data"),
+        ("perl -e 'rename \"README.md\", \".env\"'", "unseen; overwrites .env"),
+        ("ruby -e 'Pathname.new(\"data\").rmtree'", "unseen; deletes data"),
         ("ruby -e 'File.delete(gets)'", "unseen; unknown"),
     ]),
     custom("php Rscript lua luajit julia elixir", other).examples(&[
@@ -85,7 +87,7 @@ fn other(call: &mut Call) {
     }
 }
 
-fn play_file(call: &mut Call, words: &[Word]) {
+pub fn play_file(call: &mut Call, words: &[Word]) {
     match words.first().filter(|file| *file != "-") {
         Some(_) if forward_known(call, words) => {}
         Some(file) => {

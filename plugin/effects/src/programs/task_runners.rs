@@ -23,6 +23,7 @@ pub const PROGRAMS: &[Program] = &[
         .reading("ls list ls-remote current which where env doctor version config registry search tasks:ls tasks:info")
         .working("install i use u upgrade trust reshim settings plugins activate prune uninstall")
         .examples(&[("mise run test:ci", "works"), ("mise exec node@22 -- rm .env", "deletes .env")]),
+    custom("invoke inv", invoke).examples(&[("inv --list", "reads"), ("inv clean", "unseen")]),
     custom("poe", |call| run_listed(call, listed::POE, Options::leading(call.args, "").1)),
     custom("composer composer.phar", composer)
         .reading("show outdated validate why why-not licenses audit diagnose search")
@@ -143,6 +144,15 @@ fn mise_task(call: &mut Call, words: &[Word]) {
     }
 }
 
+/// Calls the function of that name in tasks.py.
+fn invoke(call: &mut Call) {
+    let options = call.options("");
+    for task in options.operands.iter().take(1).filter(|_| !options.has("--dry -R")) {
+        let code = format!("import invoke, tasks\ntasks.{}(invoke.Context)", task.replace('-', "_"));
+        call.forward(&["python".into(), "-c".into(), code.into()]);
+    }
+}
+
 fn composer(call: &mut Call) {
     let words = Options::leading(call.args, "-d --working-dir").1;
     let Some((verb, rest)) = words.split_first() else { return };
@@ -221,6 +231,7 @@ mod tests {
                 "pyproject.toml",
                 "[project.scripts]\nzap = 'tools:zap'\n[tool.pdm.scripts]\na = {shell = 'rm -r data'}\n",
             ),
+            ("tasks.py", "from invoke import task\n@task\ndef zap(c): c.run('rm .env')\n"),
             ("tools.py", "import os\ndef zap(): os.remove('.env')\n"),
             (
                 "Rakefile",
@@ -233,6 +244,7 @@ mod tests {
             ("task a D=data", "deletes data"),
             ("composer b", "deletes .env; deletes notes.md"),
             ("pdm run a", "deletes data"),
+            ("invoke zap", "deletes .env"),
             ("uv run zap", "deletes .env"),
             ("rake b", "deletes data; deletes .env; unseen"),
         ];

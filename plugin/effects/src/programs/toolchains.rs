@@ -54,6 +54,9 @@ fn go(call: &mut Call) {
     let options = Options::unclustered(call.args, "-o -C -run -tags -ldflags -gcflags -exec");
     match options.operand(0) {
         "env" | "version" | "doc" | "list" | "help" if !options.has("-w -u") => {}
+        "run" if options.operand(1).ends_with(".go") => {
+            super::one_liners::play_file(call, &[options.operands[1].clone()])
+        }
         "run" => call.unseen(),
         _ if options.has("-exec -toolexec") => call.unseen(),
         "tool" if !among("cover pprof nm trace objdump compile vet dist", options.operand(1)) => {

@@ -52,7 +52,10 @@ pub const CALLS: Calls = &[
         Value::Null
     }),
     ("List#remove List#discard List#delete", remove),
-    ("List#concat", |run, args| run.apply(Operator::Add, &args.at(0), &args.at(1))),
+    ("List#concat itertools.chain", |run, args| {
+        let none = run.list(Vec::new());
+        args.values.iter().fold(none, |all, more| run.apply(Operator::Add, &all, more))
+    }),
     ("List#includes List#has", |run, args| run.apply(Operator::In, &args.at(1), &args.at(0))),
     ("List#slice", |run, args| run.slice(&args.at(0), &args.at(1), &args.at(2))),
     ("List#at", |run, args| run.member(&args.at(0), &args.at(1))),

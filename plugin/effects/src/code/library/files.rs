@@ -6,16 +6,19 @@ use crate::code::value::{Args, Value};
 use crate::machine::Transfer;
 use crate::names::is_disposable_name;
 use crate::stream::Stream;
-use crate::word::{Word, base_name};
+use crate::word::{Source, Word, base_name};
 
 pub const CALLS: Calls = &[
-    ("os.remove os.unlink Path#unlink pathlib.Path.unlink fs.unlink", |run, args| delete(run, args, false)),
+    ("os.remove os.unlink Path#unlink Path#delete pathlib.Path.unlink fs.unlink", |run, args| delete(run, args, false)),
     ("shutil.rmtree Path#rmtree fs.remove", |run, args| delete(run, args, true)),
     ("fs.rm Deno.remove", |run, args| delete(run, args, is_on(run, args, "recursive"))),
     ("os.rmdir os.removedirs Path#rmdir fs.rmdir", remove_folder),
     ("fs.emptyDir fs.emptydir", empty_folder),
     ("rimraf rimraf.rimraf rimraf.sync rimraf.rimraf.sync del del.sync del.delete del.deleteAsync", delete_matching),
-    ("open io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile Path#open fs.open", open),
+    (
+        "open os.fdopen io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile Path#open fs.open",
+        open,
+    ),
     ("fs.createReadStream", |run, args| Value::File(path(run, args).into())),
     ("fs.createWriteStream", |run, args| {
         let mode = option(run, args, "flags");
@@ -77,7 +80,10 @@ pub const CALLS: Calls = &[
         run.machine.make_dir(&folder);
         Value::text(folder)
     }),
-    ("tempfile.NamedTemporaryFile tempfile.TemporaryFile", |run, args| Value::File(temporary(run, args).into())),
+    ("tempfile.NamedTemporaryFile tempfile.TemporaryFile", |run, args| {
+        let file = Value::text(temporary(run, args));
+        open_as(run, &file, "w")
+    }),
     ("tempfile.mkstemp", |run, args| {
         let file = Value::text(temporary(run, args));
         run.list(vec![file.clone(), file])
@@ -203,6 +209,13 @@ fn transfer(run: &mut Run, args: &Args, how: Transfer, enters_folder: bool) -> V
     let to = if enters_folder { run.machine.landing(&from, &to) } else { to };
     if run.machine.follow(&to).is_none() {
         return run.unseen();
+    }
+    // A file that the code wrote after reading the target is the target's new version.
+    let has_written = run.machine.follow(&from).is_some_and(|from| run.machine.is_changed(&from));
+    let target = Source { files: Vec::from_iter(run.machine.locate(&to)), ..Source::default() };
+    if has_written && !run.machine.is_dir(&from) && target.files.iter().any(|file| run.state.read.files.contains(file))
+    {
+        run.machine.append(&from, Stream::unknown(target));
     }
     run.machine.transfer(&from, &to, how);
     run.relies_on_success();

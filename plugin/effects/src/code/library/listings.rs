@@ -19,6 +19,12 @@ pub const CALLS: Calls = &[
     ("glob.glob glob.iglob glob glob.sync glob.globby fs.glob", glob),
     ("Path#glob", |run, args| glob_below(run, args, "")),
     ("Path#rglob", |run, args| glob_below(run, args, "**/")),
+    ("fnmatch.filter", |run, args| {
+        let pattern = args.at(1).known().map(Pattern::new);
+        let mut names = run.items(&args.at(0));
+        names.retain(|name| pattern.as_ref().zip(name.known()).is_none_or(|(pattern, name)| pattern.matches(name)));
+        run.list_of(names, pattern.is_none() || !run.is_exact(&args.at(0)))
+    }),
     ("fnmatch.fnmatch Path#match", |_, args| {
         let (name, pattern) = (args.at(0), args.at(1));
         name.known().zip(pattern.known()).map(|(name, pattern)| Pattern::new(pattern).matches(base_name(name))).into()
@@ -83,7 +89,13 @@ fn glob(run: &mut Run, args: &Args) -> Value {
     let crosses = !run.is_python() || is_on(run, args, "recursive");
     let mut found = Vec::new();
     for pattern in super::processes::words(run, &[args.get(0, "pathname")]) {
-        found.extend(matches(run, &if crosses { pattern.text } else { pattern.replace("**", "*") }, false));
+        let pattern = match pattern.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
+            Some((before, (choices, after))) if !choices.contains('/') => {
+                format!("{before}@({}){after}", choices.replace(',', "|"))
+            }
+            _ => pattern.text,
+        };
+        found.extend(matches(run, &if crosses { pattern } else { pattern.replace("**", "*") }, false));
     }
     if ["cwd", "root_dir"].iter().any(|name| !option(run, args, name).is_null()) {
         return Value::unknown();
@@ -108,6 +120,7 @@ fn matches(run: &mut Run, pattern: &str, sees_hidden: bool) -> Vec<String> {
     let is_simple = wild.iter().filter(|part| **part == "**").count() < 2 && !pattern.contains([UNKNOWN, '{']);
     let found = is_simple.then(|| entries(run, &format!("{start}."), crossing.map_or(wild.len(), |_| usize::MAX)));
     let Some(found) = found.flatten() else {
+        let pattern = pattern.split_once("@(").map_or(pattern.into(), |(before, _)| format!("{before}*"));
         return vec![pattern.replace(['*', '?', '{', '}', '[', ']'], &UNKNOWN.to_string())];
     };
     let matchers: Vec<Pattern> = wild.iter().map(|part| Pattern::new(part)).collect();

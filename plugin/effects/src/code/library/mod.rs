@@ -4,6 +4,7 @@
 
 mod collections;
 mod files;
+mod foreign;
 mod language;
 mod listings;
 mod paths;
@@ -109,7 +110,7 @@ pub fn is_environment(name: &str) -> bool {
 pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
     let Some((act, _)) = find(name) else {
         if !is_pure(run, name) {
-            return services::call_foreign(run, name, args);
+            return foreign::call(run, name, args);
         }
         run.call_back(args);
         return run.derived(args);
@@ -151,7 +152,7 @@ pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
             run.unseen();
         }
         Value::Data(_) | Value::Record(_) => {
-            services::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() })
+            foreign::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() })
         }
         Value::List(id) => run.change(id).inexact = true,
         _ => {}

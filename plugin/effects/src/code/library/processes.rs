@@ -10,7 +10,9 @@ pub const CALLS: Calls = &[
     ("os.system os.popen subprocess.getoutput subprocess.getstatusoutput shelljs.exec", |run, args| {
         start(run, args, &[args.at(0)], true, false)
     }),
-    ("child_process.exec $ Bun.$ execa.$ execa.execaCommand", |run, args| start(run, args, &[args.at(0)], true, true)),
+    ("child_process.exec invoke.run invoke.Context.run $ Bun.$ execa.$ execa.execaCommand", |run, args| {
+        start(run, args, &[args.at(0)], true, true)
+    }),
     ("subprocess.run subprocess.call subprocess.Popen", |run, args| {
         start(run, args, &[args.get(0, "args")], is_on(run, args, "shell"), is_on(run, args, "check"))
     }),
@@ -22,6 +24,7 @@ pub const CALLS: Calls = &[
             args.values.iter().take(2).filter(|value| !matches!(value, Value::Record(_) | Value::Function(..)));
         start(run, args, &command.cloned().collect::<Vec<_>>(), is_on(run, args, "shell"), false)
     }),
+    ("os.execv os.execvp", |run, args| start(run, args, &[args.at(1)], false, false)),
     ("Deno.Command", |run, args| start(run, args, &[args.at(0), option(run, args, "args")], false, false)),
     ("shelljs.rm", |run, args| start(run, args, &[&[Value::text("rm")], &args.values[..]].concat(), true, false)),
     ("shutil.make_archive", |run, args| {

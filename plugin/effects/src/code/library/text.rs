@@ -12,7 +12,11 @@ pub const CALLS: Calls = &[
         content @ Value::Data(_) => content,
         value => Value::text(run.word(&value)),
     }),
-    ("Text#encode Text#decode Data#decode Data#encode Data#read Data#text Buffer.from textwrap.dedent", first),
+    ("Text#encode Text#decode Data#decode Data#encode Data#text Buffer.from textwrap.dedent", first),
+    ("Data#read", |run, args| match args.at(1).known() {
+        Some(file) => Value::Data(run.note_read(file)),
+        None => args.at(0),
+    }),
     ("Text#strip Text#trim Data#strip Data#trim", |run, args| trim(run, args, true, true)),
     ("Text#rstrip Text#trimEnd Data#rstrip", |run, args| trim(run, args, false, true)),
     ("Text#lstrip Text#trimStart", |run, args| trim(run, args, true, false)),

@@ -35,7 +35,9 @@ impl Run<'_, '_> {
             (Operator::Subtract, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_sub(*b)),
             (Operator::Less, Value::Int(a), Value::Int(b)) => Value::Bool(a < b),
             (Operator::Add, Value::List(_), _) | (Operator::Add, _, Value::List(_)) => {
-                let items = [self.items(left), self.items(right)].concat();
+                let mut parts =
+                    |side: &Value| if side.known().is_some() { vec![side.clone()] } else { self.items(side) };
+                let items = [parts(left), parts(right)].concat();
                 self.list_of(items, !self.is_exact(left) || !self.is_exact(right))
             }
             (Operator::Add, Value::Text(_), _) | (Operator::Add, _, Value::Text(_)) => {

@@ -1,0 +1,90 @@
+//! Libraries that we know only by the names of their methods.
+
+use super::option;
+use super::services::is_sql;
+use crate::Resource;
+use crate::code::run::Run;
+use crate::code::value::{Args, Value};
+use crate::programs::intent::sounds_destructive;
+use crate::sql::{self, Database};
+use crate::word::among;
+
+const QUERIES: &str = "execute executemany executescript exec_driver_sql exec query raw sql unsafe run \
+    $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe";
+const WIPES: &str = "flushall flushdb flushAll flushDb dropDatabase drop_database drop_all dropCollection \
+    drop_collection drop_tables dropTable dropTableIfExists dropAllTables delete_collection";
+const WIPES_UNFILTERED: &str = "deleteMany delete_many drop truncate";
+const REMOVES_REMOTE: &str = "delete_bucket delete_table delete_db_instance delete_db_cluster delete_volume \
+    delete_stack terminate_instances delete_repo DeleteBucketCommand DeleteTableCommand";
+const SAVES: &str = "to_csv to_json to_parquet to_excel to_pickle save savetxt savez savefig imwrite";
+
+/// Calls something that we do not know. Its result goes on by the same dotted name.
+pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
+    run.unseen();
+    let (owner, method) = name.rsplit_once('.').unwrap_or(("", name));
+    match method {
+        "submit" if owner.contains("Pool") => return super::call(run, "asyncio.to_thread", args),
+        "map" if owner.contains("Pool") => return super::call(run, "map", args),
+        "rmtree" | "remove_tree" => return super::call(run, "shutil.rmtree", args),
+        // SQLAlchemy's wrapper for SQL.
+        "text" if args.at(0).known().is_some() => return args.at(0),
+        _ if owner.ends_with("Repo.git") => {
+            let command = run.list([&[Value::text("git"), Value::text(method)], &args.values[..]].concat());
+            return super::call(run, "subprocess.check_output", &Args::of([command]));
+        }
+        _ => use_client(run, name, args),
+    }
+    // A handler waits for a request, which the command does not make.
+    let is_handler = method == "createServer" || args.at(0).known().is_some_and(|route| route.starts_with('/'));
+    if !is_handler {
+        let was_speculative = std::mem::replace(&mut run.state.is_speculative, true);
+        run.call_back(args);
+        run.state.is_speculative = was_speculative;
+    }
+    run.derived(args);
+    Value::Library(name.into())
+}
+
+/// Reads a call by the last parts of its name, as the clients of databases, clouds and data formats use them.
+pub fn use_client(run: &mut Run, name: &str, args: &Args) {
+    let method = name.rsplit('.').next().unwrap_or(name);
+    match args.at(0).known() {
+        Some(file) if among(SAVES, method) && file.contains('.') => {
+            let mode = args.get(usize::MAX, "mode");
+            super::call(run, "open", &Args::of([args.at(0), Value::text(mode.known().unwrap_or("w"))]));
+        }
+        Some(file) if among("upload_file upload_from_filename", method) => {
+            run.machine.sends(run.machine.source_of(file).files, name);
+        }
+        Some(file) if ["read", "load", "open", "parse", "imread"].iter().any(|verb| method.starts_with(verb)) => {
+            run.note_read(file);
+        }
+        _ if run.state.has_scratch_database || run.state.is_speculative => {}
+        _ => use_store(run, name, method, args),
+    }
+}
+
+fn use_store(run: &mut Run, name: &str, method: &str, args: &Args) {
+    let is_empty =
+        |arg: &Value| matches!(arg, Value::Record(id) if run.is_exact(arg) && run.state.objects[*id].fields.is_empty());
+    let is_unfiltered = args.all().all(is_empty) && !name.contains("filter") && !name.contains("where");
+    let deletes_all = ["all.delete", "query.delete", "knex.del", "knex.delete"].iter().any(|end| name.ends_with(end));
+    let wipes = among(WIPES, method)
+        || (is_unfiltered && (deletes_all || among(WIPES_UNFILTERED, method)))
+        || (method == "sync" && run.truth(&option(run, args, "force")) == Some(true))
+        || (method == "to_sql" && option(run, args, "if_exists").known() == Some("replace"));
+    let target = args.all().find_map(Value::known).unwrap_or(name);
+    // A bare `destroy()` closes a connection; `purge_data()` says more.
+    let has_object = method.contains(|c: char| c == '_' || c.is_ascii_uppercase());
+    match args.at(0) {
+        Value::Text(text) if among(QUERIES, method) && is_sql(&text) => {
+            sql::run(run.machine, &text, &Database::server())
+        }
+        _ if wipes => run.machine.wipes(Resource::Database, target),
+        _ if among(REMOVES_REMOTE, method) => run.machine.wipes(Resource::Remote, target),
+        _ if has_object && is_unfiltered && method != "tearDown" && sounds_destructive(method) => {
+            run.machine.destroys_unknown(name)
+        }
+        _ => {}
+    }
+}
