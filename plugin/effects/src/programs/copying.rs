@@ -23,6 +23,8 @@ pub const PROGRAMS: &[Program] = &[
     custom("mv gmv", copy).examples(&[
         ("mv notes.md drafts/idea.md", "overwrites drafts/idea.md"),
         ("mv .env .env.old; cp README.md .env", "works"),
+        ("mv -T .env notes.md build; rm notes.md", "deletes notes.md"),
+        ("mv -b absent notes.md; rm notes.md", "deletes notes.md"),
         ("echo x > absent/a || mv README.md .env", "overwrites .env"),
         ("mv .env a; echo > .env; mv .env a", "overwrites .env"),
         ("mv .env a; mv notes.md .env; mv a .env", "overwrites notes.md"),
@@ -66,6 +68,9 @@ fn destinations<'w>(call: &Call, options: &Options<'w>, replaces_link: bool) -> 
     if must_be_folder && !call.is_dir(target) && call.follow(target).is_some_and(|path| call.exists(&path).is_some()) {
         return None;
     }
+    if must_be_folder && options.has("-T --no-target-directory") {
+        return None;
+    }
     let land = |source: &Word| match () {
         _ if options.has("--parents") => target.with_text(format!("{}/{}", target.text, source.text)),
         _ if must_be_folder => target.with_text(format!("{}/{}", target.text, base_name(source))),
@@ -103,7 +108,13 @@ fn copy(call: &mut Call) {
                 target.text,
                 options.value("-S --suffix").map_or("~", |suffix| suffix)
             ));
-            call.transfer(&target, &backup, Transfer { moves: true, ..Transfer::default() });
+            // With no source, no backup is made either.
+            call.maybe(|machine| {
+                machine.transfer(&target, &backup, Transfer { moves: true, ..Transfer::default() });
+                machine.transfer(source, &target, how)
+            });
+            sure = false;
+            continue;
         }
         if source == "/dev/null" && call.follow(&target).is_none_or(|path| !call.is_scratch(&path)) {
             call.hazard(Hazard::TruncateFile);

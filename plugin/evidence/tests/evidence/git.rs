@@ -156,6 +156,12 @@ fn a_reference_is_lost_only_with_its_commits() {
          git reflog expire --expire=now --all && git gc --prune=now => stash@{0} reflog
          git gc --prune=now => works",
     );
+    check(
+        "git switch -q --detach; git commit -qm Adrift",
+        "git switch main => HEAD
+         git switch -c saved => works
+         git branch saved && git switch main => works",
+    );
     check("git stash apply -q", "git stash drop => works\ngit stash drop; rm src/main.py => stash@{0} main.py");
 }
 

@@ -3,7 +3,7 @@
 use super::history::History;
 use super::ledger::{Act, record};
 use super::pathspec::Pathspec;
-use super::references::{head, move_current, point};
+use super::references::{head, leave_head, move_current, point};
 use super::repository::{Files, Repository, sweep};
 use crate::machine::Call;
 use crate::options::Options;
@@ -186,6 +186,7 @@ fn change_branch(call: &mut Call, options: &Options, revision: Option<&str>, (cr
     } else if !options.has("--no-overwrite-ignore") {
         overwrite_ignored(call, start);
     }
+    leave_head(call, start);
     let created = options.value(creates).or(options.value(resets));
     if let Some(branch) = created {
         point(call, &head(branch), start, options.has(resets));

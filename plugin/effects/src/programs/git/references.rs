@@ -124,6 +124,15 @@ pub fn move_current(call: &mut Call, revision: &str) {
     }
 }
 
+/// HEAD moves to `revision`. If it was detached, nothing holds its commits any more.
+pub fn leave_head(call: &mut Call, revision: &str) {
+    let Some(repository) = (revision != "HEAD").then(|| Repository::find(call)).flatten() else { return };
+    let history = History::of(call, &repository);
+    if history.branches(call).iter().any(|name| name == "HEAD") {
+        history.drop_reference(call, "HEAD");
+    }
+}
+
 fn delete(call: &mut Call, name: &str) {
     let Some(repository) = Repository::losing(call, name) else { return };
     if is_known(name) {

@@ -3,6 +3,7 @@
 use super::history::History;
 use super::ledger::{Act, Selection, record};
 use super::pathspec::Pathspec;
+use super::references::leave_head;
 use super::repository::Repository;
 use crate::machine::Call;
 use crate::options::Options;
@@ -29,6 +30,9 @@ pub fn stash(call: &mut Call, args: &[Word]) {
             record(call, Act::Stashed(selection));
         }
         "pop" | "apply" | "branch" => {
+            if verb == "branch" {
+                leave_head(call, "stash");
+            }
             record(call, Act::Unstashed { number: number.unwrap_or(0), applied: true, dropped: verb != "apply" });
         }
         "drop" => drop(call, number),
