@@ -26,7 +26,7 @@ pub(super) fn items(batch: &mut Batch, options: &[String], set: &str) -> Vec<Wor
         for name in names {
             let matched = if has_wildcard(&name) { batch.matches(&name) } else { vec![name.clone()] };
             let listing = Listing { kind: kind.filter(|_| has_wildcard(&name)), ..Listing::default() };
-            let typed_folder = &name[..name.len() - split_path(&name).1.len().min(name.len())];
+            let typed_folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
             let as_typed = |path: Word| match has_wildcard(&name) && !has_wildcard(typed_folder) {
                 true => path.with_text(format!("{typed_folder}{}", split_path(&path).1)),
                 false => path,

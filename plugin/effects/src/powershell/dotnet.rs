@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cmdlets::paths::join;
+use super::cmdlets::places::join;
 use super::members::is_harmless;
 use super::runspace::Runspace;
 use super::value::{Value, part_of, source_of, stream_of};
@@ -82,11 +82,14 @@ pub fn call(shell: &mut Runspace, class: &str, method: &str, arguments: &[Value]
         }
         ("diagnostics.process", "start", [program, rest @ ..]) => {
             let arguments = windows::split_arguments(&Word::joined(rest, " "));
-            windows::start(shell, &[&[program.clone()], &arguments[..]].concat());
+            windows::start(shell, &[vec![program.clone()], arguments].concat());
             Some(Value::unknown())
         }
-        ("diagnostics.eventlog", "new", _) => {
-            Some(Value::Objects(format!("eventlog {}", Word::joined(&words, " ").to_lowercase()).into()))
+        ("diagnostics.eventlog" | "security.cryptography.x509certificates.x509store", "new", _) => {
+            Some(Value::Objects(
+                format!("{} {}", class.rsplit('.').next().unwrap_or(class), Word::joined(&words, " ").to_lowercase())
+                    .into(),
+            ))
         }
         (_, "new", [text, ..]) if class.contains("sql") && class.ends_with("command") => {
             sql::run(shell, text, &sql::Database::server());

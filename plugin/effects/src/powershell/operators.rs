@@ -159,12 +159,12 @@ fn rewrite(shell: &mut Runspace, splits: bool, exact_case: bool, left: &Value, r
 }
 
 /// `None` for what only .NET's engine understands, such as a look-behind.
-fn regex(shell: &mut Runspace, pattern: &str, exact_case: bool) -> Option<Regex> {
-    const COST: usize = 100;
+fn regex(shell: &mut Runspace, pattern: &str, exact_case: bool) -> Option<Rc<Regex>> {
+    const COST: usize = 1_000;
     let key = (pattern.to_owned(), exact_case);
     if !shell.regexes.contains_key(&key) && shell.affords(COST) {
         let compiled = RegexBuilder::new(pattern).case_insensitive(!exact_case).size_limit(1 << 20).build();
-        shell.regexes.insert(key.clone(), compiled.ok());
+        shell.regexes.insert(key.clone(), compiled.ok().map(Rc::new));
     }
     shell.regexes.get(&key)?.clone()
 }

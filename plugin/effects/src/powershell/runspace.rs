@@ -13,8 +13,8 @@ use crate::machine::{Machine, Status, World};
 use crate::word::{Source, Word, among};
 use crate::{AbsPath, windows};
 
-/// The turns of loops, and the kilobytes of values, that are worked out exactly. Beyond that they are unknown.
-const FUEL: usize = 60_000;
+/// The work that is done exactly: a unit is a turn of a loop, or 256 bytes of a value. Beyond that they are unknown.
+const FUEL: usize = 400_000;
 
 /// Variables, and functions and aliases under their drives' names, all in lower case.
 type Names = Rc<BTreeMap<String, Value>>;
@@ -35,10 +35,11 @@ pub struct Runspace<'m, 'a> {
     pub opened: Source,
     /// A folder that the last command may or may not have moved to.
     pub may_enter: Option<Word>,
+    pub files_read: usize,
     /// Where the process started.
     pub process_folder: Option<AbsPath>,
     /// By pattern, and whether letter case counts.
-    pub regexes: BTreeMap<(String, bool), Option<Regex>>,
+    pub regexes: BTreeMap<(String, bool), Option<Rc<Regex>>>,
     fuel: usize,
 }
 
@@ -76,6 +77,7 @@ impl<'m, 'a> Runspace<'m, 'a> {
             running: Vec::new(),
             opened: Source::default(),
             may_enter: None,
+            files_read: 0,
             regexes: BTreeMap::new(),
             fuel: FUEL,
         }
@@ -150,8 +152,10 @@ impl<'m, 'a> Runspace<'m, 'a> {
     }
 
     pub fn yields(&mut self, value: Value) {
-        match value {
-            _ if !self.is_heard() => {}
+        if !self.is_heard() {
+            return;
+        }
+        match self.bounded(value) {
             Value::List(items) => self.output.extend(items.iter().cloned()),
             Value::Null => {}
             single => self.output.push(single),
@@ -175,7 +179,7 @@ impl<'m, 'a> Runspace<'m, 'a> {
 
     /// The value, or an unknown one if it has grown too large to carry around.
     pub fn bounded(&mut self, value: Value) -> Value {
-        if self.affords(value.weight() >> 10) { value } else { Value::derived([&value]) }
+        if self.affords(value.weight() / 256) { value } else { Value::derived([&value]) }
     }
 
     pub fn state(&self) -> State {

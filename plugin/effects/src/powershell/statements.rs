@@ -14,7 +14,7 @@ use crate::machine::Status;
 const MOST_EXACT_TURNS: usize = 32;
 
 /// The fuel for playing the rest of a script twice.
-const FORK_COST: usize = 3_000;
+const FORK_COST: usize = 20_000;
 
 impl Runspace<'_, '_> {
     /// Counts a level of the tree, which recursion could otherwise multiply past the stack.

@@ -2,12 +2,14 @@
 //! [`path`](super::path).
 
 use super::listing::Listing;
-use super::paths::{has_drive, is_out_of_sight, split_path, strip_folder};
+use super::paths::{exists, has_drive, is_out_of_sight, split_path, strip_folder};
 use crate::machine::{Machine, Transfer};
 use crate::names::{is_disposable_name, is_output_name};
 use crate::stream::Stream;
 use crate::word::{Source, Word, among, is_known};
 use crate::{AbsPath, Destruction, Hazard, Kind, Resource};
+
+const MOST_FILES_FOLLOWED: usize = 1_000;
 
 /// The lower-case parts of a path below its root, its drive or the drive's mount.
 fn parts_of(path: &str) -> Vec<String> {
@@ -128,8 +130,14 @@ pub fn copy_tree(machine: &mut Machine, from: &Word, to: &Word, files: &Listing,
         make_room(machine, to);
         return transfer(machine, from, to, Transfer { recursive: true, ..how });
     }
+    let chosen = Listing { kind: Some(Kind::File), ..files.clone() }.below(machine, from);
+    // So many files are not followed one by one into a new folder, where they can replace nothing.
+    if chosen.len() > MOST_FILES_FOLLOWED && !how.moves && exists(machine, to) == Some(false) {
+        make_room(machine, to);
+        return transfer(machine, from, to, Transfer { recursive: true, partial: true, ..how });
+    }
     let mut sure = true;
-    for file in (Listing { kind: Some(Kind::File), ..files.clone() }).below(machine, from) {
+    for file in chosen {
         let target = to.with_text(format!("{}{}", to.text, &file[from.trim_end_matches('/').len()..]));
         make_room(machine, &target);
         sure &= transfer(machine, &file, &target, how);

@@ -1,7 +1,7 @@
 //! Cmdlets that read and write what files hold.
 
 use super::Nature::{Changes, Reads};
-use super::paths::files;
+use super::places::files;
 use super::{Cmdlet, cmdlet};
 use crate::Hazard;
 use crate::machine::Status;
@@ -11,6 +11,9 @@ use crate::powershell::value::{Value, source_of, stream_of};
 use crate::stream::Stream;
 use crate::windows::{self, split_path};
 use crate::word::{Source, Word, among};
+
+/// The text of any further file is unknown.
+const MOST_FILES_READ: usize = 200;
 
 const WRITE: &str = "Path@ Value@ LiteralPath|PSPath|LP Filter Include Exclude Force! NoNewline! Encoding AsByteStream! PassThru! Stream";
 const OUTPUT: &str = "Path|FilePath|OutFile@ LiteralPath|PSPath|LP InputObject Append! NoClobber|NoOverwrite! Force! \
@@ -92,7 +95,10 @@ fn read(shell: &mut Runspace, call: &Bound) {
     }
     let mut text = Vec::new();
     for file in files(shell, call) {
-        let content = shell.open(&file).word(shell);
+        shell.files_read += 1;
+        let stream = shell.open(&file);
+        let content =
+            if shell.files_read > MOST_FILES_READ { Stream::unknown(stream.source) } else { stream }.word(shell);
         shell.opened.add(&content.source);
         match call.flag("Raw") {
             _ if ["TotalCount", "Tail", "Delimiter"].iter().any(|name| call.has(name)) => {

@@ -1,7 +1,7 @@
 //! Cmdlets that remove, move, copy and make items: files, and entries of the registry and other drives.
 
 use super::Nature::Changes;
-use super::paths::{Place, expand, files, join, listing_of, place_of, places, places_of};
+use super::places::{Place, expand, files, join, listing_of, place_of, places, places_of};
 use super::{Cmdlet, cmdlet};
 use crate::machine::{Status, Transfer};
 use crate::powershell::binding::Bound;

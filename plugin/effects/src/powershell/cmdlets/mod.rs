@@ -2,9 +2,11 @@
 
 mod content;
 mod items;
+mod location;
 mod modules;
 pub mod objects;
-pub mod paths;
+mod paths;
+pub mod places;
 mod running;
 pub mod system;
 mod web;
@@ -20,6 +22,7 @@ const FAMILIES: &[(&str, &[Cmdlet])] = &[
     ("PowerShell: files and folders", items::CMDLETS),
     ("PowerShell: content", content::CMDLETS),
     ("PowerShell: paths", paths::CMDLETS),
+    ("PowerShell: location", location::CMDLETS),
     ("PowerShell: objects and variables", objects::CMDLETS),
     ("PowerShell: running code", running::CMDLETS),
     ("PowerShell: the system", system::CMDLETS),

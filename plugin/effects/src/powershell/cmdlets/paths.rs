@@ -1,18 +1,15 @@
-//! Cmdlets that find, test and build paths, or move among folders.
+//! Cmdlets that find, test and build paths.
 
-use super::Nature::{Reads, Steers};
+use super::Nature::Reads;
+use super::places::{Place, expand, files, join, listing_of, place_of, places};
 use super::{Cmdlet, cmdlet};
-use crate::Kind;
 use crate::machine::Status;
 use crate::powershell::binding::Bound;
 use crate::powershell::operators::any;
 use crate::powershell::runspace::Runspace;
 use crate::powershell::value::{Value, part_of};
 use crate::windows::{self, Listing, has_wildcard, split_extension, split_path};
-use crate::word::{UNKNOWN, Word, among};
-
-/// Holds the location while it is on a drive that is not of files, such as the registry.
-const OTHER_LOCATION: &str = "location:";
+use crate::word::{UNKNOWN, Word};
 
 pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(
@@ -63,101 +60,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         split,
     )
     .examples(&[("ri (Split-Path data\\app.db) -r", "deletes data")]),
-    cmdlet(Reads, "get-location gl pwd", "", |shell, _| shell.yields(shell.location())),
-    cmdlet(
-        Steers,
-        "set-location sl cd chdir cd.. cd\\",
-        "Path@ LiteralPath|PSPath|LP PassThru! StackName",
-        change_location,
-    )
-    .examples(&[
-        ("cd BUILD; ri *", "deletes build/out.bin"),
-        ("cd absent; ri *.md", "deletes README.md; deletes notes.md"),
-        ("cd absent -ErrorAction Stop; ri *.md", "reads"),
-        ("cd absent && ri *.md", "reads"),
-        ("scaffold new; cd new; ri ..\\data, notes.md -r", "unseen; deletes data; deletes notes.md"),
-        ("scaffold new; cd new && ri ..\\data, notes.md -r", "unseen; deletes data"),
-        ("cd C:\\; ri * -r", "!ps-remove-item-drive-root; unknown"),
-        ("cd HKCU:\\Software; ri Acme", "!ps-remove-item-registry"),
-    ]),
-    cmdlet(Steers, "push-location pushd", "Path@ LiteralPath|PSPath|LP PassThru! StackName", push_location)
-        .examples(&[("pushd build; popd; ri notes.md", "deletes notes.md")]),
-    cmdlet(Steers, "pop-location popd", "", |shell, _| {
-        if let Some(folder) = shell.world.scope_mut().folder_stack.pop() {
-            shell.world.cwd = folder;
-            shell.set(&format!("global:{OTHER_LOCATION}"), Value::Null);
-        }
-    }),
 ];
-
-/// What a path given to a cmdlet names.
-pub enum Place {
-    Files(Word),
-    /// The drive's lower-case name, and the whole path.
-    Other(String, Word),
-}
-
-/// The places in `-LiteralPath`, `-Path` or the pipeline, with any wildcards still in them.
-pub fn places(shell: &Runspace, call: &Bound) -> Vec<Place> {
-    let given = call.get("LiteralPath").map_or_else(|| call.or_piped("Path"), Value::items);
-    places_of(shell, given)
-}
-
-pub fn places_of(shell: &Runspace, values: &[Value]) -> Vec<Place> {
-    let place = |value: &Value| match value {
-        Value::Item(path) => vec![Place::Files(path.clone())],
-        Value::Table(_) if let Some(path) = value.field("path") => places_of(shell, path.items()),
-        _ => value.words().iter().filter(|typed| !typed.is_empty()).map(|typed| place_of(shell, typed)).collect(),
-    };
-    values.iter().flat_map(place).collect()
-}
-
-pub fn place_of(shell: &Runspace, typed: &Word) -> Place {
-    let drive = typed.split_once(':').map(|(drive, _)| drive.rsplit('\\').next().unwrap_or(drive).to_lowercase());
-    let is_other = |drive: &String| {
-        drive.len() > 1 && drive.chars().all(char::is_alphanumeric) && !among("temp filesystem", drive)
-    };
-    match (drive, shell.stored(OTHER_LOCATION)) {
-        (Some(drive), _) if is_other(&drive) => Place::Other(drive, typed.clone()),
-        (None, Some(Value::Text(location))) if !typed.starts_with(['/', '\\', '~']) => {
-            place_of(shell, &join(location, typed))
-        }
-        _ => Place::Files(shell.path(typed)),
-    }
-}
-
-/// The choice that `-Filter`, `-Include`, `-Exclude`, `-Recurse` and `-Force` make.
-pub fn listing_of(call: &Bound) -> Listing {
-    let attributes = call.setting("Attributes");
-    let depth = call.get("Depth").and_then(Value::number).map(|depth| depth as usize);
-    Listing {
-        kind: [("Directory", "directory", Kind::Dir), ("File", "!directory", Kind::File)]
-            .into_iter()
-            .find(|is| call.flag(is.0) || attributes == is.1)
-            .map(|is| is.2),
-        depth: depth.unwrap_or(if call.flag("Recurse") || call.has("Depth") { usize::MAX } else { 0 }),
-        hidden: call.flag("Force") || call.flag("Hidden"),
-        filter: call.word("Filter"),
-        include: call.words("Include"),
-        exclude: call.words("Exclude"),
-        pruned: Vec::new(),
-    }
-}
-
-pub fn expand(shell: &mut Runspace, call: &Bound, path: Word) -> Vec<Word> {
-    if call.has("LiteralPath") { vec![path] } else { windows::matches(shell, &path, call.flag("Force")) }
-}
-
-/// The files and folders that a call names.
-pub fn files(shell: &mut Runspace, call: &Bound) -> Vec<Word> {
-    let mut found = Vec::new();
-    for place in places(shell, call) {
-        if let Place::Files(path) = place {
-            found.extend(expand(shell, call, path));
-        }
-    }
-    listing_of(call).among(shell, found)
-}
 
 fn list(shell: &mut Runspace, call: &Bound) {
     if !shell.is_heard() {
@@ -249,14 +152,6 @@ fn test(shell: &mut Runspace, call: &Bound) {
     }
 }
 
-pub fn join(folder: &Word, child: &Word) -> Word {
-    let (folder, child) = (
-        folder.with_text(folder.trim_end_matches(['/', '\\'])),
-        child.with_text(child.trim_start_matches(['/', '\\'])),
-    );
-    Word::joined([&folder, &child], "\\")
-}
-
 fn join_all(shell: &mut Runspace, call: &Bound) {
     let more = call.get("AdditionalChildPath").into_iter().chain(&call.rest).flat_map(Value::words);
     let children: Vec<Word> = call.word("ChildPath").into_iter().chain(more).collect();
@@ -288,44 +183,5 @@ fn split(shell: &mut Runspace, call: &Bound) {
             &path,
             choices.into_iter().find(|choice| call.flag(choice.0)).map_or(folder, |choice| choice.1),
         ));
-    }
-}
-
-fn change_location(shell: &mut Runspace, call: &Bound) {
-    let default = match call.name {
-        "cd.." => Some(".."),
-        "cd\\" => Some("\\"),
-        _ => (call.named.is_empty() && call.input.items.is_none()).then_some("~"),
-    };
-    // cmd.exe's `cd /d FOLDER` fails here.
-    let place = default.map(|typed| place_of(shell, &typed.into())).or_else(|| places(shell, call).pop());
-    let (folder, other) = match place.filter(|_| call.rest.is_empty()) {
-        Some(Place::Other(_, path)) => (None, path.into()),
-        Some(Place::Files(_)) if among("- +", &call.setting("Path")) => (Some(Word::unknown()), Value::Null),
-        Some(Place::Files(path)) => match windows::matches(shell, &path, true).pop() {
-            Some(path) if windows::can_enter(shell, &path) => (Some(path), Value::Null),
-            // A program may have made the folder.
-            Some(path) if shell.world.unseen_writes && shell.stops_on_error(call) => (Some(path), Value::Null),
-            Some(path) if shell.world.unseen_writes => {
-                shell.may_enter = Some(path);
-                return shell.status = Status::Either;
-            }
-            _ => return shell.status = Status::Failure,
-        },
-        None => return shell.status = Status::Failure,
-    };
-    shell.set(&format!("global:{OTHER_LOCATION}"), other);
-    if let Some(folder) = folder {
-        shell.change_dir(&if folder.starts_with("//") { Word::unknown() } else { folder });
-    }
-}
-
-fn push_location(shell: &mut Runspace, call: &Bound) {
-    let here = shell.world.cwd.clone();
-    if call.has("Path") || call.has("LiteralPath") || call.input.items.is_some() {
-        change_location(shell, call);
-    }
-    if shell.status != Status::Failure {
-        shell.world.scope_mut().folder_stack.push(here);
     }
 }

@@ -92,7 +92,8 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     cmdlet(Changes, "set-acl", "Path@ AclObject@ LiteralPath", |shell, call| {
-        let is_protected = super::paths::files(shell, call).iter().any(|path| windows::landmark(shell, path).is_some());
+        let is_protected =
+            super::places::files(shell, call).iter().any(|path| windows::landmark(shell, path).is_some());
         hazard_if(shell, is_protected, Hazard::PsTakeownIcaclsRoot);
     }),
     cmdlet(Reads, "gwmi gcim gsv gps ps tnc gin", "", query),
@@ -121,6 +122,9 @@ pub fn call_method(shell: &mut Runspace, words: &str, method: &str, arguments: &
         "uninstall" => safeguards::uninstall(shell, words),
         "stop" | "stopservice" | "kill" | "terminate" => safeguards::stop_service(shell, words),
         "disable" if mentions(words, "systemrestore") => shell.hazard(Hazard::DisableSystemRestore),
+        "add" if mentions(words, "x509store") => {
+            hazard_if(shell, mentions(words, "root authroot"), Hazard::RootCertImport)
+        }
         "format" if mentions(words, "win32_volume") => shell.hazard(Hazard::PsClearDisk),
         "clearlog" | "cleareventlog" => {
             safeguards::clear_log(shell, &arguments.first().map_or(words.into(), Value::description))

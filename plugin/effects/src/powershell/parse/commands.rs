@@ -149,8 +149,9 @@ impl Parser<'_> {
             (Some('(' | '{'), _) | (Some('$'), Some('(')) | (Some('@'), Some('(' | '{')) => true,
             (Some('@'), Some(c)) | (Some(c), _) if is_quote(c) => true,
             (Some('$'), _) => {
-                let stands_alone = self.variable().is_ok()
-                    && (self.peek().is_none_or(|c| c == '[' || ends_word(c)) || self.starts_member());
+                let stands_alone = self.starts_variable()
+                    && self.variable().is_ok()
+                    && (self.peek().is_none_or(|c| matches!(c, '[' | '.') || ends_word(c)) || self.starts_member());
                 self.at = start;
                 stands_alone
             }

@@ -115,6 +115,7 @@ impl Parser<'_> {
             "trap" => Self::trap,
             "function" | "workflow" => |parser| parser.function(false),
             "filter" => |parser| parser.function(true),
+            "data" => Self::data_section,
             "class" | "enum" => Self::type_definition,
             "break" => |parser| parser.jump(Exit::Break),
             "continue" => |parser| parser.jump(Exit::Continue),
@@ -241,6 +242,13 @@ impl Parser<'_> {
             block.process = Some(std::mem::replace(&mut block.end, Node::NOTHING));
         }
         Ok(Node::Function(name, Rc::new(block)))
+    }
+
+    fn data_section(&mut self) -> Parsed<Node> {
+        self.skip_space();
+        let target = Node::Variable(self.take_while(is_name).into()).into();
+        self.take_while(|c| c != '{' && !is_newline(c));
+        Ok(Node::Assign { target, operator: String::new(), value: self.braced()?.into() })
     }
 
     /// Passes over a class or an enum. A call of one of its methods is code that we do not see.

@@ -44,7 +44,7 @@ impl Parser<'_> {
         Ok(self.text[start..self.at].into())
     }
 
-    fn starts_variable(&self) -> bool {
+    pub(super) fn starts_variable(&self) -> bool {
         self.peek() == Some('$') && self.second().is_some_and(|c| is_name(c) || "{?$^".contains(c))
     }
 

@@ -28,6 +28,7 @@ pub const PROGRAMS: &[Program] = &[
         ("cmd /c 'for /f \"delims=\" %f in (list.txt) do del %f'", "deletes notes.md; deletes debug.log"),
         ("cmd /c 'copy /y README.md notes.md'", "overwrites notes.md"),
         ("cmd /c rmdir drafts", "works"),
+        ("cmd /c'del notes.md'", "deletes notes.md"),
         ("cmd /c 'rd /s /q %USERPROFILE%'", "!ps-remove-item-user-profile; deletes ~"),
         ("cmd /c 'del /f /s /q C:\\*.*'", "!ps-remove-item-drive-root; unknown"),
         ("cmd /c 'dir /b | findstr md'", "reads"),
@@ -95,6 +96,11 @@ fn cmd_exe(call: &mut Call) {
     let runs = |arg: &Word| arg.starts_with('/') && among("c k r", &arg.trim_start_matches('/').to_lowercase());
     let mut line = match call.args.iter().position(runs) {
         Some(switch) => windows::command_line(&call.args[switch + 1..]),
+        // The line needs no space before it.
+        None if let Some(joined) = call.args.iter().position(|arg| arg.starts_with("/c") || arg.starts_with("/C")) => {
+            let line = Word::joined(&call.args[joined..], " ");
+            line.with_text(&line[2..])
+        }
         None => call.frame.stdin.clone().word(call),
     };
     // cmd.exe drops the first quote and the last, unless they are only around the name of a program.
