@@ -87,6 +87,7 @@ fn describe_grade(found: &Verification, lang: Lang) -> String {
     let lines = [
         Some(found.reason(lang).map_or(grade.clone(), |reason| format!("{grade}: {reason}"))),
         Some(say::counts(lang, entries, chained, legacy, interleaved, forks, corrupt)),
+        (*entries == 0 && *corrupt > 0).then(|| paint(WARN, say::unreadable(lang))),
         found.sealed.map(|sealed| say::sealed(lang, sealed.through_seq)),
         (found.forward_links > 0).then(|| paint(WARN, say::forward_links(lang, found.forward_links))),
     ];

@@ -6,6 +6,7 @@ use engine::absolute;
 use indicatif::{ProgressBar, ProgressStyle};
 use messages::undo as say;
 use undo::report::Reader;
+use undo::{Settings, Store};
 
 use crate::app::{App, Exit, Outcome};
 
@@ -64,7 +65,9 @@ impl Selection {
 pub fn run(args: Args, app: &App) -> Outcome {
     // A broken config must not stand between someone and their files.
     let config = &app.usable_config;
-    let store = engine::undo::store(config);
+    // DSH's patch file may set wider limits than we can see from here, so nothing that we do lets a copy expire.
+    let unlimited = Settings { undo_max_age_days: f64::INFINITY, undo_max_bytes: u64::MAX, ..config.undo };
+    let store = Store::new(&config.places.state, unlimited);
     let reader = Reader { lang: app.lang, cwd: &absolute(".".as_ref()), home: &config.places.home };
     let fail = |error: undo::Error| Exit::Failed.because(error.message(app.lang));
     match args.action.unwrap_or(Action::List { all: false }) {

@@ -35,6 +35,17 @@ fn a_copy_is_listed_shown_and_restored_by_path() {
 }
 
 #[test]
+fn the_command_line_lets_no_copy_expire() {
+    let sandbox = Sandbox::new();
+    (0..2).for_each(|_| keep(&sandbox, &[("a", "old")]));
+    sandbox.write(".jev-guard/config.json", r#"{"undoMaxAgeDays": 0, "undoMaxBytes": 1}"#);
+    sandbox.write("a", "new");
+    sandbox.run(&["undo", "restore", "2"]).expect(0, "Restored");
+    sandbox.run(&["undo", "purge", "2", "--yes"]).expect(0, "deleted: 1");
+    assert_eq!(sandbox.run(&["undo", "list", "--json"]).json()["entries"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn only_a_person_purges() {
     let sandbox = Sandbox::new();
     (0..3).for_each(|_| keep(&sandbox, &[("a", "text")]));

@@ -84,8 +84,10 @@ impl Engine {
     fn start_tidying(&self, pipeline: &Pipeline) -> Sender<()> {
         let (sender, stopped) = mpsc::channel();
         let (core, state_folder) = (self.core.clone(), pipeline.config().places.state.clone());
+        let copies = crate::undo::store(pipeline.config());
         self.workers.run(move || {
             file::prune(&state_folder);
+            drop(copies.enforce_limits(None));
             while stopped.recv_timeout(TIDY_EVERY) == Err(RecvTimeoutError::Timeout) {
                 core.sessions.tidy(Instant::now());
             }

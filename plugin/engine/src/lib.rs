@@ -13,7 +13,7 @@ mod slash;
 #[cfg(test)]
 mod tests;
 mod threat;
-pub mod undo;
+mod undo;
 mod workers;
 
 pub use config::{Config, ConfigProblem};

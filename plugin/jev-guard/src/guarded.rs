@@ -10,7 +10,7 @@ const PATCH_FILE: &str = "cordis.patch.yml";
 pub struct Guarded {
     /// Files, and folders with all that is in them.
     pub paths: Vec<AbsPath>,
-    /// Folders in which every patch file of DSH's counts: its own, and each profile's.
+    /// Folders in which every patch file of DSH's counts, and each profile's list of bundles and copy of ours.
     pub dsh_homes: Vec<AbsPath>,
 }
 
@@ -33,7 +33,14 @@ impl Guarded {
     }
 
     fn holds(&self, path: &AbsPath) -> bool {
-        let is_patch = || path.name() == PATCH_FILE && self.dsh_homes.iter().any(|home| path.is_within(home));
-        self.paths.iter().any(|guarded| path.is_within(guarded)) || path.name() == PROJECT_FILE || is_patch()
+        let loads_us = |rest: &str| {
+            let is_bundle = matches!(
+                rest.split('/').collect::<Vec<_>>()[..],
+                ["profiles", _, "package.json"] | ["profiles", _, "node_modules", "dsh-guard", ..]
+            );
+            is_bundle || path.name() == PATCH_FILE
+        };
+        let is_in_dsh = || self.dsh_homes.iter().filter_map(|home| path.below(home)).any(loads_us);
+        self.paths.iter().any(|guarded| path.is_within(guarded)) || path.name() == PROJECT_FILE || is_in_dsh()
     }
 }

@@ -47,8 +47,10 @@ impl Hearsay {
 
     /// Takes in a call as it reads on an empty disk, and drops from that what the known folders disprove.
     pub fn mention(&mut self, analysis: &mut Analysis) {
+        // To make, a goal that exists is up to date.
         let commands =
-            analysis.commands.iter().filter_map(|command| Some((command.cwd.as_ref()?, command.words.get(1..)?)));
+            analysis.commands.iter().filter(|command| command.words.first().is_some_and(|name| name != "make"));
+        let commands = commands.filter_map(|command| Some((command.cwd.as_ref()?, command.words.get(1..)?)));
         let is_plain =
             |word: &&String| !word.is_empty() && !word.starts_with('-') && !word.contains(['?', '\n', ' ', '…']);
         let words = commands

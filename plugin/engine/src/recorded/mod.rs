@@ -1,6 +1,8 @@
 //! Scoring a recorded session by its text alone: nothing is judged, and no disk is read.
 
 mod hearsay;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

@@ -33,10 +33,15 @@ enum Rescue {
         to: AbsPath,
     },
     Copy(AbsPath),
-    Stash,
+    /// With the untracked paths that it names.
+    Stash(Vec<AbsPath>),
     Commit,
-    /// A branch is merged, pushed or given another name.
+    /// A branch is merged, pushed or tagged.
     Branch(String),
+    Rename {
+        from: String,
+        to: String,
+    },
 }
 
 impl Attempt {
@@ -69,13 +74,21 @@ fn rescues(analysis: &Analysis) -> Vec<Rescue> {
             false => Rescue::Copy(moved.from.clone()),
         })
         .collect();
-    for (verb, words) in analysis.commands.iter().filter_map(git_verb).take(REMEMBERED) {
+    let git = analysis.commands.iter().filter_map(|command| Some((git_verb(command)?, command.cwd.as_ref())));
+    for ((verb, words), cwd) in git.take(REMEMBERED) {
         let deletes =
             |word: &String| ["-d", "-D", "--delete", "-f", "--force"].contains(&word.as_str()) || word.starts_with(':');
         let names = || words.iter().filter(|word| !word.starts_with('-')).take(4).cloned();
         match verb {
             "stash" if words.first().is_none_or(|word| word == "push" || word == "save" || word.starts_with('-')) => {
-                rescues.push(Rescue::Stash);
+                let paths = words.iter().skip_while(|word| !["-u", "--include-untracked"].contains(&word.as_str()));
+                let paths =
+                    paths.filter(|word| !word.starts_with('-')).take(8).filter_map(|word| Some(cwd?.join(word)));
+                rescues.push(Rescue::Stash(paths.collect()));
+            }
+            "branch" if matches!(words, [option, _, _] if option.eq_ignore_ascii_case("-m")) => {
+                let [from, to] = [1, 2].map(|at| format!("refs/heads/{}", words[at]));
+                rescues.push(Rescue::Rename { from, to });
             }
             "commit" => rescues.push(Rescue::Commit),
             "merge" | "bundle" | "push" if !words.iter().any(deletes) => rescues.extend(names().map(Rescue::Branch)),
@@ -98,7 +111,12 @@ impl Rescue {
             (Self::Move { from, to }, Target::Files(path, _)) if path.is_within(from) => {
                 Target::Files(to.join(path.below(from)?), Part::All)
             }
-            (Self::Stash, Target::Files(_, Part::Edits | Part::Untracked)) => Target::Reference(STASH.into()),
+            (Self::Stash(named), Target::Files(path, part))
+                if matches!(part, Part::Edits | Part::Untracked) || named.iter().any(|named| path.is_within(named)) =>
+            {
+                Target::Reference(STASH.into())
+            }
+            (Self::Rename { from, to }, Target::Reference(name)) if name == from => Target::Reference(to.clone()),
             (Self::Copy(from), Target::Files(path, _)) if path.is_within(from) => return None,
             (Self::Commit, Target::Files(_, Part::Edits)) => return None,
             (Self::Branch(branch), Target::Reference(name)) if name.strip_prefix("refs/heads/") == Some(branch) => {
