@@ -104,7 +104,7 @@ pub enum Role {
 pub enum Argument {
     /// `-Name` or `-Name:value`.
     Parameter(String, Option<Node>),
-    /// `touching` if no space parts it from the argument before.
+    /// `touching` if neither space nor a bracket parts it from the argument before.
     Value {
         node: Node,
         touching: bool,

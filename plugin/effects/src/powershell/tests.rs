@@ -91,6 +91,7 @@ fn dotnet_reaches_files() {
         ("[math]::Round((gi notes.md).Length / 1KB, 1)", "reads"),
         ("$c = $db.CreateCommand(); $c.CommandText = 'DROP DATABASE app'", "!drop-database; wipes database app"),
         ("[Security.Cryptography.X509Certificates.X509Store]::new('Root').Add($c)", "!root-cert-import"),
+        ("$w = New-Object IO.StreamWriter('notes.md')", "overwrites notes.md"),
         ("[Acme.Store]::Compact()", "unseen"),
     ]);
 }

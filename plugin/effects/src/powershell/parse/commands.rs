@@ -77,7 +77,9 @@ impl Parser<'_> {
             if self.peek().is_none_or(ends_statement) {
                 return Ok(stage);
             }
-            let touching = self.at == end_of_last && matches!(stage.arguments.last(), Some(Argument::Value { .. }));
+            let touching = self.at == end_of_last
+                && self.peek() != Some('(')
+                && matches!(stage.arguments.last(), Some(Argument::Value { .. }));
             stage.arguments.push(self.argument(touching)?);
         }
     }
