@@ -110,6 +110,7 @@ fn copy(call: &mut Call) {
             ));
             // With no source, no backup is made either.
             call.maybe(|machine| {
+                machine.delete(&backup, false);
                 machine.transfer(&target, &backup, Transfer { moves: true, ..Transfer::default() });
                 machine.transfer(source, &target, how)
             });
