@@ -1,12 +1,12 @@
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use effects::{AbsPath, Limit, Problem};
 use engine::{Act, Host, Judge, Request, absolute};
 use jev_guard::verdict::{Action, Cause};
 use messages::cli as say;
 use messages::text::{clipped, printable};
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,8 +15,6 @@ use crate::report::{Approval, Report, Where};
 
 /// Room for a command at the size limit with every byte escaped.
 const MAX_LINE_BYTES: u64 = 8 * Limit::Size.value() as u64;
-/// While more lines are already waiting, answers are written this often rather than one by one.
-const FLUSH_EVERY: Duration = Duration::from_millis(1);
 
 /// Judge commands without running them
 #[derive(clap::Args)]
@@ -91,28 +89,44 @@ fn batch(args: &Args, app: &App) -> Outcome {
     let judge = Judge::new(app.usable_config.clone(), &app.environment, Host::Terminal);
     let cwd = args.place.folder(app)?;
     let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());
-    let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let (mut line, mut flushed) = (Vec::new(), Instant::now());
-    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        let report = if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
-            Some(unreadable(&judge, &cwd, Cause::NotUnderstood(Problem::Limit { limit: Limit::Size }), args))
-        } else {
-            (!text.is_empty()).then(|| answer(&judge, text, &cwd, args))
+    let mut output = io::stdout().lock();
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(effects::STACK_BYTES).build()?;
+    let encode = |line: &Option<Vec<u8>>| {
+        let report = match line {
+            Some(line) => answer(&judge, line, &cwd, args),
+            None => unreadable(&judge, &cwd, Cause::NotUnderstood(Problem::Limit { limit: Limit::Size }), args),
         };
-        if let Some(report) = report {
-            serde_json::to_writer(&mut output, &report).map_err(io::Error::from)?;
-            output.write_all(b"\n")?;
-        }
-        if !input.buffer().contains(&b'\n') || flushed.elapsed() > FLUSH_EVERY {
-            output.flush()?;
-            flushed = Instant::now();
-        }
-        line.clear();
+        serde_json::to_string(&report).map(|json| json + "\n")
+    };
+    while !input.fill_buf()?.is_empty() {
+        // Lines are independent, so those that are already waiting share the cores.
+        let answers: Result<String, _> = match waiting_lines(&mut input)?.as_slice() {
+            [only] => encode(only),
+            lines => workers.install(|| lines.par_iter().map(encode).collect()),
+        };
+        output.write_all(answers?.as_bytes())?;
+        output.flush()?;
     }
-    output.flush()?;
     Ok(Exit::Done)
+}
+
+/// The next line and any others that have arrived whole, less blank ones. One that is too long is `None`.
+fn waiting_lines(input: &mut BufReader<impl Read>) -> io::Result<Vec<Option<Vec<u8>>>> {
+    let mut lines = Vec::new();
+    loop {
+        let mut line = Vec::new();
+        input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            lines.push(None);
+        } else if !text.is_empty() {
+            lines.push(Some(text.to_vec()));
+        }
+        if !input.buffer().contains(&b'\n') {
+            return Ok(lines);
+        }
+    }
 }
 
 fn answer(judge: &Judge, line: &[u8], cwd: &AbsPath, args: &Args) -> Report {

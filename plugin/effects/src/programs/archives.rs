@@ -26,7 +26,8 @@ pub const PROGRAMS: &[Program] = &[
         ("unzip old.tgz", "works"),
         ("unzip -l a.zip", "reads"),
     ]),
-    custom("7z 7za 7zz", seven_zip).examples(&[("7z x -y old.tgz", "overwrites notes.md")]),
+    custom("7z 7za 7zz", seven_zip)
+        .examples(&[("7z x -y old.tgz", "overwrites notes.md"), ("7z a -sdel d.7z drafts; rm d.7z", "deletes drafts")]),
     custom("gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd", compress).examples(&[
         ("gzip data/app.db", "works"),
         ("gzip notes.md && rm notes.md.gz", "deletes notes.md"),
@@ -176,6 +177,9 @@ fn seven_zip(call: &mut Call) {
         "a" | "u" => {
             let content = packed(call, None, members, !options.names().any(|name| name.starts_with("-x")));
             call.append(archive, content);
+            if options.has("-sdel") {
+                remove_packed(call, None, members);
+            }
         }
         _ => {}
     }

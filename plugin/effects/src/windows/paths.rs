@@ -101,6 +101,10 @@ fn in_disk_case(machine: &Machine, path: &AbsPath) -> AbsPath {
     let mut bases = machine.world.cwd.iter().chain([&home, machine.context.temp]);
     let base = bases.find_map(|base| Some((base, strip_folder(path.as_str(), base.as_str())?)));
     let (base, rest) = base.unwrap_or((&root, &path.as_str()[root.as_str().len()..]));
+    // The temp folder is often huge, and nothing in it depends on how git spells it.
+    if base == machine.context.temp && !machine.is_changed(path) && machine.is_scratch(path) {
+        return base.join(rest);
+    }
     let (mut found, mut parts) = (base.clone(), rest.split('/').filter(|part| !part.is_empty()));
     for part in parts.by_ref() {
         let is_exact = !has_drives(machine) && machine.kind(&found.join(part)).is_some();
