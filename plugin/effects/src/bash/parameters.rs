@@ -134,10 +134,10 @@ fn transform(machine: &mut Machine, parameter: &Parameter, all: bool, values: Ve
         let mut tails = edges().filter(|&at| matcher.matches(&value[at..]));
         Some(match parameter.operator {
             "#" => value[heads.next().unwrap_or(0)..].to_owned(),
-            "##" => value[heads.last().unwrap_or(0)..].to_owned(),
-            "%" => value[..tails.last().unwrap_or(value.len())].to_owned(),
+            "##" => value[heads.next_back().unwrap_or(0)..].to_owned(),
+            "%" => value[..tails.next_back().unwrap_or(value.len())].to_owned(),
             "%%" => value[..tails.next().unwrap_or(value.len())].to_owned(),
-            "/#" => heads.last().map_or(value.text.clone(), |at| format!("{}{}", replacement.text, &value[at..])),
+            "/#" => heads.next_back().map_or(value.text.clone(), |at| format!("{}{}", replacement.text, &value[at..])),
             "/%" => tails.next().map_or(value.text.clone(), |at| format!("{}{}", &value[..at], replacement.text)),
             "/" | "//" if operand.is_empty() => value.text.clone(),
             "/" if !is_pattern(&operand) => value.replacen(&unescape(&operand), &replacement, 1),
