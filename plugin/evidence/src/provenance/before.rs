@@ -269,7 +269,8 @@ impl Watch<'_> {
 }
 
 fn unstashes(command: &Command) -> bool {
-    command.words.windows(2).any(|pair| pair[0] == "stash" && ["pop", "apply", "branch"].contains(&pair[1].as_str()))
+    let has = |verbs: &[&str]| command.words.iter().any(|word| verbs.contains(&word.as_str()));
+    has(&["pop", "apply", "branch", "checkout", "restore"]) && command.words.iter().any(|word| word.contains("stash"))
 }
 
 fn is_claimable(standing: Standing) -> bool {
