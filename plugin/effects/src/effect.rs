@@ -108,7 +108,7 @@ pub struct Relocation {
     pub moved: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Script {
     /// A file that the command would run. `text` is `None` where it could not be read.
     File { path: AbsPath, text: Option<String> },

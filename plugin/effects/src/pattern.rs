@@ -1,6 +1,7 @@
-//! Shell patterns, translated for the `glob` crate.
+//! Shell patterns, translated for the `glob` crate, and the regular expressions that commands bring.
 
 use glob::MatchOptions;
+use regex::{Regex, RegexBuilder};
 
 /// A pattern in which a backslash makes the next character literal.
 pub struct Pattern {
@@ -36,6 +37,13 @@ impl Pattern {
         let matches = |pattern: &glob::Pattern| pattern.matches_with(text, options);
         self.any_of.iter().any(matches) && !self.none_of.iter().any(matches)
     }
+}
+
+/// `None` for an expression that is invalid, or too large to be worth compiling.
+pub fn compile_regex(expression: &str, ignore_case: bool) -> Option<Regex> {
+    const LONGEST: usize = 8 << 10;
+    let build = || RegexBuilder::new(expression).case_insensitive(ignore_case).size_limit(1 << 20).build().ok();
+    (expression.len() <= LONGEST).then(build)?
 }
 
 /// Whether the text holds an unescaped wildcard.

@@ -7,6 +7,7 @@ mod expand;
 mod loops;
 mod parameters;
 mod parse;
+mod parser;
 mod persistent;
 mod redirects;
 mod simple;
@@ -83,8 +84,11 @@ fn play_code(machine: &mut Machine, code: &Word) -> Endings {
     if !code.is_known() {
         machine.world.scope_mut().unsure = true;
     }
-    let node = parse_checked(machine, code);
-    machine.deeper(|machine| play_here(machine, &node)).unwrap_or_else(|| finish(machine, Status::Either))
+    let play = |machine: &mut Machine| {
+        let node = parse_checked(machine, code);
+        play_here(machine, &node)
+    };
+    machine.deeper_in(code, play).unwrap_or_else(|| finish(machine, Status::Either))
 }
 
 fn parse_checked(machine: &mut Machine, text: &str) -> syntax::Node {

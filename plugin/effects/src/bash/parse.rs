@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use shuck_ast as ast;
 use shuck_ast::{BinaryOp, BuiltinCommand, CompoundCommand, ConditionalExpr, RedirectKind, Span};
-use shuck_parser::parser::Parser;
 
-use super::braces;
 use super::syntax::{Arm, Assignment, Function, Mode, Node, Redirect, Simple, Template, Value, text};
 use super::words::{Quoting, Reader};
+use super::{braces, parser};
 use crate::word::UNKNOWN_TEXT;
 use crate::{Limit, Problem};
 
@@ -45,13 +44,12 @@ impl Findings {
 
 /// After a syntax error the tree still holds what could be read, since bash runs the lines before one.
 pub fn parse(source: &str, findings: &mut Findings) -> Node {
-    if opens_too_many_parameters(source) {
-        findings.exceed(Limit::Nesting);
-    }
     if !findings.spend(2 * source.len(), Limit::Nesting) {
         return Node::List(Vec::new());
     }
-    let parsed = Parser::new(source).parse();
+    let Ok(parsed) = parser::parse(source).map_err(|limit| findings.exceed(limit)) else {
+        return Node::List(Vec::new());
+    };
     if !parsed.is_ok() {
         // The parser takes the `}` of find's `\{}` for the end of a group.
         if source.contains(r" \{}") {
@@ -63,19 +61,6 @@ pub fn parse(source: &str, findings: &mut Findings) -> Node {
         }
     }
     Lowering { source, findings }.sequence(&parsed.file.body)
-}
-
-/// The parser takes quadratic time over nested `${`.
-fn opens_too_many_parameters(source: &str) -> bool {
-    let bytes = source.as_bytes();
-    let mut open = 0usize;
-    memchr::memchr2_iter(b'{', b'}', bytes).any(|at| {
-        match bytes[at] {
-            b'}' => open = open.saturating_sub(1),
-            _ => open += usize::from(open > 0 || bytes[..at].ends_with(b"$")),
-        }
-        open > 4 * Limit::Nesting.value()
-    })
 }
 
 struct Lowering<'s> {

@@ -26,6 +26,9 @@ pub fn around(
     let (mut stdin, mut stdout, mut in_hand) = (machine.frame.stdin.clone(), None, in_hand.clone());
     let mut opened = Vec::new();
     for redirect in redirects {
+        if !machine.has_time() {
+            break;
+        }
         let target = match redirect.mode {
             Mode::Text => expand::string(machine, &redirect.target),
             // More than one word is an error, and opens nothing.
@@ -49,6 +52,9 @@ pub fn around(
     };
     let mut emptied = false;
     for (redirect, target) in opened {
+        if machine.is_spent() {
+            break;
+        }
         let is_descriptor = target.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
         let target = match redirect.mode {
             Mode::Text | Mode::Read => {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::syntax::{Assignment, Function, Simple, Value};
 use super::walk::{Ending, Endings, finish, play_here};
 use super::{builtins, expand, redirects};
+use crate::Limit;
 use crate::machine::{Machine, Status, Variable, World};
 use crate::word::{Source, Word};
 
@@ -18,7 +19,7 @@ pub fn play(machine: &mut Machine, command: &Simple) -> Endings {
     // Assignments before a command last only for it, and do not affect its own words.
     let mut replaced = Vec::new();
     for assignment in &command.assignments {
-        let before = machine.world.scope.variables.get(&assignment.name).cloned();
+        let before = machine.world.scope.variables.get(&assignment.name).filter(|_| !words.is_empty()).cloned();
         assign(machine, assignment);
         if !words.is_empty() {
             replaced.push((assignment.name.clone(), before));
@@ -57,17 +58,20 @@ fn substitutes(assignment: &Assignment) -> bool {
 }
 
 pub fn evaluate(machine: &mut Machine, assignment: &Assignment) -> Vec<Word> {
-    let old = machine.elements(&assignment.name).filter(|_| assignment.appends);
-    let mut elements = old.map(Rc::unwrap_or_clone).unwrap_or_default();
-    match &assignment.value {
-        Value::Array(templates) => elements.extend(expand::fields(machine, templates)),
-        Value::Scalar(template) => {
-            let value = expand::string(machine, template);
-            match elements.first_mut() {
-                Some(first) => first.push(&value),
-                None => elements.push(value),
-            }
-        }
+    let new = match &assignment.value {
+        Value::Array(templates) => expand::fields(machine, templates),
+        Value::Scalar(template) => vec![expand::string(machine, template)],
+    };
+    let Some(old) = machine.elements(&assignment.name).filter(|_| assignment.appends) else { return new };
+    // Once the variable has let go of its elements, they need not be copied.
+    machine.set_elements(&assignment.name, None);
+    let mut elements = Rc::unwrap_or_clone(old);
+    match (&assignment.value, elements.first_mut()) {
+        (Value::Scalar(_), Some(first)) => first.push(&new[0]),
+        _ => elements.extend(new),
+    }
+    if elements.len() > Limit::Expansion.value() {
+        machine.exceed(Limit::Expansion);
     }
     elements
 }

@@ -31,15 +31,14 @@ fn call_file(machine: &mut Machine, file: &Word, arguments: &[Word]) -> Status {
 }
 
 fn play_text(machine: &mut Machine, text: &Word, arguments: Vec<Word>) -> Status {
-    match parse(text) {
-        Some(nodes) if machine.spend_bytes(2 * text.len()) => machine
-            .deeper(|machine| Batch::new(machine, &nodes, text, arguments).play_from(0))
-            .unwrap_or(Status::Either),
+    let play = |machine: &mut Machine| match parse(text) {
+        Some(nodes) if machine.spend_bytes(2 * text.len()) => Batch::new(machine, &nodes, text, arguments).play_from(0),
         _ => {
             machine.not_parsed(Problem::Limit { limit: Limit::Nesting });
             Status::Either
         }
-    }
+    };
+    machine.deeper_in(text, play).unwrap_or(Status::Either)
 }
 
 struct Batch<'m, 'a> {

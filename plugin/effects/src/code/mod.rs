@@ -63,7 +63,8 @@ fn parse(machine: &mut Machine, state: &mut State, source: &Word) -> Option<Node
     if source.source.downloaded && source.trim() == UNKNOWN_TEXT {
         machine.hazard(Hazard::RemoteCodeExec);
     }
-    if source.len() > Limit::Size.value() || !lower::is_parsable(source) {
+    let is_brief = || state.dialect == Dialect::Python && lower::python::is_brief(source);
+    if source.len() > Limit::Size.value() || !(lower::is_parsable(source) || is_brief()) {
         machine.not_parsed(Problem::Limit { limit: Limit::Nesting });
         return None;
     }

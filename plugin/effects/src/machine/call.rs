@@ -76,6 +76,8 @@ impl Machine<'_> {
     pub fn run(&mut self, words: &[Word]) -> Status {
         if words.is_empty() {
             return Status::Success;
+        } else if self.is_spent() {
+            return Status::Either;
         }
         self.as_command(words, |machine| programs::run(machine, words)).unwrap_or(Status::Either)
     }

@@ -64,6 +64,9 @@ impl Machine<'_> {
 
     /// Removes everything at a resolved path, and reports the disk's content that goes with it.
     pub fn destroy(&mut self, path: &AbsPath, how: Destruction) {
+        if !self.has_time() {
+            return;
+        }
         if let Some(host) = self.frame.host.clone() {
             return self.destroy_on_host(&host, path, how);
         }
@@ -145,6 +148,9 @@ impl Machine<'_> {
 
     /// Opens a file for writing from its start, with `read` already in hand.
     pub fn truncate(&mut self, target: &Word, read: &Source) {
+        if !self.has_time() {
+            return;
+        }
         let Some(path) = self.follow(target) else {
             return if !target.is_empty() {
                 self.destroy_unresolved(target, Destruction::Overwrite)
@@ -170,6 +176,9 @@ impl Machine<'_> {
     }
 
     pub fn append(&mut self, target: &Word, content: Stream) {
+        if !self.has_time() {
+            return;
+        }
         let Some(path) = self.follow(target) else { return self.works() };
         if is_device(&path) {
             return self.write_device(&path, target, content);

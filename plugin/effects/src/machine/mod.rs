@@ -3,6 +3,7 @@
 mod call;
 mod files;
 mod overlay;
+mod shared;
 mod transfer;
 mod view;
 mod world;
@@ -29,6 +30,9 @@ use crate::{
 /// All the text that one analysis may build, which bounds its memory.
 const MOST_BYTES: usize = 64 << 20;
 
+/// The scripts that may be running at once, in bytes.
+const MOST_HELD: usize = 2 * Limit::Size.value();
+
 /// Stands for the home folder on another machine.
 const REMOTE_HOME: &str = "/~";
 
@@ -47,6 +51,7 @@ pub struct Machine<'a> {
     pub git: Ledger,
     analysis: Analysis,
     seen: FxHashSet<(Effect, bool)>,
+    noted: FxHashSet<Script>,
     /// What the command itself has created, other than files.
     made: FxHashSet<(Resource, String)>,
     steps: usize,
@@ -76,6 +81,8 @@ pub struct Frame {
     pub depth: usize,
     /// Levels of syntax, in a language whose blocks call each other without a command.
     pub levels: usize,
+    /// Bytes of the scripts that are running.
+    held: usize,
     pub command: Option<usize>,
     /// In a new container, what the command destroys there.
     destroyed: Option<Rc<RefCell<Destroyed>>>,
@@ -93,6 +100,7 @@ impl<'a> Machine<'a> {
             git: Ledger::default(),
             analysis: Analysis::default(),
             seen: FxHashSet::default(),
+            noted: FxHashSet::default(),
             made: FxHashSet::default(),
             steps: 0,
             walked: 0,
@@ -168,7 +176,7 @@ impl<'a> Machine<'a> {
 
     /// Records a script's body for a second opinion.
     pub fn note_script(&mut self, script: Script) {
-        if !self.frame.unreachable && !self.analysis.scripts.contains(&script) {
+        if !self.frame.unreachable && self.noted.insert(script.clone()) {
             self.analysis.scripts.push(script);
         }
     }
@@ -208,7 +216,13 @@ impl<'a> Machine<'a> {
         self.steps = self.steps.saturating_add(1);
         if self.steps > Limit::Steps.value() {
             self.exceed(Limit::Steps);
-        } else if self.steps.is_multiple_of(32) && self.disk.out_of_time() {
+        }
+        self.has_time()
+    }
+
+    /// For work that is not a step of its own, such as each operand of a command; false once a limit is passed.
+    pub fn has_time(&mut self) -> bool {
+        if !self.is_spent() && self.disk.out_of_time() {
             self.exceed(Limit::Time);
         }
         !self.is_spent()
@@ -235,6 +249,15 @@ impl<'a> Machine<'a> {
             self.exceed(Limit::Nesting);
         }
         self.step().then(|| self.with(|frame| &mut frame.depth, self.frame.depth + 1, body))
+    }
+
+    /// The same for a `body` that parses `code`. Its tree, many times its size, is held until it ends.
+    pub fn deeper_in<T>(&mut self, code: &str, body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let held = self.frame.held + code.len();
+        if held > MOST_HELD {
+            self.exceed(Limit::Size);
+        }
+        self.with(|frame| &mut frame.held, held, |machine| machine.deeper(body))
     }
 
     /// Plays `body` with one field of the frame replaced.

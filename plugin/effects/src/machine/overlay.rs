@@ -1,18 +1,30 @@
 //! What the command has done to the disk so far, and where the disk's content has gone.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
 use super::Proof;
+use super::shared::{SharedMap, differing};
 use crate::stream::Stream;
 use crate::word::{Source, is_known};
 use crate::{AbsPath, Disk, Kind, Relocation, Stat};
 
 /// An entry speaks for everything below its path that has no entry of its own.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Overlay(Rc<BTreeMap<AbsPath, Entry>>);
+#[derive(Clone, Default, Eq)]
+pub struct Overlay {
+    entries: SharedMap<AbsPath, Rc<Entry>>,
+    /// Each origin with every place that has ever held a spare copy of it.
+    copies: SharedMap<(AbsPath, AbsPath), ()>,
+    /// The paths whose names have capitals, by the same path with its name in lower case.
+    capitalised: SharedMap<AbsPath, AbsPath>,
+}
+
+impl PartialEq for Overlay {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Entry {
@@ -70,7 +82,7 @@ impl Entry {
 
 impl Overlay {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.entries.is_empty()
     }
 
     pub fn get(&self, path: &AbsPath) -> Entry {
@@ -86,14 +98,14 @@ impl Overlay {
         let text = path.as_str();
         let ends = [text.len()].into_iter().chain(text.rmatch_indices('/').map(|(slash, _)| slash.max(1)));
         ends.take_while(|_| !self.is_empty())
-            .find_map(|end| Some((text[end..].trim_start_matches('/'), self.0.get(&text[..end])?)))
+            .find_map(|end| Some((text[end..].trim_start_matches('/'), &**self.entries.get(&text[..end])?)))
     }
 
     /// The entries strictly below `folder`, each with its way down from there.
     pub fn below<'s>(&'s self, folder: &'s AbsPath) -> impl Iterator<Item = (&'s str, &'s Entry)> {
         // No name sorts before this one, so the range starts at the first child.
-        let entries = self.0.range((Bound::Included(folder.join("\0")), Bound::Unbounded));
-        entries.map_while(move |(path, entry)| Some((path.below(folder)?, entry)))
+        let entries = self.entries.range::<_, AbsPath>(folder.join("\0")..);
+        entries.map_while(move |(path, entry)| Some((path.below(folder)?, &**entry)))
     }
 
     /// The entry for `path` and all below it.
@@ -104,14 +116,25 @@ impl Overlay {
 
     /// Sets one entry, leaving those below it.
     pub fn set(&mut self, path: AbsPath, entry: Entry) {
-        Rc::make_mut(&mut self.0).insert(path, entry);
+        for holding in entry.holds.iter().filter(|holding| holding.copy.is_some()) {
+            self.copies.insert((holding.origin.clone(), path.clone()), ());
+        }
+        if path.name().contains(char::is_uppercase) {
+            self.capitalised.insert(path.join("..").join(&path.name().to_lowercase()), path.clone());
+        }
+        self.entries.insert(path, entry.into());
+    }
+
+    /// The name with capitals that the command last gave to this path, whose own name is in lower case.
+    pub fn capitalised(&self, path: &AbsPath) -> Option<&str> {
+        self.capitalised.get(path).map(AbsPath::name)
     }
 
     /// Empties `path`, and returns its [tree](Self::tree).
     pub fn take(&mut self, path: &AbsPath) -> Vec<(String, Entry)> {
         let tree = self.tree(path);
         for (rest, _) in &tree[1..] {
-            Rc::make_mut(&mut self.0).remove(&path.join(rest));
+            self.entries.remove(&path.join(rest));
         }
         self.set(path.clone(), Entry::new(Shape::Absent));
         tree
@@ -127,7 +150,8 @@ impl Overlay {
             (origin.is_within(&holding.origin) || holding.origin.is_within(origin))
                 && holding.copy.is_some_and(|proof| proofs.contains(&proof))
         };
-        let copies: Vec<(AbsPath, AbsPath, bool)> = (self.0.iter())
+        let copies: Vec<(AbsPath, AbsPath, bool)> = (self.places_of_copies(origin).into_iter())
+            .filter_map(|path| Some((path, self.entries.get(path)?)))
             .flat_map(|(path, entry)| entry.holds.iter().filter(related).map(move |holding| (path, entry, holding)))
             .map(|(path, entry, holding)| (path.clone(), holding.origin.clone(), matches!(entry.shape, Shape::Like(_))))
             .collect();
@@ -153,17 +177,21 @@ impl Overlay {
         false
     }
 
+    /// Where there may be a copy of `origin`, of a folder around it or of something inside it.
+    fn places_of_copies(&self, origin: &AbsPath) -> BTreeSet<&AbsPath> {
+        let from = |start: AbsPath| self.copies.range((start, AbsPath::root())..).map(|(pair, ())| pair);
+        let around = origin.ancestors().flat_map(|path| from(path.clone()).take_while(move |pair| pair.0 == path));
+        let inside = from(origin.join("\0")).take_while(|pair| pair.0.is_within(origin));
+        around.chain(inside).map(|(_, place)| place).collect()
+    }
+
     /// Becomes an overlay that covers both: a path holds whatever it holds in either.
     pub fn join(&mut self, other: &Self, disk: &dyn Disk) {
-        if self == other {
-            return;
-        }
         let exists = |entry: &Entry| entry.stat(disk).is_some();
-        let paths: BTreeSet<&AbsPath> = self.0.keys().chain(other.0.keys()).collect();
-        let joined = paths.into_iter().map(|path| {
-            let (ours, theirs) = (self.get(path), other.get(path));
+        let joined = differing(&self.entries, &other.entries).into_iter().map(|path| {
+            let (ours, theirs) = (self.get(&path), other.get(&path));
             if ours == theirs {
-                return (path.clone(), ours);
+                return (path, ours);
             }
             let both = exists(&ours) && exists(&theirs);
             let mirrors = matches!(ours.shape, Shape::Like(_));
@@ -181,13 +209,15 @@ impl Overlay {
                 *ours = Stream::unknown(source.filtered());
             }
             kept.uncertain |= rest.uncertain || !both;
-            (path.clone(), kept)
+            (path, kept)
         });
-        self.0 = Rc::new(joined.collect());
+        for (path, entry) in joined.collect::<Vec<_>>() {
+            self.set(path, entry);
+        }
     }
 
     pub fn relocations(&self) -> Vec<Relocation> {
-        (self.0.iter())
+        (self.entries.iter())
             .flat_map(|(path, entry)| entry.holds.iter().map(move |holding| (path, holding)))
             .filter(|(path, holding)| holding.origin != **path && is_known(path.as_str()))
             .map(|(path, holding)| Relocation {

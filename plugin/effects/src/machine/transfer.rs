@@ -43,6 +43,9 @@ impl Machine<'_> {
 
     /// Moves or copies `from` to exactly `to`. Returns whether that surely works.
     pub fn transfer(&mut self, from: &Word, to: &Word, how: Transfer) -> bool {
+        if !self.has_time() {
+            return false;
+        }
         let source = if how.moves || how.recursive { self.resolve(from) } else { self.follow(from) };
         let Some(target) = (if how.moves { self.resolve(to) } else { self.follow(to) }) else {
             // A name with a suffix, moved over that name or from it, is an edit or its backup.

@@ -136,6 +136,20 @@ impl Machine<'_> {
         entries
     }
 
+    /// How an entry of `folder` spells `name`, whatever the letter case.
+    pub fn spelling(&self, folder: &AbsPath, name: &str) -> Option<String> {
+        let lower = name.to_lowercase();
+        let listed = match self.world.files.get(folder).shape {
+            Shape::Like(original) => self.disk.list(&original),
+            _ => Vec::new(),
+        };
+        let listed = listed.into_iter().map(|(name, _)| name).filter(|name| name.to_lowercase() == lower);
+        let made = [Some(lower.as_str()), self.world.files.capitalised(&folder.join(&lower))];
+        let made = made.into_iter().flatten().filter(|name| self.is_changed(&folder.join(name))).map(String::from);
+        let present = listed.chain(made).filter(|name| self.kind(&folder.join(name)).is_some());
+        present.max_by_key(|found| (found == name, found.clone()))
+    }
+
     /// Visits everything below `folder`, parents first, without following symlinks. `visit` gets the way down and
     /// the kind, and says whether to enter a folder. Stops at the analysis's limits.
     pub fn descend(&mut self, folder: &AbsPath, visit: impl FnMut(&mut Self, &str, Kind) -> bool) {
@@ -221,6 +235,12 @@ impl Machine<'_> {
         let mut parts = pattern.split('/').peekable();
         let mut matched = false;
         while let Some(part) = parts.next() {
+            let crosses = options.recursive && part == "**";
+            if !self.has_time() {
+                return Vec::new();
+            } else if crosses && parts.peek() == Some(&"**") {
+                continue;
+            }
             let last = parts.peek().is_none();
             let slash = if last { "" } else { "/" };
             if !is_pattern(part) {
@@ -231,10 +251,12 @@ impl Machine<'_> {
                 continue;
             }
             matched = true;
-            let crosses = options.recursive && part == "**";
             let matcher = Pattern::new(part).ignoring_case(options.ignore_case);
             let sees_hidden = options.hidden || part.starts_with('.') || part.starts_with("\\.");
             for prefix in std::mem::take(&mut found) {
+                if !self.has_time() {
+                    break;
+                }
                 let Some(folder) = self.follow(if prefix.is_empty() { "." } else { &prefix }) else { continue };
                 if crosses && !last {
                     found.push(prefix.clone());

@@ -1,10 +1,11 @@
 //! The state on one path through a command, and how paths come together again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Machine;
 use super::overlay::Overlay;
+use super::shared::{SharedMap, differing};
 use crate::AbsPath;
 use crate::bash::Function;
 use crate::stream::Stream;
@@ -34,10 +35,10 @@ pub struct World {
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Scope {
     /// What differs from the environment that the call started with.
-    pub variables: BTreeMap<String, Variable>,
+    pub variables: SharedMap<String, Variable>,
     /// A variable that is not listed may hold anything.
     pub unsure: bool,
-    pub functions: BTreeMap<String, Function>,
+    pub functions: SharedMap<String, Function>,
     pub options: BTreeSet<String>,
     /// `$0`, `$1` and so on.
     pub arguments: Vec<Word>,
@@ -167,17 +168,15 @@ impl Machine<'_> {
 
 impl Scope {
     fn join(&mut self, other: &Self) {
-        let names: BTreeSet<String> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
-        for name in names {
-            let (ours, theirs) = (self.variables.get(&name), other.variables.get(&name));
-            if ours != theirs {
-                let exported = ours.into_iter().chain(theirs).any(|variable| variable.exported);
-                self.variables.insert(name, Variable { elements: Some(Rc::new(vec![Word::unknown()])), exported });
-            }
+        for name in differing(&self.variables, &other.variables) {
+            let exported = [&*self, other].iter().any(|scope| scope.variables.get(&name).is_some_and(|it| it.exported));
+            self.variables.insert(name, Variable { elements: Some(Rc::new(vec![Word::unknown()])), exported });
         }
         self.unsure |= other.unsure;
-        for (name, function) in &other.functions {
-            self.functions.entry(name.clone()).or_insert_with(|| function.clone());
+        for name in differing(&self.functions, &other.functions) {
+            if let Some(function) = other.functions.get(&name) {
+                self.functions.entry(name).or_insert_with(|| function.clone());
+            }
         }
         self.options.retain(|option| other.options.contains(option));
         if self.arguments != other.arguments {

@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::runspace::Runspace;
 use super::value::{Value, part_of};
+use crate::pattern::compile_regex;
 use crate::windows::is_like;
 use crate::word::{Word, among};
 
@@ -163,8 +164,8 @@ fn regex(shell: &mut Runspace, pattern: &str, exact_case: bool) -> Option<Rc<Reg
     const COST: usize = 1_000;
     let key = (pattern.to_owned(), exact_case);
     if !shell.regexes.contains_key(&key) && shell.affords(COST) {
-        let compiled = RegexBuilder::new(pattern).case_insensitive(!exact_case).size_limit(1 << 20).build();
-        shell.regexes.insert(key.clone(), compiled.ok().map(Rc::new));
+        let compiled = compile_regex(pattern, !exact_case);
+        shell.regexes.insert(key.clone(), compiled.map(Rc::new));
     }
     shell.regexes.get(&key)?.clone()
 }

@@ -153,7 +153,9 @@ fn run(call: &mut Call, args: &[Word]) {
         return call.on_host(image, |machine| start(machine, &options, &command));
     }
     for (path, how) in call.in_new_container(image, |machine| start(machine, &options, &command)) {
-        mounts.iter().for_each(|mount| mount.destroy(call, &path, how));
+        if call.has_time() {
+            mounts.iter().for_each(|mount| mount.destroy(call, &path, how));
+        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! Filters over lines, followed far enough to know which names come out of a pipeline.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::entry::{Program, content_of, custom, input_of, print_filtered};
 use crate::Kind;
 use crate::escapes::decode;
 use crate::machine::Call;
 use crate::options::Options;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, compile_regex};
 use crate::stream::Stream;
 use crate::word::{UNKNOWN_TEXT, Word, among, base_name, is_known};
 
@@ -34,6 +34,8 @@ pub const PROGRAMS: &[Program] = &[
 
 /// Past this many files, which of them `grep -l` would list is left unknown.
 const MOST_SEARCHED: usize = 2_000;
+/// Past this many patterns, what `grep` selects is left unknown.
+const MOST_PATTERNS: usize = 64;
 
 /// Prints what `filter` makes of the lines of `files`, or of standard input.
 pub fn print_lines(call: &mut Call, files: &[&Word], filter: impl Fn(Vec<&str>) -> Option<Vec<String>> + 'static) {
@@ -54,7 +56,7 @@ fn has_only(options: &Options, understood: &str) -> bool {
 
 /// A POSIX expression for the `regex` crate. In a basic one, the escaped and the bare operators change places.
 pub fn posix_regex(pattern: &str, extended: bool, ignore_case: bool) -> Option<Regex> {
-    let mut translated = String::new();
+    let mut translated = String::from("(?m)");
     let mut chars = pattern.chars().peekable();
     let swaps = |c: &char| !extended && "(){}|+?".contains(*c);
     while let Some(c) = chars.next() {
@@ -65,13 +67,7 @@ pub fn posix_regex(pattern: &str, extended: bool, ignore_case: bool) -> Option<R
             _ => translated.push(c),
         }
     }
-    RegexBuilder::new(&translated)
-        .case_insensitive(ignore_case)
-        .multi_line(true)
-        .size_limit(1 << 20)
-        .build()
-        .ok()
-        .filter(|_| is_known(pattern))
+    compile_regex(&translated, ignore_case).filter(|_| is_known(pattern))
 }
 
 fn grep(call: &mut Call) {
@@ -110,6 +106,7 @@ fn grep(call: &mut Call) {
         patterns.iter().map(|pattern| if literal { regex::escape(pattern) } else { pattern.text.clone() }).collect();
     let (ignore_case, inverts) = (options.has("-i"), options.has("-v"));
     let compile = move || -> Option<Vec<Regex>> {
+        (patterns.len() <= MOST_PATTERNS).then_some(())?;
         let anchored = |pattern: &String| {
             if extended { format!("{start}({pattern}){end}") } else { format!(r"{start}\({pattern}\){end}") }
         };

@@ -166,6 +166,7 @@ impl Justfile {
 
     fn evaluate(&self, machine: &mut Machine, expression: &str, locals: &Variables) -> String {
         let tokens: Vec<&str> = tokens(expression).collect();
+        machine.spend_bytes(size_of_val(tokens.as_slice()));
         let (mut value, mut rest) = (String::new(), tokens.as_slice());
         while !rest.is_empty() && machine.step() {
             let unquoted = |text: &str| text.trim_matches(['"', '\'']).to_owned();

@@ -108,10 +108,8 @@ fn in_disk_case(machine: &Machine, path: &AbsPath) -> AbsPath {
     let (mut found, mut parts) = (base.clone(), rest.split('/').filter(|part| !part.is_empty()));
     for part in parts.by_ref() {
         let is_exact = !has_drives(machine) && machine.kind(&found.join(part)).is_some();
-        let (entries, lower) = (if is_exact { Vec::new() } else { machine.list(&found) }, part.to_lowercase());
-        let listed = entries.iter().map(|(name, _)| name.as_str()).filter(|name| name.to_lowercase() == lower);
-        let name = listed.max_by_key(|name| *name == part);
-        found = found.join(name.unwrap_or(part));
+        let name = if is_exact { None } else { machine.spelling(&found, part) };
+        found = found.join(name.as_deref().unwrap_or(part));
         if !is_exact && name.is_none() {
             break;
         }

@@ -1,41 +1,22 @@
 //! JavaScript and TypeScript.
 
-use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, Expression, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use super::{MOST_LEVELS, hide_unknown, name, text};
+use super::{MOST_LEVELS, arena, hide_unknown, name, text};
 use crate::code::tree::{Binding, Node, Operator};
 
 /// Reads the text as TypeScript, or failing that as JavaScript with JSX.
 pub fn lower(source: &str) -> Option<Node> {
     let source = hide_unknown(source);
     let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
-    let typescript = is_quick_as_typescript(&source).then(|| SourceType::ts().with_module(true));
-    typescript.into_iter().chain([SourceType::cjs().with_jsx(true)]).find_map(|kind| {
-        let allocator = Allocator::default();
-        let parsed = Parser::new(&allocator, &source, kind).with_options(options).parse();
-        (!parsed.panicked && parsed.diagnostics.is_empty()).then(|| Lowering { level: 0 }.block(&parsed.program.body))
-    })
-}
-
-/// The parser tries what follows a `<` first as a type, so its time doubles with each bracket that opens after one.
-fn is_quick_as_typescript(source: &str) -> bool {
-    const MOST_DOUBLINGS: usize = 8;
-    let (mut outer, mut doublings, mut after_angle) = (Vec::new(), 0, false);
-    source.bytes().all(|byte| {
-        match byte {
-            b'<' => after_angle = true,
-            b';' => after_angle = false,
-            b'(' | b'[' | b'{' => {
-                outer.push((doublings, after_angle));
-                doublings += usize::from(std::mem::take(&mut after_angle));
-            }
-            b')' | b']' | b'}' => (doublings, after_angle) = outer.pop().unwrap_or_default(),
-            _ => {}
-        }
-        doublings <= MOST_DOUBLINGS
+    [SourceType::ts().with_module(true), SourceType::cjs().with_jsx(true)].into_iter().find_map(|kind| {
+        arena::with_room_for(&source, |arena| {
+            let parsed = Parser::new(arena, &source, kind).with_options(options).parse();
+            (!parsed.panicked && parsed.diagnostics.is_empty())
+                .then(|| Lowering { level: 0 }.block(&parsed.program.body))
+        })
     })
 }
 

@@ -1,5 +1,6 @@
 //! Source text to [`Node`]s, within bounds that keep the parsers' recursion and backtracking safe.
 
+mod arena;
 pub mod javascript;
 pub mod python;
 

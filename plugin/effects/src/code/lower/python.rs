@@ -15,6 +15,14 @@ pub fn lower(source: &str) -> Option<Node> {
     Some(Lowering::default().block(parsed.suite()))
 }
 
+/// Whether the text is so few tokens that it cannot be deep, however long its strings are.
+pub fn is_brief(source: &str) -> bool {
+    const MOST_TOKENS: usize = 10_000;
+    let source = hide_unknown(source);
+    let mut lexer = ruff_python_parser::lexer::lex(&source, ruff_python_parser::Mode::Module);
+    (0..MOST_TOKENS).any(|_| lexer.next_token().is_eof())
+}
+
 #[derive(Default)]
 struct Lowering {
     level: usize,

@@ -88,7 +88,9 @@ fn find(call: &mut Call) {
                 };
                 let paths: Vec<Word> = if Vec::is_empty(&paths) { vec![no_match.into()] } else { paths };
                 for batch in paths.chunks(if *batched && !in_folder { usize::MAX } else { 1 }) {
-                    call.in_child(|machine| run(machine, command, batch, *in_folder));
+                    if call.has_time() {
+                        call.in_child(|machine| run(machine, command, batch, *in_folder));
+                    }
                 }
             }
         }
