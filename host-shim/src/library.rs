@@ -1,6 +1,6 @@
 //! A plugin's file, and the proof that it is whole: the system's loader dies of SIGBUS on one that is cut short.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -62,11 +62,6 @@ impl Bundle {
 
 pub(crate) fn sha256(path: &Path) -> Result<String, Error> {
     let mut hash = Sha256::new();
-    open_regular(path).and_then(|mut file| io::copy(&mut file, &mut hash)).map_err(Error::file(path))?;
+    storage::open(path).and_then(|mut file| io::copy(&mut file, &mut hash)).map_err(Error::file(path))?;
     Ok(hex::encode(hash.finalize()))
-}
-
-/// Opening a FIFO, or reading a device, may never end.
-pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
-    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("not a regular file")) }
 }

@@ -10,7 +10,7 @@ use dsh_guard_interface::Build;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::library::{open_regular, sha256};
+use crate::library::sha256;
 use crate::{Error, Library};
 
 const FORMAT: u32 = 1;
@@ -70,7 +70,7 @@ impl Store {
 
     /// Keeps a copy of `file`, if `trial` passes that very copy and names its version.
     pub fn add(&self, file: &Path, trial: impl FnOnce(&Path) -> Result<String, Error>) -> Result<Library, Error> {
-        let mut source = open_regular(file).map_err(Error::file(file))?;
+        let mut source = storage::open(file).map_err(Error::file(file))?;
         let mut stage = || {
             storage::create_private_dir(&self.folder)?;
             let mut copy = tempfile::Builder::new().suffix(DLL_SUFFIX).tempfile_in(&self.folder)?;
@@ -170,12 +170,9 @@ impl Store {
 
     fn read(&self) -> Result<Vec<Choice>, Error> {
         let path = self.choices_path();
-        let read = || {
-            open_regular(&path)?;
-            match serde_json::from_str(&storage::read_text(&path)?)? {
-                Choices { format: FORMAT, choices } => Ok(choices),
-                Choices { format, .. } => Err(io::Error::other(format!("format {format}"))),
-            }
+        let read = || match serde_json::from_str(&storage::read_state(&path)?)? {
+            Choices { format: FORMAT, choices } => Ok(choices),
+            Choices { format, .. } => Err(io::Error::other(format!("format {format}"))),
         };
         read().or_else(|error| match error.kind() {
             ErrorKind::NotFound => Ok(Vec::new()),

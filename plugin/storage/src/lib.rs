@@ -14,11 +14,11 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Options under which a new file is readable by the user alone.
+/// Options under which a new file is readable by the user alone, and a FIFO in its place is never waited for.
 pub fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
-    options.mode(0o600);
+    options.mode(0o600).custom_flags(libc::O_NONBLOCK);
     options
 }
 
@@ -35,9 +35,19 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
 }
 
-/// [`read_text`] for the guard's own files, which are read unasked: a FIFO or a device in one's place must not hang it.
+/// [`read_text`] for the guard's own files.
 pub fn read_state(path: &Path) -> io::Result<String> {
-    if fs::metadata(path)?.is_file() { read_text(path) } else { Err(io::Error::other("not a regular file")) }
+    read_text(regular(path)?)
+}
+
+/// Opens one of the guard's own files for reading.
+pub fn open(path: &Path) -> io::Result<File> {
+    File::open(regular(path)?)
+}
+
+/// The guard reads its files unasked, so a FIFO or a device in one's place must not hang it.
+fn regular(path: &Path) -> io::Result<&Path> {
+    if fs::metadata(path)?.is_file() { Ok(path) } else { Err(io::Error::other("not a regular file")) }
 }
 
 /// Waits for the exclusive lock that guards `path`. Dropping the file, or dying, releases it.

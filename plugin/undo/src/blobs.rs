@@ -94,7 +94,7 @@ impl Staging {
             self.blobs[pack.blob].sha256 = hex::encode(pack.hasher.finalize());
         }
         for path in (0..self.blobs.len()).filter(|_| durable).map(|blob| self.path_of(blob)) {
-            File::options().write(true).open(&path).and_then(|file| file.sync_data()).at(&path)?;
+            storage::private_file().write(true).open(&path).and_then(|file| file.sync_data()).at(&path)?;
         }
         Ok(self.blobs.clone())
     }
@@ -134,7 +134,7 @@ impl Store {
     pub(crate) fn open_content(&self, entry: &Summary, content: Content) -> Result<io::Take<File>> {
         let holds = |blob: &&Blob| content.offset.saturating_add(content.size) <= blob.size;
         let path = self.blob_file(entry.blobs.get(content.blob).filter(holds).ok_or(Error::Damaged(entry.id))?);
-        let mut file = File::open(&path).at(&path)?;
+        let mut file = storage::open(&path).at(&path)?;
         file.seek(SeekFrom::Start(content.offset)).at(&path)?;
         Ok(file.take(content.size))
     }
@@ -148,7 +148,8 @@ impl Store {
     /// Fails unless each blob behind these contents is exactly what was stored.
     pub(crate) fn check_contents(&self, entry: &Summary, contents: impl Iterator<Item = Content>) -> Result<()> {
         let used: std::collections::BTreeSet<usize> = contents.map(|content| content.blob).collect();
-        let intact = |blob: &Blob| File::open(self.blob_file(blob)).and_then(measure).is_ok_and(|found| found == *blob);
+        let intact =
+            |blob: &Blob| storage::open(&self.blob_file(blob)).and_then(measure).is_ok_and(|found| found == *blob);
         let all_intact = used.into_iter().all(|index| entry.blobs.get(index).is_some_and(intact));
         if all_intact { Ok(()) } else { Err(Error::Damaged(entry.id)) }
     }

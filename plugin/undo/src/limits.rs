@@ -38,7 +38,7 @@ impl Store {
         for folder in [self.entries(), self.blobs()] {
             storage::create_private_dir(&folder).at(&folder)?;
         }
-        let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Totals>(&bytes).ok());
+        let saved = storage::read_state(&path).ok().and_then(|text| serde_json::from_str::<Totals>(&text).ok());
         let is_current =
             |totals: &Totals| totals.last_id.checked_add(1).is_some_and(|id| !self.entry_file(id).exists());
         let saved = saved.filter(is_current);

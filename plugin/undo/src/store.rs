@@ -2,7 +2,7 @@
 //!
 //! An entry is renamed into place after its blobs, so it is whole or absent.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
@@ -65,7 +65,7 @@ impl Store {
 
     fn open(&self, id: u64) -> Result<(Summary, impl BufRead)> {
         let path = self.entry_file(id);
-        let file = if_present(File::open(&path)).at(&path)?.ok_or_else(|| Error::NoEntry(id.to_string()))?;
+        let file = if_present(storage::open(&path)).at(&path)?.ok_or_else(|| Error::NoEntry(id.to_string()))?;
         let mut reader = BufReader::new(file);
         let summary: Summary = self.read_line(id, &mut reader)?;
         let is_hash = |blob: &Blob| blob.sha256.len() == 64 && blob.sha256.bytes().all(|byte| byte.is_ascii_hexdigit());

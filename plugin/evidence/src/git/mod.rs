@@ -87,11 +87,10 @@ impl Repositories {
 
 impl Warm {
     fn open(root: &AbsPath) -> Option<Self> {
-        // Opening a FIFO would wait for ever.
-        let is_special = |name| {
-            lstat(&root.join(name)).is_some_and(|meta| crate::disk::kind_of(meta.file_type()) == effects::Kind::Special)
-        };
-        if [".git", ".git/HEAD", ".git/config", ".git/packed-refs"].into_iter().any(is_special) {
+        // Opening a FIFO, or reading a device, may never end.
+        let is_special =
+            |name| root.join(name).to_native().metadata().is_ok_and(|meta| !meta.is_file() && !meta.is_dir());
+        if [".git", ".git/HEAD", ".git/config", ".git/packed-refs", ".git/commondir"].into_iter().any(is_special) {
             return None;
         }
         // The user's own config names their ignore file and aliases. Our process's GIT_ variables are not the command's.

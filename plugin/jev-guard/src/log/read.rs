@@ -1,6 +1,5 @@
 //! Reading the log back, whichever release or plugin wrote it. A damaged line is skipped.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -116,7 +115,7 @@ fn parse<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
 }
 
 fn lines_backwards(path: &Path, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<ControlFlow<()>> {
-    let mut file = File::open(path)?;
+    let mut file = storage::open(path)?;
     let mut position = file.metadata()?.len();
     let mut unfinished = Vec::new();
     while position > 0 {
