@@ -14,5 +14,6 @@ mod key;
 mod mock;
 mod sandbox;
 mod secrets;
+mod stress;
 mod threat;
 mod undo;
