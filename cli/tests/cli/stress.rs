@@ -66,6 +66,9 @@ fn what_a_library_or_a_glob_would_take_for_ever_over_is_answered() {
     let sandbox = sandbox();
     for (shape, repeats) in [
         ("bash ¦ echo «{»", 20_000),
+        ("bash ¦ case «aa» in *«a»b) ls;; esac", 200_000),
+        ("bash ¦ ls | grep« -e a№» | xargs echo", 50_000),
+        ("pwsh ¦ '«aa»' -like '*«a»b'", 200_000),
         ("bash ¦ shopt -s globstar; ls «**/»a", 5_000),
         ("run_code ¦ «f/**/<{a;[/*]}*/»a«]}»", 60),
     ] {

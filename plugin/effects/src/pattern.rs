@@ -3,6 +3,8 @@
 use glob::MatchOptions;
 use regex::{Regex, RegexBuilder};
 
+use crate::word::is_exact;
+
 /// A pattern in which a backslash makes the next character literal.
 pub struct Pattern {
     any_of: Vec<glob::Pattern>,
@@ -37,6 +39,17 @@ impl Pattern {
         let matches = |pattern: &glob::Pattern| pattern.matches_with(text, options);
         self.any_of.iter().any(matches) && !self.none_of.iter().any(matches)
     }
+}
+
+/// Whether a text of any length matches; `None` if either is not exact, or finding out could take too long.
+pub fn decide(pattern: &str, text: &str) -> Option<bool> {
+    (is_quick(pattern, text) && is_exact(pattern) && is_exact(text)).then(|| Pattern::new(pattern).matches(text))
+}
+
+/// Matching may compare every character of the one with every character of the other.
+pub fn is_quick(pattern: &str, text: &str) -> bool {
+    const MOST_COMPARISONS: usize = 64 << 20;
+    pattern.len().saturating_mul(text.len()) <= MOST_COMPARISONS
 }
 
 /// `None` for an expression that is invalid, or too large to be worth compiling.

@@ -4,7 +4,7 @@ use super::expand;
 use super::syntax::Template;
 use crate::Kind;
 use crate::machine::Machine;
-use crate::pattern::Pattern;
+use crate::pattern::decide;
 use crate::word::{UNKNOWN, Word, is_exact};
 
 /// One test of `[[ … ]]`.
@@ -15,7 +15,7 @@ pub fn extended(machine: &mut Machine, operator: &str, operands: &[Template]) ->
         (_, None) => unary(machine, operator, &left),
         ("=" | "==" | "!=", Some(right)) => {
             let pattern = expand::pattern(machine, right);
-            (is_exact(&left) && is_exact(&pattern)).then(|| Pattern::new(&pattern).matches(&left) == (operator != "!="))
+            decide(&pattern, &left).map(|matches| matches == (operator != "!="))
         }
         (_, Some(right)) => binary(&left, operator, &expand::string(machine, right)),
     }

@@ -6,9 +6,8 @@ use super::syntax::{Arm, Node, Template};
 use super::{condition, expand, loops, redirects, simple};
 use crate::Hazard;
 use crate::machine::{Machine, Status, World};
-use crate::pattern::Pattern;
+use crate::pattern::decide;
 use crate::stream::Stream;
-use crate::word::is_exact;
 
 /// Past this many, worlds that end alike are joined into one that knows less.
 const MOST_WORLDS: usize = 8;
@@ -247,9 +246,9 @@ fn case(machine: &mut Machine, subject: &Template, arms: &[Arm]) -> Endings {
         if let Some(world) = unmatched.take() {
             machine.world = world;
             let patterns: Vec<String> = arm.patterns.iter().map(|pattern| expand::pattern(machine, pattern)).collect();
-            let known = is_exact(&subject) && patterns.iter().all(|pattern| is_exact(pattern));
-            let sure =
-                patterns.iter().any(|pattern| pattern == "*" || (known && Pattern::new(pattern).matches(&subject)));
+            let matches = |pattern: &String| if pattern == "*" { Some(true) } else { decide(pattern, &subject) };
+            let answers: Vec<Option<bool>> = patterns.iter().map(matches).collect();
+            let (known, sure) = (!answers.contains(&None), answers.contains(&Some(true)));
             entering.extend((sure || !known).then(|| machine.world.clone()));
             unmatched = (!sure || arm.falls_through).then(|| take_world(machine));
         }

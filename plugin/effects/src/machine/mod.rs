@@ -234,7 +234,7 @@ impl<'a> Machine<'a> {
         if self.bytes > MOST_BYTES {
             self.exceed(Limit::Expansion);
         }
-        !self.is_spent()
+        self.has_time()
     }
 
     /// A number that no earlier call returned.

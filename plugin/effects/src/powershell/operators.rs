@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::runspace::Runspace;
 use super::value::{Value, part_of};
-use crate::pattern::compile_regex;
+use crate::pattern::{compile_regex, is_quick};
 use crate::windows::is_like;
 use crate::word::{Word, among};
 
@@ -118,7 +118,10 @@ fn holds(shell: &mut Runspace, name: &str, exact_case: bool, left: &Value, right
         "eq" | "ne" => Some(order()?.is_eq() == (name == "eq")),
         "lt" | "ge" => Some(order()?.is_lt() == (name == "lt")),
         "gt" | "le" => Some(order()?.is_gt() == (name == "gt")),
-        "like" | "notlike" => Some(is_like(&known(left)?, &known(right)?) == (name == "like")),
+        "like" | "notlike" => {
+            let (text, wildcard) = (known(left)?, known(right)?);
+            is_quick(&wildcard, &text).then(|| is_like(&text, &wildcard) == (name == "like"))
+        }
         "match" | "notmatch" => {
             let text = known(left)?;
             Some(regex(shell, &known(right)?, exact_case)?.is_match(&text) == (name == "match"))

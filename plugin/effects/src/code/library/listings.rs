@@ -6,7 +6,7 @@ use super::{Calls, is_on, option};
 use crate::Kind;
 use crate::code::run::Run;
 use crate::code::value::{Args, Value};
-use crate::pattern::{Pattern, is_pattern};
+use crate::pattern::{Pattern, decide, is_pattern};
 use crate::word::{UNKNOWN, base_name};
 
 /// Entries that one run lists. Past that, a listing is unknown, so code that only reads a huge tree is not held up.
@@ -27,7 +27,7 @@ pub const CALLS: Calls = &[
     }),
     ("fnmatch.fnmatch Path#match", |_, args| {
         let (name, pattern) = (args.at(0), args.at(1));
-        name.known().zip(pattern.known()).map(|(name, pattern)| Pattern::new(pattern).matches(base_name(name))).into()
+        name.known().zip(pattern.known()).and_then(|(name, pattern)| decide(pattern, base_name(name))).into()
     }),
 ];
 
