@@ -42,6 +42,9 @@ impl Runspace<'_, '_> {
     }
 
     fn redirect(&mut self, typed: &Word, content: &[Value], appends: bool, role: Role, input: &Input) {
+        if !self.has_time() {
+            return;
+        }
         let (target, content) = (self.path(typed), stream_of(content));
         let is_precious = |path| self.kind(&path).is_some() && !self.is_scratch(&path);
         if !appends && role == Role::Expression && content.is_blank() && self.follow(&target).is_some_and(is_precious) {
