@@ -145,6 +145,21 @@ fn tokens_and_undo_work_through_the_hook() {
 }
 
 #[test]
+fn the_copy_for_a_declined_call_is_neither_approved_nor_last() {
+    let sandbox = sandbox();
+    sandbox.write("app/plans/plan.md", "a plan\n");
+    sandbox.write(".jev-guard/config.json", r#"{"undoMaxBytes": 10000}"#);
+    assert_objects(bash(&sandbox, "claude", "default", "rm -rf drafts"), "ask", "copy");
+    fs::remove_dir_all(sandbox.path("app/drafts")).unwrap();
+    send(&sandbox, "claude", event(&sandbox, "PostToolUse", "default", "Bash", json!({"command": "rm -rf drafts"})));
+    assert_objects(bash(&sandbox, "claude", "default", "rm -rf plans"), "ask", "copy");
+
+    sandbox.run(&["undo", "list"]).expect(0, "approved  app/drafts/idea.md").expect(0, "asked     app/plans/plan.md");
+    sandbox.run(&["undo", "restore", "last"]).expect(0, "Restored from copy 1");
+    assert_eq!(sandbox.read("app/drafts/idea.md"), "the user's own words\n");
+}
+
+#[test]
 fn what_the_host_hides_is_unknown() {
     let sandbox = sandbox();
     assert_objects(bash(&sandbox, "claude", "dontAsk", "rm -rf \"$OUT\""), "deny", "(revise)");

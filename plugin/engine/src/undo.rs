@@ -15,6 +15,14 @@ use crate::{Config, Request};
 const LISTED: usize = 10;
 const MOVES_FOLLOWED: usize = 1_000;
 
+/// Where a person's word on a call stands when its copy is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Consent {
+    NotNeeded,
+    Awaited,
+    Given,
+}
+
 /// What one call would destroy and undo would copy, as the disk is now.
 pub(crate) struct Plan<'a> {
     config: &'a Config,
@@ -65,27 +73,28 @@ impl<'a> Plan<'a> {
     }
 
     /// Makes the copy, just before the call runs. Only a `promised` copy's failure is an error, which gives its cause.
-    pub fn keep(&self, request: &Request<'_>, approved: bool, promised: bool) -> Result<Kept, String> {
+    pub fn keep(&self, request: &Request<'_>, consent: Consent, promised: bool) -> Result<Kept, String> {
         let erased = self.analysis.effects().filter_map(|effect| match effect {
             Effect::Destroys { path, how: Destruction::Erase, .. } => path.to_native().canonicalize().ok(),
             _ => None,
         });
         let erased = erased.map(|path| AbsPath::from_native(&path)).collect();
-        match self.excess().map_or_else(|| self.copy(request, approved), Err) {
+        match self.excess().map_or_else(|| self.copy(request, consent), Err) {
             Err(error) if promised => Err(error.message(self.config.lang)),
-            copied => Ok(Kept { entry: copied.ok().flatten(), erased }),
+            copied => Ok(Kept { entry: copied.ok().flatten(), provisional: consent == Consent::Awaited, erased }),
         }
     }
 
-    fn copy(&self, request: &Request<'_>, approved: bool) -> Result<Option<u64>, Error> {
+    fn copy(&self, request: &Request<'_>, consent: Consent) -> Result<Option<u64>, Error> {
         if self.keep.is_empty() {
             return Ok(None);
         }
         let only_edits = self.keep.commits.is_empty() && self.keep.paths.iter().all(|kept| kept.how.is_none());
-        let cause = match (approved, only_edits) {
-            (true, _) => Cause::Approved,
-            (false, true) => Cause::Edit,
-            (false, false) => Cause::Allowed,
+        let cause = match consent {
+            Consent::Given => Cause::Approved,
+            Consent::Awaited => Cause::Asked,
+            Consent::NotNeeded if only_edits => Cause::Edit,
+            Consent::NotNeeded => Cause::Allowed,
         };
         let Session { id, parent, .. } = &self.call.session;
         let session = parent.as_ref().unwrap_or(id).clone();
@@ -158,6 +167,8 @@ fn is_on_files(hazard: Hazard) -> bool {
 #[serde(default)]
 pub struct Kept {
     entry: Option<u64>,
+    /// The copy was made before the person answered.
+    provisional: bool,
     /// The files that the call erases on purpose.
     erased: Vec<AbsPath>,
 }
@@ -167,9 +178,12 @@ impl Kept {
     pub fn settle(&self, config: &Config, never_ran: bool) {
         let _ = match self.entry {
             Some(entry) if never_ran => store(config).withdraw(entry),
-            _ if never_ran || self.erased.is_empty() => Ok(()),
-            _ => store(config).forget(&self.erased),
+            Some(entry) if self.provisional => store(config).confirm(entry),
+            _ => Ok(()),
         };
+        if !never_ran && !self.erased.is_empty() {
+            let _ = store(config).forget(&self.erased);
+        }
     }
 }
 

@@ -30,6 +30,7 @@ messages! {
 
     cause_edit() => "edit", "编辑";
     cause_allowed() => "allowed", "放行";
+    cause_asked() => "asked", "待确认";
     cause_restore() => "restore", "恢复";
     cause_approved() => "approved", "批准";
     more(count) => "and {count} more", "及另外 {count} 项";

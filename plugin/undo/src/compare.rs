@@ -9,7 +9,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::blobs::measure;
-use crate::entry::{Attributes, Content, Entry, Item, Node, Summary};
+use crate::entry::{Attributes, Commit, Content, Entry, Item, Node, Summary};
 use crate::error::{At, Error, Result, if_present};
 use crate::keep::resolved;
 use crate::{Store, platform};
@@ -87,6 +87,16 @@ impl Store {
             differences.push(Difference { name, state, credential: false, diff: None });
         }
         Ok(differences)
+    }
+
+    /// Whether a restore would find nothing to do.
+    pub(crate) fn is_in_place(&self, entry: &Entry) -> bool {
+        let mut obstacles = Obstacles::default();
+        let is_same = |item: &Item| {
+            obstacles.above(&item.path).is_none() && matches!(self.state(&entry.summary, item), Ok(State::Same))
+        };
+        entry.body.items.iter().all(is_same)
+            && entry.body.histories.iter().flat_map(|history| &history.tips).all(Commit::is_in_place)
     }
 
     /// For an item with no obstacle above it.

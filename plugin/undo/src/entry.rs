@@ -13,6 +13,8 @@ pub enum Cause {
     Edit,
     /// The guard let the call destroy something, such as the session's own files.
     Allowed,
+    /// A person was asked, and the call has not been seen to run. These compete for room only with each other.
+    Asked,
     /// A restore replaced it.
     Restore,
     /// A person approved the loss.
@@ -41,12 +43,15 @@ pub struct Summary {
     pub count: usize,
     /// The first path, or else the first reference.
     pub first: String,
+    /// Of all that it holds, with equal contents counted each time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) size: Option<u64>,
     pub blobs: Vec<Blob>,
 }
 
 impl Summary {
     pub fn bytes(&self) -> u64 {
-        self.blobs.iter().fold(0, |sum, blob| sum.saturating_add(blob.size))
+        self.size.unwrap_or_else(|| self.blobs.iter().fold(0, |sum, blob| sum.saturating_add(blob.size)))
     }
 }
 

@@ -7,9 +7,9 @@ use effects::AbsPath;
 use jiff::Timestamp;
 
 use crate::blobs::Staging;
-use crate::entry::{Attributes, Body, Commit, Entry, Item, Node, Origin, Summary};
+use crate::entry::{Attributes, Body, Cause, Commit, Entry, Item, Node, Origin, Summary};
 use crate::error::{At, Result, if_present};
-use crate::store::{Store, VERSION};
+use crate::store::{Store, VERSION, room_for};
 use crate::{git, platform};
 
 impl Store {
@@ -21,6 +21,18 @@ impl Store {
         // The copy is safe by now, and the next call sweeps again.
         let _ = self.enforce_limits(id.filter(|_| promised));
         Ok(id)
+    }
+
+    /// Makes an `Asked` entry `Approved`, now that its call has run.
+    pub fn confirm(&self, id: u64) -> Result<()> {
+        let mut locked = self.lock()?;
+        let mut entry = self.entry(id)?;
+        entry.summary.origin.cause = Cause::Approved;
+        let room = self.place_record(&entry, &Staging::new(self, 0)?)?;
+        let rooms = entry.summary.blobs.iter().map(|blob| room_for(blob.size)).chain([room]);
+        locked.totals.room = rooms.fold(locked.totals.room, u64::saturating_add);
+        locked.save()?;
+        locked.enforce_limits(Some(id))
     }
 
     pub(crate) fn keep_up_to(
@@ -38,13 +50,16 @@ impl Store {
         for tips in commits.chunk_by(|a, b| a.git_dir == b.git_dir) {
             body.histories.push(git::keep(tips, &mut staging)?);
         }
-        let Some((count, first)) = body.outline() else { return Ok(None) };
+        let Some((count, first, size)) = body.outline() else { return Ok(None) };
         let blobs = staging.finish(origin.cause.is_durable())?;
         let origin = Origin { cwd: resolved(&origin.cwd), ..origin };
 
         let mut locked = self.lock()?;
         let (id, time) = (locked.totals.last_id + 1, Timestamp::now());
-        let entry = Entry { summary: Summary { version: VERSION, id, time, origin, count, first, blobs }, body };
+        let entry = Entry {
+            summary: Summary { version: VERSION, id, time, origin, count, first, size: Some(size), blobs },
+            body,
+        };
         locked.totals.room = locked.totals.room.saturating_add(self.place(&entry, &staging)?);
         locked.totals.oldest.get_or_insert(time);
         locked.totals.last_id = id;
@@ -64,7 +79,7 @@ impl Store {
             if entry.body.items.extract_if(.., |item| erased(item)).count() == 0 {
                 continue;
             }
-            let Some((count, first)) = entry.body.outline() else {
+            let Some((count, first, size)) = entry.body.outline() else {
                 self.withdraw(entry.summary.id)?;
                 continue;
             };
@@ -78,7 +93,7 @@ impl Store {
             for content in files.chain(objects.map(|(_, content)| content)) {
                 *content = staging.add_bytes(&self.read_content(&entry.summary, *content)?)?;
             }
-            entry.summary = Summary { count, first, blobs: staging.finish(true)?, ..entry.summary };
+            entry.summary = Summary { count, first, size: Some(size), blobs: staging.finish(true)?, ..entry.summary };
             self.place(&entry, &staging)?;
         }
         locked.sweep(|_| false, None)
@@ -123,11 +138,13 @@ pub fn resolved(folder: &AbsPath) -> AbsPath {
 }
 
 impl Body {
-    /// How many things it holds and the name of the first; `None` when it is empty.
-    fn outline(&self) -> Option<(usize, String)> {
+    /// How many things it holds, the name of the first, and their size; `None` when it is empty.
+    fn outline(&self) -> Option<(usize, String, u64)> {
         let tips = self.histories.iter().flat_map(|history| &history.tips).map(Commit::name);
         let mut names = self.items.iter().map(|item| item.path.as_str()).chain(tips);
         let first = names.next()?.into();
-        Some((1 + names.count(), first))
+        let objects = self.histories.iter().flat_map(|history| &history.objects).map(|(_, content)| *content);
+        let sizes = self.items.iter().filter_map(Item::content).chain(objects).map(|content| content.size);
+        Some((1 + names.count(), first, sizes.fold(0, u64::saturating_add)))
     }
 }

@@ -1,6 +1,6 @@
 //! Keeping the store within its age and size, without reading all of it on every call.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::entry::Summary;
+use crate::entry::{Cause, Summary};
 use crate::error::{At, Result, if_present};
 use crate::store::{Store, files_in, room_for};
 
@@ -20,6 +20,7 @@ const ABANDONED: Duration = Duration::from_secs(3600);
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Totals {
     pub last_id: u64,
+    /// No less than the room of the `Asked` entries, nor than that of the others.
     pub room: u64,
     pub oldest: Option<Timestamp>,
 }
@@ -63,6 +64,47 @@ impl Store {
         remove(&self.entry_file(id))
     }
 
+    /// Withdraws those of `entries` that are doomed, expired or past `limit`. Returns the rest, and their room.
+    fn thin<'a>(
+        &self,
+        entries: Vec<&'a Summary>,
+        limit: u64,
+        doomed: impl Fn(u64) -> bool,
+        spared: Option<u64>,
+    ) -> Result<(Vec<&'a Summary>, u64)> {
+        let mut users: HashMap<&str, usize> = HashMap::new();
+        let mut room = 0u64;
+        let own_room = |entry: &Summary| room_for(self.entry_file(entry.id).metadata().map_or(0, |file| file.len()));
+        for entry in &entries {
+            room = room.saturating_add(own_room(entry));
+            for blob in &entry.blobs {
+                let count = users.entry(&blob.sha256).or_default();
+                room = room.saturating_add(if *count == 0 { room_for(blob.size) } else { 0 });
+                *count += 1;
+            }
+        }
+
+        let mut queue: Vec<(bool, &Summary)> =
+            entries.into_iter().map(|entry| (doomed(entry.id) || self.expired(entry.time, 1.0), entry)).collect();
+        queue.sort_by_key(|(must_go, entry)| (!must_go, entry.origin.cause, entry.id));
+        let (mut left, mut over) = (Vec::new(), false);
+        for (must_go, entry) in queue {
+            over |= !must_go && room > limit;
+            let target = if over && !entry.origin.cause.is_durable() { limit - limit / 10 } else { limit };
+            if !(must_go || room > target) || spared == Some(entry.id) {
+                left.push(entry);
+                continue;
+            }
+            room = room.saturating_sub(own_room(entry));
+            self.withdraw(entry.id)?;
+            for blob in &entry.blobs {
+                let count = users.entry(&blob.sha256).and_modify(|count| *count -= 1).or_default();
+                room = room.saturating_sub(if *count == 0 { room_for(blob.size) } else { 0 });
+            }
+        }
+        Ok((left, room))
+    }
+
     fn totals_file(&self) -> PathBuf {
         self.root.join("totals")
     }
@@ -91,41 +133,20 @@ impl Locked<'_> {
             store.withdraw(id)?;
         }
 
-        let mut users: HashMap<&str, usize> = HashMap::new();
-        let mut room = 0u64;
-        let own_room = |entry: &Summary| room_for(store.entry_file(entry.id).metadata().map_or(0, |file| file.len()));
-        for entry in &listing.entries {
-            room = room.saturating_add(own_room(entry));
-            for blob in &entry.blobs {
-                let count = users.entry(&blob.sha256).or_default();
-                room = room.saturating_add(if *count == 0 { room_for(blob.size) } else { 0 });
-                *count += 1;
-            }
-        }
+        // A call that may never run must not cost the copy of one that did.
+        let (asked, others): (Vec<_>, Vec<_>) =
+            listing.entries.iter().partition(|entry| entry.origin.cause == Cause::Asked);
+        let limit = store.settings.undo_max_bytes;
+        let others_limit = if asked.iter().any(|entry| spared == Some(entry.id)) { u64::MAX } else { limit };
+        let (asked, asked_room) = store.thin(asked, limit, &doomed, spared)?;
+        let (others, others_room) = store.thin(others, others_limit, &doomed, spared)?;
+        let left = || asked.iter().chain(&others);
+        self.totals.room = asked_room.max(others_room);
+        self.totals.oldest = left().map(|entry| entry.time).min();
 
-        let mut queue: Vec<(bool, &Summary)> =
-            listing.entries.iter().map(|entry| (doomed(entry.id) || store.expired(entry.time, 1.0), entry)).collect();
-        queue.sort_by_key(|(must_go, entry)| (!must_go, entry.origin.cause, entry.id));
-        let (limit, mut over) = (store.settings.undo_max_bytes, false);
-        self.totals.oldest = None;
-        for (must_go, entry) in queue {
-            over |= !must_go && room > limit;
-            let target = if over && !entry.origin.cause.is_durable() { limit - limit / 10 } else { limit };
-            if !(must_go || room > target) || spared == Some(entry.id) {
-                self.totals.oldest = Some(entry.time.min(self.totals.oldest.unwrap_or(entry.time)));
-                continue;
-            }
-            room = room.saturating_sub(own_room(entry));
-            store.withdraw(entry.id)?;
-            for blob in &entry.blobs {
-                let count = users.entry(&blob.sha256).and_modify(|count| *count -= 1).or_default();
-                room = room.saturating_sub(if *count == 0 { room_for(blob.size) } else { 0 });
-            }
-        }
-        self.totals.room = room;
-
+        let needed: HashSet<&str> = left().flat_map(|entry| &entry.blobs).map(|blob| blob.sha256.as_str()).collect();
         for path in files_in(&store.blobs())? {
-            if path.file_name().and_then(|name| users.get(name.to_str()?)).is_none_or(|count| *count == 0) {
+            if !path.file_name().and_then(|name| name.to_str()).is_some_and(|name| needed.contains(name)) {
                 remove(&path)?;
             }
         }

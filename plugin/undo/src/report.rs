@@ -67,6 +67,7 @@ impl Reader<'_> {
         let cause = match entry.origin.cause {
             Cause::Edit => say::cause_edit(self.lang),
             Cause::Allowed => say::cause_allowed(self.lang),
+            Cause::Asked => say::cause_asked(self.lang),
             Cause::Restore => say::cause_restore(self.lang),
             Cause::Approved => say::cause_approved(self.lang),
         };

@@ -48,6 +48,7 @@ impl Store {
     }
 
     /// `name` is an entry's number, or `last` for the newest, of one session if that is given.
+    /// `last` passes over the copy for a call that a person seems to have declined.
     pub fn find(&self, name: &str, session: Option<&str>) -> Result<Entry> {
         if name != "last" {
             return self.entry(name.parse().map_err(|_| Error::NoEntry(name.into()))?);
@@ -55,7 +56,9 @@ impl Store {
         let belongs = |id: &u64| {
             session.is_none_or(|session| self.open(*id).is_ok_and(|(entry, _)| entry.origin.session == session))
         };
-        self.entry(self.ids()?.into_iter().rev().find(belongs).ok_or(Error::Empty)?)
+        let seems_declined = |entry: &Entry| entry.summary.origin.cause == Cause::Asked && self.is_in_place(entry);
+        let mut entries = self.ids()?.into_iter().rev().filter(belongs).map(|id| self.entry(id));
+        entries.find(|entry| !entry.as_ref().is_ok_and(seems_declined)).ok_or(Error::Empty)?
     }
 
     pub(crate) fn entry(&self, id: u64) -> Result<Entry> {
@@ -98,10 +101,15 @@ impl Store {
             // Over any blob of the same name, which mends one that was damaged.
             fs::rename(staging.path_of(index), &path).at(&path)?;
         }
+        Ok(room + self.place_record(entry, staging)?)
+    }
+
+    /// [`Self::place`] for an entry whose blobs are in place.
+    pub(crate) fn place_record(&self, entry: &Entry, staging: &Staging) -> Result<u64> {
         let (draft, path) = (staging.folder().join("entry"), self.entry_file(entry.summary.id));
         let size = write_entry(entry, &draft).at(&draft)?;
         fs::rename(&draft, &path).at(&path)?;
-        Ok(room + room_for(size))
+        Ok(room_for(size))
     }
 
     pub(crate) fn entries(&self) -> PathBuf {
@@ -137,7 +145,7 @@ fn write_entry(entry: &Entry, path: &Path) -> io::Result<u64> {
 
 impl Cause {
     pub(crate) fn is_durable(self) -> bool {
-        self >= Self::Restore
+        self >= Self::Asked
     }
 }
 

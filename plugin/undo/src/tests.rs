@@ -399,3 +399,33 @@ fn commits_whose_base_is_gone_are_not_half_restored() {
     world.restore("1").unwrap();
     world.git("fsck --full");
 }
+
+#[test]
+fn a_copy_for_an_unanswered_question_pushes_out_only_its_like() {
+    // The second limit is so tight that one copy with its record is past it.
+    for undo_max_bytes in [150_000, 100_000] {
+        let world = World::with(Settings { undo_max_bytes, ..Settings::default() });
+        let keep = |cause, byte| {
+            world.write("a", vec![byte; 100_000]);
+            world.try_keep(cause, "a").unwrap();
+            world.ids()
+        };
+        keep(Cause::Approved, 1);
+        assert_eq!(keep(Cause::Asked, 2), [1, 2]);
+        assert_eq!(keep(Cause::Asked, 3), [1, 3]);
+        world.store.confirm(3).unwrap();
+        assert_eq!(world.ids(), [3]);
+        assert_eq!(world.store.find("last", None).unwrap().summary.origin.cause, Cause::Approved);
+    }
+}
+
+#[test]
+fn the_size_counts_equal_files_each_time() {
+    let world = World::new();
+    (0..6).for_each(|number| world.write(format!("d/{number}"), "nine byte"));
+    world.keep("d");
+    let bytes = || world.store.find("1", None).unwrap().summary.bytes();
+    assert_eq!(bytes(), 54);
+    world.store.forget(&[world.path("d/0")]).unwrap();
+    assert_eq!(bytes(), 45);
+}

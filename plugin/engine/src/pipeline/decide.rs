@@ -11,7 +11,7 @@ use super::Pipeline;
 use super::ruling::Ruling;
 use crate::session::{OpenCall, Session, Stop, file};
 use crate::threat;
-use crate::undo::Plan;
+use crate::undo::{Consent, Plan};
 
 impl Pipeline {
     /// Also records the decision for the events that follow.
@@ -96,7 +96,12 @@ impl Pipeline {
             Some(_) => ruling.promised_copy && plan.can_copy(),
             None => ruling.promised_copy,
         };
-        let kept = plan.keep(ruling.request, asking || ruling.overridden.is_some(), promised)?;
+        let consent = match ruling.overridden {
+            _ if asking => Consent::Awaited,
+            Some(_) => Consent::Given,
+            None => Consent::NotNeeded,
+        };
+        let kept = plan.keep(ruling.request, consent, promised)?;
         if ruling.overridden.is_some() {
             session.state.lock().copy_failed.take_if(|failed| *failed == file::digest(&ruling.text));
         }
