@@ -2,31 +2,17 @@
 
 use std::ops::Range;
 
-use super::run_end;
+use super::clients::{Flag, Form, password_flags};
+use super::names::{ends_tellingly, has_telling_word};
+use super::{run_end, shaped};
 
-/// How the name of a secret ends, in any case.
-#[rustfmt::skip]
-const ENDINGS: &[&str] = &[
-    "password", "passwd", "passphrase", "_pass", "_pwd", "sshpass", "secret", "token", "authorization", "cookie", "_auth",
-    "apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "secretkey", "secret_key", "secret-key",
-    "privatekey", "private_key", "accountkey",
-];
 const SCHEMES: &[&str] = &["bearer ", "basic ", "token "];
 const NOT_SECRETS: &[&str] = &["true", "false", "null", "none", "str", "string"];
 
-/// A program that takes a password after a short flag.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Program {
-    Curl,
-    Mysql,
-    Redis,
-    /// `sshpass`, `docker login` and their like.
-    Login,
-}
-
 #[derive(Default)]
 pub struct Labels {
-    program: Option<Program>,
+    /// Those of the programs that this command has named.
+    flags: Vec<Flag>,
     /// No value is looked for again in text that was already measured, so the work stays linear.
     measured: usize,
 }
@@ -35,7 +21,7 @@ impl Labels {
     /// Notes a byte between words.
     pub fn pass(&mut self, text: &[u8], index: usize) {
         if b";|\n".contains(&text[index]) && !text[..index].ends_with(b"\\") || text[index..].starts_with(b"&&") {
-            self.program = None;
+            self.flags.clear();
         }
     }
 
@@ -44,30 +30,51 @@ impl Labels {
         let (name, rest) = (&text[word.clone()], &text[word.end..]);
         let next_word = run_end(text, word.end, |byte| byte == b' ');
         let is_spaced = next_word > word.end;
-        match (self.program, name) {
-            (Some(Program::Curl), "-u" | "--user" | "--proxy-user") => {
-                let pair = self.value(text, word.end + rest.starts_with([' ', '=']).then_some(1)?)?;
-                let password = pair.start + text[pair.clone()].find(':')? + 1;
-                (password < pair.end && !text[password..].starts_with('$')).then_some(password..pair.end)
+        if is_spaced || rest.starts_with(".exe") {
+            for flag in password_flags(name) {
+                if !self.flags.contains(flag) {
+                    self.flags.push(*flag);
+                }
             }
-            (Some(Program::Mysql), _) if name.starts_with("-p") => self.value(text, word.start + 2),
-            (Some(Program::Redis), "-a" | "--pass") | (Some(Program::Login), "-p") => {
-                self.program = None;
-                self.value(text, next_word)
-            }
-            (_, "Bearer") if is_spaced => self.value(text, next_word).filter(|value| value.len() >= 12),
-            (_, "IDENTIFIED") if rest.starts_with(" BY '") => self.value(text, word.end + " BY ".len()),
-            (_, "PASSWORD") if rest.starts_with(" '") => self.value(text, next_word),
-            _ if is_spaced && program_of(name).is_some() => {
-                self.program = program_of(name);
-                None
-            }
-            _ if names_a_secret(name) => {
-                let is_option = name.starts_with('-') || name.starts_with("aws_") || name == "_authToken";
-                let start = assigned_value(text, word.end).or((is_option && is_spaced).then_some(next_word))?;
-                self.value(text, start).filter(|value| !(is_spaced && text[value.clone()].starts_with('-')))
-            }
-            _ => None,
+        }
+        let fits = |&(flag, form): &Flag| {
+            name.strip_prefix(flag).is_some_and(|tail| match form {
+                Form::Joined => !tail.is_empty() || !is_spaced,
+                _ => tail.is_empty() && rest.starts_with([' ', '=']),
+            })
+        };
+        if let Some(flag) = self.flags.iter().copied().find(fits) {
+            return self.after_flag(text, word.start, flag);
+        }
+        if let Some(start) = sql_password(text, word.clone()) {
+            return self.value(text, start);
+        }
+        if name == "Bearer" && is_spaced {
+            return self.value(text, next_word).filter(|value| value.len() >= 12);
+        }
+        if ends_tellingly(name) {
+            let is_option = name.starts_with('-') || name.starts_with("aws_") || name == "_authToken";
+            let start = assigned_value(text, word.end).or((is_option && is_spaced).then_some(next_word))?;
+            return self.value(text, start).filter(|value| !(is_spaced && text[value.clone()].starts_with('-')));
+        }
+        // A word inside a name says less: `token-service:8080` is an address, and `MAX_TOKENS=4096` a setting.
+        let is_address = |start: usize| start == word.end + 1 && rest.starts_with(':');
+        let start = assigned_value(text, word.end).filter(|start| !is_address(*start) && has_telling_word(name))?;
+        self.value(text, start).filter(|value| text[value.clone()].parse::<u16>().is_err())
+    }
+
+    /// The password that goes with the flag that starts here.
+    fn after_flag(&mut self, text: &str, start: usize, (flag, form): Flag) -> Option<Range<usize>> {
+        // In `sshpass -p x ssh -p 22`, the second is a port.
+        self.flags.retain(|(other, _)| *other != "-p" || flag != "-p");
+        let end = start + flag.len();
+        let apart = run_end(text, end, |byte| b" =".contains(&byte));
+        match form {
+            Form::Joined => self.value(text, end),
+            Form::Apart if text[apart..].starts_with('-') => None,
+            Form::Apart => self.value(text, apart),
+            Form::Login => shaped::login(text, self.value(text, apart)?, ':'),
+            Form::Samba => shaped::login(text, self.value(text, apart)?, '%'),
         }
     }
 
@@ -103,23 +110,23 @@ impl Labels {
     }
 }
 
-fn program_of(word: &str) -> Option<Program> {
-    match word {
-        "curl" => Some(Program::Curl),
-        "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "mariadb-dump" => Some(Program::Mysql),
-        "redis-cli" => Some(Program::Redis),
-        "sshpass" | "login" | "mongo" | "mongosh" => Some(Program::Login),
-        _ => None,
+/// Where the password starts in SQL's `PASSWORD 'x'`, `PASSWORD('x')` and `IDENTIFIED [WITH plugin] BY 'x'`.
+fn sql_password(text: &str, word: Range<usize>) -> Option<usize> {
+    let skip_space = |start| run_end(text, start, |byte| byte.is_ascii_whitespace());
+    let next = |word: &Range<usize>| skip_space(word.end)..run_end(text, skip_space(word.end), super::is_word_byte);
+    let is = |word: &Range<usize>, keyword: &str| text[word.clone()].eq_ignore_ascii_case(keyword);
+    if is(&word, "password") {
+        let start = run_end(text, word.end, |byte| b" (".contains(&byte));
+        return (start > word.end && text[start..].starts_with('\'')).then_some(start);
     }
-}
-
-fn names_a_secret(name: &str) -> bool {
-    let ends_with = |ending: &&str| {
-        name.len()
-            .checked_sub(ending.len())
-            .is_some_and(|start| name.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
-    };
-    (name.ends_with("_KEY") || name == "Pwd" || ENDINGS.iter().any(ends_with)) && !name.starts_with("--no-")
+    let mut by = is(&word, "identified").then(|| next(&word))?;
+    if is(&by, "with") {
+        by = next(&next(&by));
+    }
+    let start = is(&by, "by").then(|| skip_space(by.end))?;
+    // Oracle needs no quotes, but in lower case such words are more likely prose.
+    let is_bare = &text[by] == "BY" && !is(&next(&(start..start)), "password");
+    (is_bare || text[start..].starts_with(['\'', '"', '\\'])).then_some(start)
 }
 
 /// Where the value starts, if `=` or `:` follows the name that ends here.

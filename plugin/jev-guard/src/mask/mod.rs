@@ -3,7 +3,9 @@
 //! It runs on every logged call, in processes that live for milliseconds, so it is one pass with no regex.
 //! It never hides code: what Jev and the log see must still show what a command does.
 
+mod clients;
 mod labelled;
+mod names;
 mod shaped;
 #[cfg(test)]
 mod tests;

@@ -15,11 +15,13 @@ const PREFIXES: &[(&str, usize)] = &[
 /// These also start ordinary names (`npm_config_cache`), so what follows must be one piece.
 const SOLID_PREFIXES: &[(&str, usize)] = &[("AKIA", 16), ("ASIA", 16), ("LTAI", 12), ("npm_", 30), ("hf_", 30)];
 const SHORTEST: usize = 12;
+/// From this length, a user name may be a token.
+const LONG_USER: usize = 16;
 
 pub fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let name = &text[word.clone()];
     if text[word.end..].starts_with("://") {
-        url_password(text, word.end + 3)
+        url_login(text, word.end + 3)
     } else if name == "-----BEGIN" {
         private_key(text, word.end)
     } else if name.len() < SHORTEST {
@@ -42,12 +44,24 @@ fn is_vendor_key(word: &str) -> bool {
     PREFIXES.iter().any(loose) || SOLID_PREFIXES.iter().any(solid)
 }
 
-fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
+fn url_login(text: &str, start: usize) -> Option<Range<usize>> {
     let end = run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"/'\"`".contains(&byte));
-    let (user, password) = text[start..end].rsplit_once('@')?.0.split_once(':')?;
-    let password_start = start + user.len() + 1;
+    login(text, start..start + text[start..end].rfind('@')?, ':')
+}
+
+/// What is secret in `user:password` or `user`: the password, and a user name that is really a token.
+pub fn login(text: &str, login: Range<usize>, separator: char) -> Option<Range<usize>> {
+    let whole = &text[login.clone()];
+    let (user, password) = whole.split_once(separator).unwrap_or((whole, ""));
+    let is_words = user.contains(['-', '_']) && !user.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+    let is_token = user.len() >= LONG_USER && user.bytes().all(is_word_byte) && !is_words;
     let is_literal = !password.is_empty() && !password.starts_with('$') && !password.contains("$(");
-    is_literal.then_some(password_start..password_start + password.len())
+    match (is_token || is_vendor_key(user), is_literal) {
+        (true, true) => Some(login),
+        (false, true) => Some(login.end - password.len()..login.end),
+        // A vendor's key is found as a word of its own.
+        _ => (is_token && !is_vendor_key(user)).then_some(login.start..login.start + user.len()),
+    }
 }
 
 /// The lines of base64 under a PEM header.

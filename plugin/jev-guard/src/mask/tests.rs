@@ -44,6 +44,19 @@ fn a_value_is_hidden_by_what_stands_before_it() {
         "cat > c.yml <<EOF\npassword: §\nuser: a\nEOF",
         "os.environ['API_TOKEN'] = '§'",
         "sqlcmd 'Server=a;Pwd=§;Database=b'",
+        "SECRET_KEY_BASE=§ GITHUB_TOKEN_CI='§' DB_PASSWORD2=§ STRIPE_KEY_LIVE=§ API_KEYS=§ rails s",
+        "secret_key_base: §\n{\"passwordProd\":\"§\"}",
+        "psql -c \"alter user app with password '§'\"",
+        "mysql -e \"create user a identified by '§'; set password = password('§')\"",
+        "mysql -e 'alter user a Identified With mysql_native_password\n  By \"§\"'",
+        "CREATE USER a IDENTIFIED BY §;",
+        "sqlcmd -S db -U login -P § -Q 'select 1'",
+        "sqlcmd.exe -P'§'",
+        "mongodump -u a -p § && mkdir -p out",
+        "ldapsearch -D cn=a -w § uid=b",
+        "unzip -P § a.zip",
+        "openssl rsa -passin § -passout §",
+        "smbclient //host/share -U me%§",
     ] {
         for secret in ["hunter2", "p@ss!w0rd", "密码123"] {
             let masked = template.replace('§', STARS);
@@ -54,6 +67,14 @@ fn a_value_is_hidden_by_what_stands_before_it() {
     assert_eq!(mask("echo 'token='abc; rm notes; echo 'a'"), "echo 'token='****; rm notes; echo 'a'");
     assert_eq!(mask("PASSWORD='two $words' run"), "PASSWORD='****' run");
     assert_eq!(mask("run postgres://a:pa(s;s|@host/db"), "run postgres://a:****@host/db");
+}
+
+#[test]
+fn a_token_in_place_of_a_user_name_is_hidden() {
+    for login in [BODY.into(), format!("{BODY}:x-oauth-basic"), format!("ghp_{BODY}:x")] {
+        assert_eq!(mask(&format!("git clone https://{login}@host/a.git")), "git clone https://****@host/a.git");
+    }
+    assert_eq!(mask(&format!("curl -u {BODY}: https://ghp_{BODY}@host")), "curl -u ****: https://ghp****Ue7T@host");
 }
 
 #[test]
@@ -83,6 +104,11 @@ fn ordinary_words_and_code_stay() {
         "rm -rf secret token api_key",
         "rm --no-secret drafts",
         "kubectl delete secret app-db",
+        "MAX_TOKENS=4096 TOKENIZER=gpt2 GIT_AUTHOR_EMAIL=a@b SECRET_DIR=/run/a PASSWORD_FILE=a.txt run",
+        "docker run token-service:latest --token-ttl=1h",
+        "git clone https://someone@host/a.git ssh://deployment-account@host/b https://$A_LONG_TOKEN_NAME_1@host/c",
+        "git commit -m 'rows are identified by their key'",
+        "mongosh -p --host db; grep -P 'a+' notes; mysql -P 3306",
     ] {
         assert!(matches!(mask(text), Cow::Borrowed(_)), "{text} became {}", mask(text));
     }
@@ -103,7 +129,7 @@ fn a_secret_that_straddles_the_cut_is_still_hidden() {
 fn any_mix_of_labels_and_quotes_is_masked_without_a_panic() {
     let pieces: Vec<_> =
         "token|=|:| |\"|'|\\|\\n|\n|$(|命|@|://|curl |-u|mysql |-p|login |Bearer |sk-|eyJ|.|aaaaaaaaaaaa|\
-        -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |--"
+        -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |identified with |sqlcmd |-P|_S|--"
             .split('|')
             .collect();
     let mut random = fastrand::Rng::with_seed(4);
