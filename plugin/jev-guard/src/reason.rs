@@ -2,6 +2,7 @@
 
 use effects::{AbsPath, Language, Limit, Problem, Resource};
 use evidence::{Doubt, Subject, Why};
+use jiff::Timestamp;
 use messages::text::{printable, size};
 use messages::{Lang, verdict as say};
 
@@ -119,10 +120,17 @@ impl Telling<'_> {
     /// A command that puts the first thing lost out of harm's way, with the folder that it would be lost with.
     fn keeping(&self, verdict: &Verdict) -> Option<String> {
         let lost = verdict.loss.first.first()?;
+        // Git refuses a name that is taken, as one from earlier advice would be.
+        let now = || Timestamp::now().strftime("%Y%m%d-%H%M%S");
         let path = match (&lost.subject, lost.why) {
             (_, Why::Precious) => return None,
-            (Subject::Git(_), Why::Stashed) => return Some("git stash branch saved-stash".into()),
-            (Subject::Git(name), Why::Unmerged) => return Some(format!("git tag archive/{0} {0}", word(name))),
+            (Subject::Git(name), Why::Stashed) => {
+                let number: usize = name.strip_prefix("stash@{")?.strip_suffix('}')?.parse().ok()?;
+                return Some(format!("git stash branch saved-stash-{} {number}", now()));
+            }
+            (Subject::Git(name), Why::Unmerged) => {
+                return Some(format!("git tag archive/{0}-{1} {0}", word(name), now()));
+            }
             (Subject::Git(_), _) => return None,
             (Subject::Path(path), _) => verdict.target.as_ref().unwrap_or(path),
         };
@@ -134,10 +142,22 @@ impl Telling<'_> {
         Some(match lost.why {
             Why::Untracked | Why::Edited | Why::Staged => format!("git stash push --include-untracked -- {name}"),
             // Under a new name in the repository, git would no longer ignore it, and a secret could be committed.
-            Why::Ignored => format!("{mover} {name} ~/{}.bak", word(path.name())),
-            _ => format!("{mover} {name} {name}.bak"),
+            Why::Ignored => {
+                format!("{mover} {name} ~/{}{}", word(path.name()), free_suffix(&self.home.join(path.name())))
+            }
+            _ => format!("{mover} {name} {name}{}", free_suffix(path)),
         })
     }
+}
+
+/// The first of `.bak`, `.2.bak` and so on that makes of `path` a name that nothing has.
+fn free_suffix(path: &AbsPath) -> String {
+    let (native, mut suffix, mut number) = (path.to_native(), String::from(".bak"), 1);
+    while storage::with_suffix(&native, &suffix).symlink_metadata().is_ok() {
+        number += 1;
+        suffix = format!(".{number}.bak");
+    }
+    suffix
 }
 
 /// A name that would need quoting is left for the reader to fill in.
