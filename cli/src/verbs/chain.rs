@@ -58,7 +58,10 @@ pub fn run(args: Args, app: &App) -> Outcome {
         }
         Action::Seal { note, .. } => {
             app.require_no_agent()?;
-            chain::seal(file, note.as_deref()).map_err(Into::into).and_then(|()| verify(file, app))
+            if !chain::seal(file, note.as_deref()).with_context(|| name.clone())? {
+                return Err(Exit::Usage.because(say::no_chain(app.lang, name)));
+            }
+            verify(file, app)
         }
     }
     .context(name)

@@ -36,6 +36,16 @@ fn a_chain_is_verified_replayed_and_sealed() {
 }
 
 #[test]
+fn a_file_that_is_no_chain_is_not_sealed() {
+    let sandbox = Sandbox::new();
+    for text in ["# Notes\n", "", "{\"name\": \"app\"}\n"] {
+        sandbox.write("notes.md", text);
+        sandbox.run(&["chain", "seal", "notes.md"]).expect(2, "there is no chain at notes.md");
+        assert_eq!(sandbox.read("notes.md"), text);
+    }
+}
+
+#[test]
 fn sessions_are_listed_and_drawn() {
     Sandbox::new().run(&["threat", "show"]).expect(0, "No session has a chain");
     let sandbox = with_chain();

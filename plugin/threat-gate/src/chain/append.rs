@@ -35,9 +35,13 @@ pub fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Resul
 }
 
 /// Records that a person has reviewed the chain so far, so that its forks and gaps no longer count against it.
-pub fn seal(path: &Path, note: Option<&str>) -> io::Result<()> {
+/// Returns `false`, having written nothing, for a file with no chained entry.
+pub fn seal(path: &Path, note: Option<&str>) -> io::Result<bool> {
     // Outside the lock: a long chain takes longer to read than other writers wait.
     let before = verify(path)?;
+    if before.chained == 0 {
+        return Ok(false);
+    }
     let appender = Appender::wait_for(path)?;
     let seal = Event::Seal {
         sealed_through_seq: appender.next.seq - 1.0,
@@ -46,7 +50,7 @@ pub fn seal(path: &Path, note: Option<&str>) -> io::Result<()> {
         chained_before: before.chained,
         note: note.map(|note| clipped(note, NOTE_CHARS).into_owned()),
     };
-    appender.write(&[Stamped::now(seal)])
+    appender.write(&[Stamped::now(seal)]).map(|()| true)
 }
 
 /// A chain under its lock, with its tail read.
