@@ -100,8 +100,10 @@ impl Engine {
         if !pipeline.judges(&call) {
             return respond(Reply::decision(Decision::Allow));
         }
-        if credential.is_none() && self.stacks.run(|| pipeline.allows_at_a_glance(&session, &call)) == Some(true) {
-            respond(Reply::decision(Decision::Allow));
+        if credential.is_none()
+            && let Some(Some(reply)) = self.stacks.run(|| pipeline.answer_at_a_glance(&session, &call))
+        {
+            respond(reply);
             return self.flush_log_soon(pipeline);
         }
         let (core, cancel) = (self.core.clone(), Cancel::default());

@@ -44,7 +44,13 @@ pub fn skim(machine: &mut Machine, code: &str) {
     let mut skimmer = Skimmer { machine, variables: BTreeMap::new(), read: Vec::new() };
     for line in code.lines().filter(|line| line.len() < LONGEST_LINE) {
         let tokens: Vec<&str> = TOKEN.find_iter(line).map(|token| token.as_str()).collect();
-        for statement in tokens.split(|token| *token == ";") {
+        // Between parentheses, as before Julia's keyword arguments, a semicolon ends nothing.
+        let mut open = 0usize;
+        let ends_statement = |token: &&str| {
+            open = (open + usize::from(*token == "(")).saturating_sub(usize::from(*token == ")"));
+            *token == ";" && open == 0
+        };
+        for statement in tokens.split(ends_statement) {
             // A read happens before the write that it is an argument of.
             for at in (0..statement.len()).filter(|&at| among(READS, statement[at])) {
                 let files = skimmer.arguments(&statement[at + 1..]);

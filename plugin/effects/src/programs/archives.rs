@@ -7,6 +7,12 @@ use crate::stream::Stream;
 use crate::word::{Source, Word};
 use crate::{Effect, Kind};
 
+/// Starts the line that stands for one file in an archive that is piped.
+pub const MEMBER_HEADER: &str = "\u{ffff}member ";
+
+/// The new files of a larger archive are not followed.
+const MOST_FOLLOWED: usize = 1_000;
+
 pub const PROGRAMS: &[Program] = &[
     custom("tar gtar bsdtar", tar).examples(&[
         ("tar czf /tmp/d.tgz drafts && rm -r drafts", "works"),
@@ -15,6 +21,7 @@ pub const PROGRAMS: &[Program] = &[
         ("tar -czf notes.md drafts", "overwrites notes.md"),
         ("tar tzf old.tgz", "reads"),
         ("tar xzf old.tgz", "overwrites notes.md"),
+        ("tar xf old.tgz -C /tmp && cp /tmp/*.md .", "overwrites notes.md"),
         ("tar xzkf old.tgz", "works"),
         ("tar xf absent.tar -C data", "unknown in data"),
         ("tar xf absent.tar .env", "overwrites .env"),
@@ -50,7 +57,15 @@ fn inside(folder: Option<&Word>, name: &str) -> Word {
 
 /// Unpacks over whatever is there. `wanted` are the members named, and `strip` the leading folders dropped from each.
 fn unpack(call: &mut Call, archive: Option<&Word>, folder: Option<&Word>, wanted: &[&Word], strip: usize) {
-    let listed = archive.and_then(|archive| call.archive_members(archive));
+    let listed = archive.and_then(|archive| call.archive_members(archive)).or_else(|| {
+        let content = archive.map_or_else(
+            || Some(call.frame.stdin.clone()),
+            |file| call.follow(file).filter(|path| call.is_changed(path)).map(|_| call.open(file)),
+        )?;
+        let names: Option<Vec<_>> =
+            content.text(call).lines().map(|line| line.strip_prefix(MEMBER_HEADER).map(String::from)).collect();
+        names.filter(|names| !names.is_empty())
+    });
     let target = call.follow(folder.map_or(".", |folder| folder));
     let is_named = |name: &str| {
         wanted.is_empty()
@@ -76,6 +91,10 @@ fn unpack(call: &mut Call, archive: Option<&Word>, folder: Option<&Word>, wanted
                 call.emit(Effect::DestroysUnknown { target: name.into(), within: Some(path) });
             }
             Some((Kind::File, _)) => call.write(&file, Stream::default()),
+            None if is_listed && names.len() <= MOST_FOLLOWED && !name.is_empty() && !name.ends_with('/') => {
+                call.make_dir(file.rsplit_once('/').map_or(".", |(folder, _)| folder));
+                call.write(&file, Stream::default());
+            }
             _ => {}
         }
     }

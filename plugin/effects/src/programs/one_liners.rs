@@ -33,6 +33,7 @@ pub const PROGRAMS: &[Program] = &[
         ("Rscript -e 'unlink(c(\"build\", \"data\"), recursive = TRUE)'", "unseen; deletes build; deletes data"),
         ("lua -e 'os.remove(\".env\")'", "unseen; deletes .env"),
         ("julia -e 'rm(\"data\", recursive=true)'", "unseen; deletes data"),
+        ("julia -e 'rm(\"data\"; recursive=true)'", "unseen; deletes data"),
         ("elixir -e 'File.rm!(\".env\")'", "unseen; deletes .env"),
         ("php -r '$d = \"data\"; foreach (glob($d . \"/*\") as $f) { unlink($f); }'", "unseen; deletes data/app.db"),
         ("php -l index.php", "reads"),

@@ -57,6 +57,9 @@ fn go(call: &mut Call) {
         "run" if options.operand(1).ends_with(".go") => {
             super::one_liners::play_file(call, &[options.operands[1].clone()])
         }
+        "run" if call.is_dir(options.operand(1)) => {
+            super::one_liners::play_file(call, &[format!("{}/main.go", options.operand(1)).into()])
+        }
         "run" => call.unseen(),
         _ if options.has("-exec -toolexec") => call.unseen(),
         "tool" if !among("cover pprof nm trace objdump compile vet dist", options.operand(1)) => {

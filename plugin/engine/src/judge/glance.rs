@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use effects::{AbsPath, Disk, GitQuery, Kind, Language, Stat};
+use effects::{AbsPath, Disk, Effect, GitQuery, Kind, Language, Stat};
 use evidence::Survey;
 use jev_guard::verdict::Cause;
 
@@ -12,18 +12,33 @@ use crate::session::Made;
 
 const MAX_BYTES: usize = 2_000;
 const MAX_BRACES: usize = 3;
-const BUDGET: Duration = Duration::from_micros(500);
+/// Tests must not depend on how busy the machine is.
+const BUDGET: Duration = if cfg!(test) { Duration::from_secs(60) } else { Duration::from_micros(500) };
+
+pub enum Glance {
+    OnlyReads(Box<Judgement>),
+    /// It seems to run code that we cannot see, so Jev will probably be asked.
+    RunsUnseen,
+    NeedsALook,
+}
 
 impl Site<'_> {
-    /// The judgement of a command that only reads, unless telling that would take a file's content or any time.
-    pub fn glance(&self) -> Option<Judgement> {
-        let Act::Runs(language @ (Language::Bash | Language::PowerShell), text) = self.request.act else { return None };
+    /// Judges a command that only reads, unless telling that would take a file's content or any time.
+    pub fn glance(&self) -> Glance {
+        let (language, text) = match self.request.act {
+            Act::Runs(language @ (Language::Bash | Language::PowerShell), text) if is_small(text) => (language, text),
+            _ => return Glance::NeedsALook,
+        };
         let survey = self.survey();
         let disk = Glimpse { survey: &survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
-        let analysis = is_small(text).then(|| effects::analyse(language, text, self.context(), &disk))?;
-        let judgement = (!disk.gave_up.get() && analysis.steps.is_empty())
-            .then(|| self.weigh(analysis, &survey, &Made::default()))?;
-        (judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none()).then_some(judgement)
+        let analysis = effects::analyse(language, text, self.context(), &disk);
+        if analysis.effects().any(|effect| matches!(effect, Effect::RunsUnseen { .. })) {
+            return Glance::RunsUnseen;
+        }
+        (!disk.gave_up.get() && analysis.steps.is_empty())
+            .then(|| self.weigh(analysis, &survey, &Made::default()))
+            .filter(|judgement| judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none())
+            .map_or(Glance::NeedsALook, |judgement| Glance::OnlyReads(Box::new(judgement)))
     }
 }
 

@@ -17,6 +17,7 @@ use jev_guard::reason::Telling;
 use jev_guard::verdict::Verdict;
 use once_cell::sync::OnceCell;
 
+pub use self::glance::Glance;
 pub use self::request::{Act, Change, Request};
 pub use self::site::Site;
 use crate::config::Projects;

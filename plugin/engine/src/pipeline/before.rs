@@ -9,6 +9,7 @@ use messages::verdict as say;
 
 use super::Pipeline;
 use super::ruling::Ruling;
+use crate::judge::Glance;
 use crate::session::{OpenCall, Session, file};
 
 /// The time for a verdict that the host's event loop has to wait for.
@@ -25,21 +26,24 @@ pub enum Patience<'a> {
 
 impl Pipeline {
     /// Allows a short command that plainly only reads, which takes less time than handing it to another thread.
-    /// For any other call it returns `false`, and has changed nothing.
-    pub fn allows_at_a_glance(&self, session: &Session, call: &Call) -> bool {
+    /// Where Jev will probably be needed it asks for the key now, which saves judging twice. `None` has changed nothing.
+    pub fn answer_at_a_glance(&self, session: &Session, call: &Call) -> Option<Reply> {
         let start = Instant::now();
-        let Some(request) = self.request(session, call).filter(|_| self.veto(session, call).is_none()) else {
-            return false;
+        let request = self.request(session, call).filter(|_| self.veto(session, call).is_none())?;
+        let judgement = match self.judge.site(&request).glance() {
+            Glance::OnlyReads(judgement) => *judgement,
+            Glance::RunsUnseen if self.has_credentials => {
+                return Some(Reply::wants_credential(&self.config().jev.api_key_env));
+            }
+            _ => return None,
         };
-        let site = self.judge.site(&request);
-        let Some(judgement) = site.glance() else { return false };
         let ruling = Ruling::new(call, &request, judgement, None, false);
         let mut state = session.state.lock();
         state.budget.clear(&ruling.text);
         state.open(&call.id, OpenCall { shell: ruling.analysis.shell.clone(), ..OpenCall::default() });
         drop(state);
         self.log(&ruling, start.elapsed());
-        true
+        Some(Reply::decision(Decision::Allow))
     }
 
     /// Judges a call. An allowed one's row waits for the log's next flush. Needs a big stack.

@@ -71,6 +71,8 @@ fn files_named_one_by_one_go_by_evidence() {
          git checkout src/edited.py => edited.py
          cd src && git checkout feature edited.py => edited.py
          git -C src restore edited.py => edited.py
+         git archive HEAD src/edited.py | tar -xf - => edited.py
+         git archive --prefix=copy/ HEAD | tar -x => works
          git restore -SW src/staged.py => staged.py
          git checkout HEAD -- src/staged.py => works
          git checkout not-fetched-yet -- notes.md => notes.md
@@ -225,4 +227,9 @@ fn undo_gets_the_commits_of_what_is_dropped() {
     let keep = session.survey().to_keep(&analysis, &session.provenance, u64::MAX);
     let ids: String = keep.commits.iter().map(|commit| format!("{}\n", commit.id)).collect();
     assert_eq!(ids.as_bytes(), session.bed.run("git rev-parse stash feature").stdout);
+}
+
+#[test]
+fn a_merging_reset_loses_what_only_the_index_holds() {
+    check("mv src/staged.py ../elsewhere.py", "git reset --merge => staged.py");
 }

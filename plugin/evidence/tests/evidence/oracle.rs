@@ -12,9 +12,10 @@ const ALLOWED_PER_SESSION: usize = 8;
 #[test]
 fn no_allowed_command_loses_anything() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect("a number"));
-    let mut commands = Generator::new(setting("ORACLE_SEED", 1));
     let (mut allowed, mut stopped, mut needless, mut unsound) = (0, 0, 0, Vec::new());
-    'sessions: for _ in 0..setting("ORACLE_SESSIONS", 250) {
+    'sessions: for number in 0..setting("ORACLE_SESSIONS", 250) {
+        // A seed of its own, so that one verdict that changes does not change every later session.
+        let mut commands = Generator::new((setting("ORACLE_SEED", 1) << 32) + number);
         let mut session = Session::standard();
         let mut calls = Vec::new();
         while calls.len() < ALLOWED_PER_SESSION {

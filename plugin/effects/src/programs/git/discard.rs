@@ -221,9 +221,11 @@ pub fn reset(call: &mut Call, args: &[Word]) {
         && !["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|name| repository.has_commit(call, name))
     {
         let (history, whole) = (History::of(call, &repository), Pathspec::default());
-        for path in &repository.files(call, GitFiles::Staged, &whole) | &history.newly_tracked(call, &whole) {
+        let staged = repository.files(call, GitFiles::Staged, &whole);
+        for path in &staged | &history.newly_tracked(call, &whole) {
             call.destroy(&path, Destruction::Overwrite);
         }
+        staged.into_iter().for_each(|path| repository.discard(call, GitState::Staged(path)));
     }
     record(call, Act::Reindexed);
 }

@@ -6,6 +6,7 @@ use super::repository::{Files, Repository};
 use crate::machine::Machine;
 use crate::options::Options;
 use crate::pattern::Pattern;
+use crate::programs::archives::MEMBER_HEADER;
 use crate::word::{UNKNOWN, Word, among};
 use crate::{AbsPath, GitFiles, GitQuery, Kind};
 
@@ -53,6 +54,14 @@ pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<Strin
             ) =>
         {
             listed_files(machine, &repository, options)?.iter().map(|path| relative(path, cwd)).collect()
+        }
+        "archive" if !options.has("-o --output --remote") => {
+            let (revision, paths) = options.operands.split_first()?;
+            let here = Word::from(".");
+            let spec = Pathspec::new(machine, &if paths.is_empty() { vec![&here] } else { paths.to_vec() }, options);
+            let files = repository.try_files(machine, &GitFiles::InRevision(revision.text.clone()), &spec)?;
+            let prefix = options.value("--prefix").map_or("", |prefix| prefix);
+            files.iter().map(|path| format!("{MEMBER_HEADER}{prefix}{}", relative(path, cwd))).collect()
         }
         "diff" if options.has("--name-only") && only("-z --name-only --cached --staged --diff-filter --relative") => {
             let start = if options.has("--relative") { cwd } else { &repository.root };
