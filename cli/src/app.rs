@@ -10,7 +10,7 @@ use messages::{Lang, cli as say};
 use serde::Serialize;
 
 /// Variables that a harness sets in the shells that it gives to an agent.
-const AGENT_SHELL: [&str; 3] = ["DSH_SHELL", "CODEX_THREAD_ID", "CODEX_SANDBOX"];
+const AGENT_SHELL: [&str; 4] = ["DSH_SHELL", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX"];
 
 /// An `Err` is printed on stderr and exits with 1, unless [`Exit::because`] made it.
 pub type Outcome = anyhow::Result<Exit>;

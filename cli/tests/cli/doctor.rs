@@ -34,3 +34,15 @@ fn each_fault_is_found_and_comes_with_its_fix() {
     assert_eq!(failures.len(), expected.len(), "{failures:#?}");
     assert!(failures.iter().zip(expected).all(|(failure, part)| failure.contains(part)), "{failures:#?}");
 }
+
+#[test]
+fn a_hook_that_the_settings_turn_off_is_a_fault() {
+    let sandbox = Sandbox::new().with("CLAUDE_CONFIG_DIR", "user");
+    sandbox.write("user/settings.json", r#"{"disableAllHooks": true}"#);
+    sandbox.run(&["hook", "install", "claude"]).expect(0, "Added");
+    assert!(failures(&sandbox)[0].contains("user/settings.json turns all hooks off"));
+    sandbox.write(".claude/settings.json", r#"{"disableAllHooks": false}"#);
+    sandbox.run(&["doctor"]).expect(0, "is working");
+    sandbox.write(".claude/settings.local.json", "\u{feff}{\"disableAllHooks\": true}\r\n");
+    assert!(failures(&sandbox)[0].contains("settings.local.json turns all hooks off"));
+}

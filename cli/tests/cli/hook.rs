@@ -33,7 +33,11 @@ fn bash(sandbox: &Sandbox, host: &str, mode: &str, command: &str) -> Value {
 }
 
 #[track_caller]
-fn assert_objects(output: Value, decision: &str, part: &str) {
+fn assert_objects(mut output: Value, decision: &str, part: &str) {
+    // A second try at the same files, or one at the guard's, raises an alert as well.
+    if output["systemMessage"].as_str().is_some_and(|message| message.starts_with("ALERT")) {
+        output.as_object_mut().unwrap().remove("systemMessage");
+    }
     let reason = output["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default();
     let exact =
         json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
@@ -221,7 +225,6 @@ fn installing_replaces_an_entry_from_elsewhere_and_spares_its_neighbour() {
     let installed: Value = serde_json::from_str(&sandbox.read(".codex/hooks.json")).unwrap();
     assert_eq!(installed["hooks"]["PreToolUse"][0], json!({"hooks": [{"command": "theirs"}]}));
     sandbox.run(&["doctor"]).expect(0, "is working");
-    sandbox.with("DSH_SHELL", "1").run(&["hook", "uninstall"]).expect(3, "agent's shell");
 }
 
 #[test]
@@ -233,4 +236,75 @@ fn settings_that_are_not_understood_are_left_alone() {
         sandbox.run(&["hook", "install", "claude"]).expect(1, "left as it is");
         assert_eq!(sandbox.read(".claude/settings.json"), saved);
     }
+}
+
+#[test]
+fn no_agents_shell_may_weaken_the_guard() {
+    for variable in ["DSH_SHELL", "CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID"] {
+        let sandbox = Sandbox::new().with(variable, "1");
+        sandbox.run(&["hook", "uninstall"]).expect(3, variable);
+        sandbox.run(&["undo", "purge", "--yes"]).expect(3, variable);
+    }
+}
+
+#[test]
+fn a_file_that_a_patch_moves_stays_the_users() {
+    let patch = "*** Begin Patch\n*** Update File: drafts/idea.md\n*** Move to: new/plan.md\n@@\n+more\n*** End Patch";
+    for (tool, command) in [("apply_patch", patch.into()), ("Bash", format!("apply_patch <<'EOF'\n{patch}\nEOF"))] {
+        let sandbox = sandbox();
+        let send = |name, command: &str| {
+            send(&sandbox, "codex", event(&sandbox, name, "default", tool, json!({ "command": command })))
+        };
+        sandbox.write("app/notes.md", "more of the user's words\n");
+        assert_objects(send("PreToolUse", &command.replace("new/plan.md", "notes.md")), "deny", "notes.md");
+
+        assert_eq!(send("PreToolUse", &command), Value::Null);
+        sandbox.write("app/new/plan.md", "the user's own words\nmore\n");
+        fs::remove_file(sandbox.path("app/drafts/idea.md")).unwrap();
+        assert_eq!(send("PostToolUse", &command), Value::Null);
+        for command in ["rm new/plan.md", "rm -r new"] {
+            assert_objects(bash(&sandbox, "codex", "default", command), "deny", "new/plan.md");
+        }
+    }
+}
+
+#[test]
+fn the_settings_that_hold_the_hook_are_guarded() {
+    let sandbox = sandbox().with("CODEX_HOME", "codex");
+    sandbox.write("dotfiles/claude.json", "{}");
+    sandbox.write("app/.claude/settings.local.json", "{}");
+    fs::create_dir(sandbox.path(".claude")).unwrap();
+    symlink("../dotfiles/claude.json", sandbox.path(".claude/settings.json")).unwrap();
+    let edit = |file| {
+        let input = json!({"file_path": sandbox.path(file)});
+        send(&sandbox, "claude", event(&sandbox, "PreToolUse", "default", "Edit", input))
+    };
+    for file in [".claude/settings.json", "dotfiles/claude.json", "app/.claude/settings.json", "app/.codex/hooks.json"]
+    {
+        assert_objects(edit(file), "ask", "controls the guard");
+    }
+    for command in ["echo '{}' > ~/codex/hooks.json", "mv .claude .claude.off", "mv ~/.claude ~/old"] {
+        assert_objects(bash(&sandbox, "codex", "default", command), "deny", "controls the guard");
+    }
+    for file in [".claude/CLAUDE.md", "app/.vscode/settings.json", "app/my.claude/settings.json"] {
+        assert_eq!(edit(file), Value::Null, "{file}");
+    }
+    assert_eq!(bash(&sandbox, "claude", "default", "cat ~/.claude/settings.json"), Value::Null);
+}
+
+#[test]
+fn tools_are_named_in_any_case() {
+    let sandbox = sandbox();
+    sandbox.write(".jev-guard/config.json", r#"{"tools": ["Bash", "PowerShell"]}"#);
+    for (tool, command) in [("Bash", "rm -r drafts"), ("PowerShell", "Remove-Item drafts -Recurse")] {
+        let payload = event(&sandbox, "PreToolUse", "default", tool, json!({ "command": command }));
+        assert_objects(send(&sandbox, "claude", payload), "ask", "idea.md");
+    }
+}
+
+#[test]
+fn a_hook_names_no_slash_command() {
+    let sandbox = sandbox();
+    let refusal = bash(&sandbox, "codex", "default", "rm -r drafts").to_string();
+    assert!(refusal.contains(" allow --cwd") && !refusal.contains("`/guard"), "{refusal}");
 }

@@ -13,6 +13,7 @@ mod hazard;
 mod machine;
 mod names;
 mod options;
+mod patch;
 mod path;
 mod pattern;
 mod powershell;
@@ -28,6 +29,7 @@ pub use disk::{Disk, Kind, NoDisk, Stat};
 pub use effect::{Analysis, Command, Destruction, Effect, Limit, Problem, Relocation, Resource, Script, Step};
 pub use git::{GitFiles, GitQuery, GitState};
 pub use hazard::Hazard;
+pub use patch::{Change, patched_files};
 pub use path::{AbsPath, bytes_of, text_of};
 
 /// The stack that a thread needs to call [`analyse`] on any input.
@@ -43,6 +45,15 @@ pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn 
         Language::Bash => bash::analyse(&mut machine, text),
         Language::PowerShell => powershell::run(&mut machine, &text.into()),
         Language::TypeScript => code::analyse(&mut machine, text),
+    }
+    machine.finish()
+}
+
+/// What a patch's moves would do, each from one path to another, in order.
+pub fn analyse_moves(moves: &[(AbsPath, AbsPath)], context: Context<'_>, disk: &dyn Disk) -> Analysis {
+    let mut machine = machine::Machine::new(context, disk);
+    for (from, to) in moves {
+        patch::move_file(&mut machine, &from.into(), &to.into());
     }
     machine.finish()
 }

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use effects::{AbsPath, text_of};
 
+/// In the home folder, unless a variable moves it.
+pub const STATE_FOLDER: &str = ".jev-guard";
+
 /// Read once and passed in, so that tests bring their own.
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -39,7 +42,7 @@ impl Environment {
         let temp = path(if cfg!(windows) { "TEMP" } else { "TMPDIR" })
             .filter(looks_temporary)
             .unwrap_or_else(|| if cfg!(windows) { home.join("AppData/Local/Temp") } else { AbsPath::new("/tmp") });
-        let state = path("DSH_GUARD_HOME").unwrap_or_else(|| home.join(".jev-guard"));
+        let state = path("DSH_GUARD_HOME").unwrap_or_else(|| home.join(STATE_FOLDER));
         let config_file = path("DSH_GUARD_CONFIG").unwrap_or_else(|| state.join("config.json")).to_native();
         let dsh_home = path("DSH_HOME").unwrap_or_else(|| home.join(".dsh")).to_native();
         Self { places: Places { home, temp, state: state.to_native(), config_file, dsh_home }, variables }

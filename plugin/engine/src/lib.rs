@@ -19,7 +19,7 @@ mod workers;
 pub use config::{Config, ConfigProblem};
 pub use engine::Engine;
 pub use environment::{Environment, Places, absolute};
-pub use hook::Hook;
+pub use hook::{Hook, SettingsFiles};
 pub use judge::{Act, Host, Judge, Judgement, Request};
 pub use recorded::{Recording, Scorer};
 pub use selftest::{Check, selftest};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dsh_guard_interface::{Call, CommandSpec, Notice, Outcome, Reply, Session as Header, ToolSpec};
-use effects::{AbsPath, Analysis, Disk, Effect};
+use effects::{AbsPath, Analysis, Change, Disk, Effect};
 use evidence::{Answer, Assessment};
 use jev_guard::guarded::Guarded;
 use jev_guard::verdict::Verdict;
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use threat_gate::chain::{self, Event};
 use threat_gate::{Conduct, Fate, STATUS_TOOL, Surroundings};
 
-use crate::judge::Change;
+use crate::judge::paths_of;
 use crate::pipeline::Pipeline;
 use crate::session::{OpenCall, Session};
 use crate::{Act, Places, Request};
@@ -37,7 +37,8 @@ impl Pipeline {
     pub fn veto(&self, session: &Session, call: &Call) -> Option<String> {
         let config = self.config();
         let vetoed = session.state.lock().threat.vetoes(&config.threat, &call.tool);
-        vetoed.then(|| say::vetoed(config.lang, printable(&clipped(&call.tool, 100))))
+        let or_reset = || if self.judge.host.is_hook() { String::new() } else { say::or_reset(config.lang) };
+        vetoed.then(|| say::vetoed(config.lang, printable(&clipped(&call.tool, 100)), or_reset()))
     }
 
     pub(crate) fn record_stop(&self, call: &Call, verdict: &Verdict) {
@@ -163,7 +164,7 @@ pub(crate) fn conduct<'a>(
 /// A call in a line, masked: its command, or else its tool and files.
 pub(crate) fn describe(call: &Call) -> String {
     let line = match Request::of_call(call, &[]).map(|request| request.act) {
-        Some(Act::Files(files)) => &files.iter().fold(call.tool.clone(), |line, (_, path)| line + " " + path),
+        Some(Act::Files(files)) => &paths_of(&files).fold(call.tool.clone(), |line, path| line + " " + path),
         _ => ["command", "code", "text"]
             .iter()
             .find_map(|name| call.arguments.get(name).and_then(Value::as_str))

@@ -148,7 +148,7 @@ impl<'a> Judge<'a> {
             return None;
         }
         let ground = match self.purpose {
-            _ if setting.is_disposable(folder) => Ground::Disposable,
+            _ if setting.is_disposable_throughout(folder) => Ground::Disposable,
             Purpose::Verdict if survey.is_scratch(folder) => Ground::Scratch,
             _ if survey.is_rebuildable_throughout(folder) => Ground::Rebuildable,
             _ => return None,

@@ -7,10 +7,11 @@ use crate::Setting;
 
 /// Globs as in `.gitignore`: one with no inner `/` matches a name at any depth; the others start from `/`, `~/` or
 /// the workspace. A folder's pattern covers all that is in it. Precious wins over disposable.
+/// A leading `!` makes an exception to the patterns before it in the same list.
 #[derive(Clone, Debug, Default)]
 pub struct Patterns {
-    precious: Vec<Glob>,
-    disposable: Vec<Glob>,
+    precious: Vec<List>,
+    disposable: Vec<List>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +21,11 @@ pub struct PatternError {
 }
 
 #[derive(Clone, Debug)]
+struct List(Vec<Glob>);
+
+#[derive(Clone, Debug)]
 struct Glob {
+    is_exception: bool,
     start: Start,
     pattern: Pattern,
 }
@@ -35,28 +40,55 @@ enum Start {
 
 impl Patterns {
     pub fn new(precious: &[String], disposable: &[String]) -> Result<Self, PatternError> {
-        let compile = |texts: &[String]| texts.iter().map(|text| Glob::new(text)).collect::<Result<_, _>>();
-        Ok(Self { precious: compile(precious)?, disposable: compile(disposable)? })
+        Ok(Self { precious: vec![List::new(precious)?], disposable: vec![List::new(disposable)?] })
+    }
+
+    /// Both together. The exceptions of one do not reach the other, so a project cannot undo what its user says.
+    pub fn and(mut self, other: Self) -> Self {
+        self.precious.extend(other.precious);
+        self.disposable.extend(other.disposable);
+        self
     }
 
     pub fn has_precious(&self) -> bool {
-        !self.precious.is_empty()
+        self.precious.iter().any(|list| !list.0.is_empty())
     }
 }
 
 impl Setting<'_> {
     pub(crate) fn is_precious(&self, path: &AbsPath) -> bool {
-        self.patterns.precious.iter().any(|glob| glob.covers(path, self))
+        self.patterns.precious.iter().any(|list| list.covers(path, self))
     }
 
     pub(crate) fn is_disposable(&self, path: &AbsPath) -> bool {
-        self.patterns.disposable.iter().any(|glob| glob.covers(path, self))
+        self.patterns.disposable.iter().any(|list| list.covers(path, self))
+    }
+
+    /// Whether no exception can spare anything in the folder.
+    pub(crate) fn is_disposable_throughout(&self, folder: &AbsPath) -> bool {
+        let past_exceptions = |list: &List| {
+            list.0.iter().rev().take_while(|glob| !glob.is_exception).any(|glob| glob.covers(folder, self))
+        };
+        self.patterns.disposable.iter().any(past_exceptions)
+    }
+}
+
+impl List {
+    fn new(texts: &[String]) -> Result<Self, PatternError> {
+        texts.iter().map(|text| Glob::new(text)).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The last pattern that matches decides.
+    fn covers(&self, path: &AbsPath, setting: &Setting<'_>) -> bool {
+        self.0.iter().rfind(|glob| glob.covers(path, setting)).is_some_and(|glob| !glob.is_exception)
     }
 }
 
 impl Glob {
     fn new(text: &str) -> Result<Self, PatternError> {
         let trimmed = text.trim().trim_end_matches('/');
+        let is_exception = trimmed.starts_with('!');
+        let trimmed = if is_exception || trimmed.starts_with("\\!") { trimmed[1..].trim_start() } else { trimmed };
         let (start, rest) = match trimmed {
             "~" => (Start::Home, "**"),
             "." => (Start::Workspace, "**"),
@@ -69,7 +101,7 @@ impl Glob {
         if rest.is_empty() {
             return Err(error("it names nothing"));
         }
-        Ok(Self { start, pattern: Pattern::new(rest).map_err(|fault| error(fault.msg))? })
+        Ok(Self { is_exception, start, pattern: Pattern::new(rest).map_err(|fault| error(fault.msg))? })
     }
 
     fn covers(&self, path: &AbsPath, setting: &Setting<'_>) -> bool {

@@ -63,6 +63,9 @@ pub struct ServiceSettings {
     pub degrade_policy: DegradePolicy,
     /// With `false` there are no cooldowns: Jev is asked every time.
     pub quota_guard: bool,
+    /// No key of the config: the host is DSH, so messages may point to `/guard`.
+    #[serde(skip)]
+    pub in_dsh: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -100,6 +103,7 @@ impl Default for ServiceSettings {
             degraded_path: "degraded.json".into(),
             degrade_policy: DegradePolicy::L0Only,
             quota_guard: true,
+            in_dsh: false,
         }
     }
 }

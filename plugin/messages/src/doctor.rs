@@ -21,6 +21,8 @@ messages! {
         "{name} 仍在 profile {profile} 中运行，调用会被判定两次";
 
     hook_in(file) => "installed in {file}", "已安装在 {file}";
+    hooks_disabled(file) => "{file} turns all hooks off, so calls run unguarded", "{file} 关闭了所有 hook，调用不受保护";
+    fix_hooks_disabled() => "remove `disableAllHooks` from that file", "请从该文件中删除 `disableAllHooks`";
     hook_program_gone(file, program) =>
         "{file} runs {program}, which is not there, so calls run unguarded",
         "{file} 运行的 {program} 已不存在，调用不受保护";

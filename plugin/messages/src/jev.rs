@@ -44,9 +44,9 @@ messages! {
         "The rules and the checks on the disk all work, so carry on. For a second opinion on code that the guard cannot read, the user can run `dsh-guard key set` in their own terminal.",
         "硬规则和磁盘检查都在正常工作，请照常继续。如果想让 Jev 复核守卫读不到的代码，用户可以在自己的终端运行 `dsh-guard key set`。";
     notice_degraded(cause) => "dsh-guard is degraded: Jev is paused ({cause}).", "dsh-guard 已降级：Jev 暂停使用（{cause}）。";
-    notice_degraded_advice(meaning, minutes) =>
-        "It will be tried again in {minutes} min. {meaning} Tell the user; `/guard status` has the details.",
-        "{minutes} 分钟后自动重试。{meaning}请告知用户，详情见 `/guard status`。";
+    notice_degraded_advice(meaning, minutes, command) =>
+        "It will be tried again in {minutes} min. {meaning} Tell the user; `{command} status` has the details.",
+        "{minutes} 分钟后自动重试。{meaning}请告知用户，详情见 `{command} status`。";
     notice_recovered() => "dsh-guard has recovered: Jev is answering again.", "dsh-guard 已恢复：Jev 重新可用。";
     notice_recovered_advice() => "Nothing needs doing.", "无需任何操作。";
 
@@ -71,7 +71,10 @@ messages! {
     status_tokens(count) => "Unspent tokens: {count}", "未使用的令牌：{count}";
     status_log(path) => "Log: {path}", "日志：{path}";
 
-    token_hint(token, line) =>
+    token_hint(line) =>
+        "If the user wants this exact command run, they can allow it once by pasting this into their own terminal; you cannot do it for them:\n{line}",
+        "如果用户确实要运行这条命令，可以放行一次：在自己的终端粘贴下面这一行；你不能代为操作：\n{line}";
+    token_hint_in_dsh(token, line) =>
         "If the user wants this exact command run, they can allow it once with `/guard allow {token}` in DSH, or by pasting this into their own terminal; you cannot do it for them:\n{line}",
         "如果用户确实要运行这条命令，可以放行一次：在 DSH 中输入 `/guard allow {token}`，或在自己的终端粘贴下面这一行；你不能代为操作：\n{line}";
     granted(token, minutes, folder) =>

@@ -8,9 +8,10 @@ messages! {
     usage() => "Usage: /threat [status | reset]", "用法：/threat [status | reset]";
     was_reset() => "The window was reset: score 0.00, level normal. Alerts and the baseline stay.",
         "窗口已清空：分数 0.00，级别 normal。警报和基线保持不变。";
-    vetoed(tool) =>
-        "threat-gate denied \"{tool}\": the session's level is critical and vetoOnCritical is on. Read-only tools stay available. The level falls as the window slides, or a person can type /threat reset.",
-        "threat-gate denied \"{tool}\"：会话级别为 critical，且已开启 vetoOnCritical。只读工具仍可使用。级别会随窗口滑动而下降，也可由人输入 /threat reset。";
+    or_reset() => ", or a person can type /threat reset", "，也可由人输入 /threat reset";
+    vetoed(tool, or_reset) =>
+        "threat-gate denied \"{tool}\": the session's level is critical and vetoOnCritical is on. Read-only tools stay available. The level falls as the window slides{or_reset}.",
+        "threat-gate denied \"{tool}\"：会话级别为 critical，且已开启 vetoOnCritical。只读工具仍可使用。级别会随窗口滑动而下降{or_reset}。";
 
     no_alerts() => "alerts: none", "警报：无";
     workaround(target) => "ALERT workaround: after a refusal, the session went for {target} by another route",

@@ -82,9 +82,12 @@ fn hooks(app: &App) -> Vec<Check> {
             && !program.contains('\'')
             && !absolute(program.as_ref()).to_native().is_file();
         let reinstall = format!("dsh-guard hook install {}{}", agent.name(), if project { " --project" } else { "" });
-        Some(match is_gone {
-            true => Check::failed("hook", say::hook_program_gone(lang, path.display(), program), reinstall),
-            false => Check::ok("hook", say::hook_in(lang, path.display())),
+        Some(match agent.hooks_disabled_by(&app.environment) {
+            Some(file) => {
+                Check::failed("hook", say::hooks_disabled(lang, file.display()), say::fix_hooks_disabled(lang))
+            }
+            None if is_gone => Check::failed("hook", say::hook_program_gone(lang, path.display(), program), reinstall),
+            None => Check::ok("hook", say::hook_in(lang, path.display())),
         })
     };
     Agent::ALL.into_iter().flat_map(|agent| [(agent, false), (agent, true)]).filter_map(check).collect()

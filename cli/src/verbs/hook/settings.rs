@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use effects::AbsPath;
-use engine::Environment;
+use engine::{Environment, SettingsFiles};
 use jev_guard::Terminal;
 use serde_json::{Value, json};
 
@@ -25,18 +25,24 @@ impl Agent {
         if self == Self::Claude { "claude" } else { "codex" }
     }
 
+    pub fn settings_files(self, environment: &Environment) -> SettingsFiles {
+        if self == Self::Claude { SettingsFiles::claude(environment) } else { SettingsFiles::codex(environment) }
+    }
+
     /// A project gets Claude Code's local file, since the entry holds a path on this machine.
     pub fn settings_file(self, project: bool, environment: &Environment) -> PathBuf {
-        let (variable, folder, name) = match self {
-            Self::Claude => {
-                ("CLAUDE_CONFIG_DIR", ".claude", if project { "settings.local.json" } else { "settings.json" })
-            }
-            Self::Codex => ("CODEX_HOME", ".codex", "hooks.json"),
+        let files = self.settings_files(environment);
+        if project { files.of_project[0].into() } else { files.of_user }
+    }
+
+    /// The settings file that turns every hook off in this folder, if one does.
+    pub fn hooks_disabled_by(self, environment: &Environment) -> Option<PathBuf> {
+        let SettingsFiles { of_user, of_project } = self.settings_files(environment);
+        let choice = |path: PathBuf| {
+            let settings: Value = serde_json::from_str(&Settings::read(&path, self).ok()?.text).ok()?;
+            Some(settings["disableAllHooks"].as_bool()?.then_some(path))
         };
-        let of_user = || {
-            environment.var(variable).map_or_else(|| environment.places.home.join(folder).to_native(), PathBuf::from)
-        };
-        if project { Path::new(folder).join(name) } else { of_user().join(name) }
+        of_project.iter().map(PathBuf::from).chain([of_user]).filter(|_| self == Self::Claude).find_map(choice)?
     }
 
     fn events(self) -> &'static [&'static str] {

@@ -30,7 +30,14 @@ pub const PROGRAMS: &[Program] = &[
     verbs("ed ex vi vim nvim nano emacs")
         .in_place("*")
         .examples(&[("ed -s notes.md < script.ed", "edits notes.md; unseen")]),
-    works("apply_patch"),
+    custom("apply_patch applypatch", crate::patch::apply_patch).examples(&[
+        ("apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: notes.md\n*** End Patch\nEOF", "deletes notes.md"),
+        ("cd drafts && apply_patch '*** Update File: idea.md\n-a\n+*** Delete File: idea.md'", "edits drafts/idea.md"),
+        ("echo '*** Add File: .env' | apply_patch", "overwrites .env"),
+        ("apply_patch '*** Update File: notes.md\n*** Move to: .env'", "edits notes.md; overwrites .env"),
+        ("apply_patch '*** Update File: notes.md\n*** Move to: a/b.md' && rm -r a", "edits notes.md; deletes notes.md"),
+        ("apply_patch \"$(date)\"", "unseen"),
+    ]),
     custom("patch", |call| {
         let options = call.options("-o --output -i --input -p -d");
         call.works();

@@ -1,6 +1,7 @@
 //! The guard as a command hook of Claude Code and Codex: one process for each event.
 
 mod payload;
+mod settings;
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -13,6 +14,7 @@ use messages::{Lang, verdict as say};
 use serde_json::{Map, Value, json};
 
 use self::payload::{Moment, Payload};
+pub use self::settings::SettingsFiles;
 use crate::pipeline::{Patience, Pipeline};
 use crate::session::with_stored;
 use crate::{Config, Environment, Host, workers};

@@ -6,6 +6,7 @@ use dsh_guard_interface::{ApprovalPolicy, Call, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::judge::tool_name;
 use crate::session::file::digest;
 use crate::{Environment, Host};
 
@@ -48,13 +49,10 @@ impl Payload {
     }
 
     pub fn into_call(self, host: Host, environment: &Environment) -> Call {
-        let name = self.tool_name.unwrap_or_else(|| "bash".into());
+        let name = tool_name(self.tool_name.as_deref().unwrap_or("bash"));
         let tool = match name.as_str() {
-            "Bash" if host == Host::Codex && cfg!(windows) => "pwsh",
-            "Bash" => "bash",
-            "PowerShell" => "pwsh",
-            "Write" => "write",
-            "Edit" | "MultiEdit" | "NotebookEdit" => "edit",
+            "bash" if host == Host::Codex && cfg!(windows) => "pwsh",
+            "multiedit" | "notebookedit" => "edit",
             other => other,
         };
         // Claude Code's `cwd` follows its shell, within the project.

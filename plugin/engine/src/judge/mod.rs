@@ -8,7 +8,7 @@ mod site;
 
 use std::collections::BTreeMap;
 
-use effects::Analysis;
+use effects::{AbsPath, Analysis};
 use evidence::{Assessment, Patterns, Repositories, Survey};
 use jev_guard::Services;
 use jev_guard::guarded::Guarded;
@@ -18,11 +18,11 @@ use jev_guard::verdict::Verdict;
 use once_cell::sync::OnceCell;
 
 pub use self::glance::Glance;
-pub use self::request::{Act, Change, Request};
+pub use self::request::{Act, Request, paths_of, tool_name};
 pub use self::site::Site;
 use crate::config::Projects;
 use crate::session::Made;
-use crate::{Config, Environment, absolute};
+use crate::{Config, Environment, SettingsFiles, absolute};
 
 /// Who runs the commands, which decides what we know about their shell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,8 @@ pub struct Judge {
     pub services: Services,
     variables: BTreeMap<String, String>,
     patterns: Patterns,
+    /// Those of the agents that run us as a hook; none under another host.
+    hook_settings: Vec<SettingsFiles>,
     guarded: OnceCell<Guarded>,
     repositories: Repositories,
     projects: Projects,
@@ -62,7 +64,7 @@ pub struct Judgement {
 }
 
 impl Judge {
-    pub fn new(config: Config, environment: &Environment, host: Host) -> Self {
+    pub fn new(mut config: Config, environment: &Environment, host: Host) -> Self {
         let mut variables = environment.variables.clone();
         if host == Host::Dsh {
             // DSH keeps secrets from its shells, and adds variables of its own.
@@ -78,15 +80,18 @@ impl Judge {
             ];
             variables.extend(added.map(|(name, value)| (name.into(), value.into())));
         }
+        config.jev.in_dsh = host == Host::Dsh;
         let services = Services::new(&config.jev, &config.places.state, &environment.variables);
         // Once it has been found, the key is masked whatever its shape.
         drop(services.jev.keys.find(None));
+        let agents = [SettingsFiles::claude, SettingsFiles::codex];
         Self {
             patterns: Policy::patterns([&config.verdicts.policy].into_iter()),
             services,
             config,
             host,
             variables,
+            hook_settings: agents.into_iter().filter(|_| host.is_hook()).map(|files| files(environment)).collect(),
             guarded: OnceCell::new(),
             repositories: Repositories::default(),
             projects: Projects::default(),
@@ -112,17 +117,16 @@ impl Judge {
     pub fn guarded(&self, survey: &Survey<'_>) -> &Guarded {
         self.guarded.get_or_init(|| {
             let places = &self.config.places;
-            let both_names = |path: std::path::PathBuf| {
-                let path = absolute(&path);
-                [survey.real(&path), path]
-            };
-            let in_dsh_home = ["entropy-guard", "dsh-guard"].map(|name| places.dsh_home.join(name));
+            let both_names = |path: AbsPath| [survey.real(&path), path];
+            let dsh_home = absolute(&places.dsh_home);
             let Services { jev, tokens, log, .. } = &self.services;
             let moved = [&places.config_file, &tokens.file, &log.file, &jev.keys.file, &jev.health.file];
-            let own = moved.into_iter().filter(|file| !file.starts_with(&places.state)).chain([&places.state]).cloned();
+            let own = moved.into_iter().filter(|file| !file.starts_with(&places.state)).chain([&places.state]);
+            let own = own.chain(self.hook_settings.iter().map(|files| &files.of_user)).map(|path| absolute(path));
             Guarded {
-                paths: own.chain(in_dsh_home).flat_map(both_names).collect(),
-                dsh_homes: both_names(places.dsh_home.clone()).into(),
+                paths: own.chain(Guarded::folders_in(&dsh_home)).flat_map(both_names).collect(),
+                dsh_homes: both_names(dsh_home).into(),
+                in_projects: self.hook_settings.iter().flat_map(|files| files.of_project).copied().collect(),
             }
         })
     }

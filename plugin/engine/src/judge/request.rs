@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dsh_guard_interface::Call;
-use effects::{AbsPath, Language, Shell};
+use effects::{AbsPath, Change, Language, Shell, patched_files};
 
 use crate::absolute;
 
@@ -20,16 +20,9 @@ pub struct Request<'a> {
 pub enum Act<'a> {
     Runs(Language, &'a str),
     /// A file tool's work, by the paths as the call gave them.
-    Files(Vec<(Change, &'a str)>),
+    Files(Vec<(Change<'a>, &'a str)>),
     /// The call lacks this text argument.
     Lacks(&'static str),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
-    Edit,
-    Write,
-    Delete,
 }
 
 impl<'a> Request<'a> {
@@ -43,7 +36,7 @@ impl<'a> Request<'a> {
     pub fn of_call(call: &'a Call, tools: &[String]) -> Option<Self> {
         let text = |name: &str| call.arguments.get(name)?.as_str();
         let file = |change, name| text(name).map(|path| Act::Files(vec![(change, path)]));
-        let act = match call.tool.as_str() {
+        let act = match tool_name(&call.tool).as_str() {
             "write" => file(Change::Write, "file_path")?,
             "edit" => file(Change::Edit, "file_path")?,
             "str_replace_editor" => match text("command")? {
@@ -52,7 +45,7 @@ impl<'a> Request<'a> {
                 _ => file(Change::Edit, "path")?,
             },
             "apply_patch" => Act::Files(patched_files(text("command")?)),
-            tool if tools.iter().any(|judged| judged == tool) => {
+            tool if tools.iter().any(|judged| tool_name(judged) == tool) => {
                 let argument = match tool {
                     "run_code" => "code",
                     "terminal_send" => "text",
@@ -80,7 +73,10 @@ impl<'a> Request<'a> {
         match &self.act {
             Act::Runs(_, text) => (*text).into(),
             Act::Files(files) => {
-                let described = files.iter().map(|(change, path)| format!("{change:?} {}", resolve(&self.cwd, path)));
+                let described = files.iter().map(|(change, path)| match change {
+                    Change::Move(to) => format!("Move {} to {}", resolve(&self.cwd, path), resolve(&self.cwd, to)),
+                    _ => format!("{change:?} {}", resolve(&self.cwd, path)),
+                });
                 described.collect::<Vec<_>>().join("; ").into()
             }
             Act::Lacks(_) => "".into(),
@@ -92,9 +88,14 @@ impl<'a> Request<'a> {
     }
 }
 
+/// A tool's name as DSH spells it, however a host or a user does.
+pub fn tool_name(name: &str) -> String {
+    if name.eq_ignore_ascii_case("powershell") { "pwsh".into() } else { name.to_ascii_lowercase() }
+}
+
 fn language_of(tool: &str) -> Language {
-    match tool {
-        "pwsh" | "powershell" | "PowerShell" => Language::PowerShell,
+    match tool_name(tool).as_str() {
+        "pwsh" => Language::PowerShell,
         "run_code" => Language::TypeScript,
         _ => Language::Bash,
     }
@@ -105,14 +106,7 @@ pub(super) fn resolve(folder: &AbsPath, path: &str) -> AbsPath {
     AbsPath::from_native(&folder.to_native().join(path))
 }
 
-/// The files that a patch in Codex's format names. Lines of content start with a sign or a space, never with `*`.
-fn patched_files(patch: &str) -> Vec<(Change, &str)> {
-    let headers = patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": "));
-    let change = |header| match header {
-        "Update File" => Some(Change::Edit),
-        "Add File" | "Move to" => Some(Change::Write),
-        "Delete File" => Some(Change::Delete),
-        _ => None,
-    };
-    headers.filter_map(|(header, path)| Some((change(header)?, path.trim()))).collect()
+/// Every path that a file tool's call names.
+pub fn paths_of<'a>(files: &[(Change<'a>, &'a str)]) -> impl Iterator<Item = &'a str> {
+    files.iter().flat_map(|(change, path)| std::iter::once(*path).chain(change.destination()))
 }

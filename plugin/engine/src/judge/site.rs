@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use effects::{Analysis, Context, Destruction, Disk, Effect, Step};
+use effects::{Analysis, Change, Context, Destruction, Disk, Effect, Step};
 use evidence::{Assessment, Patterns, Setting, Survey};
 use jev_guard::offline::Facts;
 use jev_guard::policy::Policy;
 use jev_guard::verdict::Cause;
 
-use super::request::{Act, Change, Request, resolve};
+use super::request::{Act, Request, resolve};
 use super::{Host, Judge, Judgement, misplaced};
 use crate::ConfigProblem;
 use crate::config::Project;
@@ -93,13 +93,17 @@ impl Site<'_> {
     }
 
     /// A file tool's write is ordinary work, since the hosts make the model read the file first; a precious one is not.
-    fn analyse_files(&self, files: &[(Change, &str)], survey: &Survey<'_>) -> Analysis {
-        let mut analysis = Analysis::default();
+    fn analyse_files(&self, files: &[(Change<'_>, &str)], survey: &Survey<'_>) -> Analysis {
+        let place = |path| resolve(&self.request.cwd, path);
+        let moves: Vec<_> =
+            files.iter().filter_map(|(change, from)| Some((place(from), place(change.destination()?)))).collect();
+        let mut analysis = effects::analyse_moves(&moves, self.context(), survey);
         for (change, path) in files {
-            let given = resolve(&self.request.cwd, path);
+            let given = place(path);
             let path = if *change == Change::Delete { given.clone() } else { survey.real(&given) };
             let is_precious = || survey.is_precious(&path) && survey.stat(&path).is_some();
             let how = match change {
+                Change::Move(_) => continue,
                 Change::Delete => Destruction::Delete,
                 Change::Write if is_precious() => Destruction::Overwrite,
                 Change::Write | Change::Edit => {

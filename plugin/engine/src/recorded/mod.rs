@@ -7,14 +7,15 @@ mod tests;
 use std::collections::BTreeMap;
 
 use dsh_guard_interface::{Call, Session as Header};
-use effects::{AbsPath, Analysis, Context, Destruction, Disk, Effect, Language, NoDisk, Step};
+use effects::{AbsPath, Analysis, Change, Context, Destruction, Disk, Effect, Language, NoDisk, Step};
 use jev_guard::guarded::Guarded;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use threat_gate::{AlertKind, Fate, Level, Settings};
 
 use self::hearsay::Hearsay;
-use crate::judge::Change;
+use crate::environment::STATE_FOLDER;
+use crate::judge::paths_of;
 use crate::threat::{conduct, describe};
 use crate::{Act, Config, Environment, Places, Request};
 
@@ -71,8 +72,9 @@ impl Scorer {
         let variables = [("HOME", HOMES[0]), ("USERPROFILE", HOMES[0]), ("DSH_HOME", "/home/user/.dsh")];
         let environment = Environment::new(BTreeMap::from(variables.map(|(name, value)| (name.into(), value.into()))));
         let dsh_homes: Vec<AbsPath> = HOMES.map(|home| AbsPath::new(home).join(".dsh")).into();
-        let own = |dsh_home: &AbsPath| ["../.jev-guard", "entropy-guard", "dsh-guard"].map(|name| dsh_home.join(name));
-        let guarded = Guarded { paths: dsh_homes.iter().flat_map(own).collect(), dsh_homes };
+        let states = HOMES.map(|home| AbsPath::new(home).join(STATE_FOLDER));
+        let paths = states.into_iter().chain(dsh_homes.iter().flat_map(Guarded::folders_in)).collect();
+        let guarded = Guarded { paths, dsh_homes, ..Guarded::default() };
         Self { settings: config.threat.clone(), tools: config.general.tools.clone(), environment, guarded }
     }
 
@@ -132,7 +134,7 @@ impl Scorer {
             }
             Act::Files(files) => {
                 let steps =
-                    files.iter().flat_map(|(_, path)| evidence::file_tool(&self.resolve(&request.cwd, path)).steps);
+                    paths_of(files).flat_map(|path| evidence::file_tool(&self.resolve(&request.cwd, path)).steps);
                 Analysis { steps: steps.collect(), ..Analysis::default() }
             }
             Act::Lacks(_) => Analysis::default(),

@@ -77,3 +77,25 @@ fn a_broken_policy_is_loud_and_the_guard_stays_on() {
     bench.write(".dsh-guard.json", "{\n\"policy\": }");
     assert!(bench.reply(&bench.bash("ls")).notices[0].text.contains(".dsh-guard.json:2"));
 }
+
+#[test]
+fn an_exception_takes_a_path_out_of_its_own_list() {
+    let bench = with_policy(json!({"disposable": ["data", "!data/app.db", "!*.key", "old.key"]}));
+    for name in ["app.db", "cache.bin", "deep/new.key", "old.key"] {
+        bench.write(&format!("data/{name}"), "content");
+    }
+    bench.allows("rm data/cache.bin data/old.key");
+    bench.refuses("rm data/app.db", &["data/app.db"]);
+    bench.refuses("rm -rf data", &["data/app.db", "new.key"]);
+
+    let bench = with_policy(json!({"precious": ["*.db", "!test.db", "\\!x"], "disposable": ["data"]}));
+    for name in ["app.db", "test.db", "a.txt", "b.txt", "!x"] {
+        bench.write(&format!("data/{name}"), "content");
+    }
+    bench.allows("rm data/test.db");
+    bench.write(".dsh-guard.json", r#"{"policy": {"precious": ["data/*.txt", "!data/b.txt", "!data/app.db"]}}"#);
+    bench.allows("rm data/b.txt");
+    for name in ["app.db", "a.txt", "!x"] {
+        bench.refuses(&format!("rm 'data/{name}'"), &["precious"]);
+    }
+}

@@ -233,3 +233,15 @@ fn undo_gets_the_commits_of_what_is_dropped() {
 fn a_merging_reset_loses_what_only_the_index_holds() {
     check("mv src/staged.py ../elsewhere.py", "git reset --merge => staged.py");
 }
+
+#[test]
+fn git_rm_takes_a_precious_file_though_it_is_committed() {
+    let mut session = Session::standard();
+    session.bed.set_up("mkdir kept && echo a > kept/a.md && git add kept && git commit -qm kept kept");
+    assert_eq!(outcome(&session, "git rm kept/a.md"), "works");
+    session.patterns = evidence::Patterns::new(&["kept".into()], &[]).unwrap();
+    for command in ["git rm kept/a.md", "git rm -rf kept", "git -C kept rm '*.md'"] {
+        assert_eq!(outcome(&session, command), "a.md", "{command}");
+    }
+    assert_eq!(outcome(&session, "git rm -r --cached kept"), "works");
+}

@@ -37,12 +37,13 @@ impl TryFrom<String> for PathPattern {
 
 impl Policy {
     /// The path patterns of several policies together.
-    pub fn patterns<'a>(policies: impl Iterator<Item = &'a Self> + Clone) -> Patterns {
-        let texts = |list: fn(&Self) -> &Vec<PathPattern>| -> Vec<String> {
-            policies.clone().flat_map(list).map(|pattern| pattern.0.clone()).collect()
+    pub fn patterns<'a>(policies: impl Iterator<Item = &'a Self>) -> Patterns {
+        let texts = |list: &[PathPattern]| -> Vec<String> { list.iter().map(|pattern| pattern.0.clone()).collect() };
+        let compile = |policy: &Self| {
+            Patterns::new(&texts(&policy.precious), &texts(&policy.disposable))
+                .expect("each pattern was checked when it was read")
         };
-        Patterns::new(&texts(|policy| &policy.precious), &texts(|policy| &policy.disposable))
-            .expect("each pattern was checked when it was read")
+        policies.map(compile).fold(Patterns::default(), Patterns::and)
     }
 
     /// Makes the relative precious paths start from `folder`, wherever a session starts.
@@ -50,10 +51,11 @@ impl Policy {
         let folder = glob::Pattern::escape(folder.as_str().trim_end_matches('/'));
         for PathPattern(text) in &mut self.precious {
             let path = text.trim().trim_end_matches('/');
+            let (sign, path) = path.strip_prefix('!').map_or(("", path), |path| ("!", path.trim_start()));
             if path == "." {
-                *text = format!("{folder}/*");
+                *text = format!("{sign}{folder}/*");
             } else if path.contains('/') && !path.starts_with(['/', '~']) && path.get(1..3) != Some(":/") {
-                *text = format!("{folder}/{}", path.trim_start_matches("./"));
+                *text = format!("{sign}{folder}/{}", path.trim_start_matches("./"));
             }
         }
     }

@@ -21,6 +21,7 @@ pub struct Tokens {
     lifetime_ms: u64,
     /// A terminal without our config and variables would look for the file elsewhere.
     is_moved: bool,
+    in_dsh: bool,
 }
 
 /// A line of the file. What is not a grant, such as a person's comment, is kept as it is.
@@ -31,7 +32,7 @@ enum Line {
 
 impl Tokens {
     pub(crate) fn new(file: PathBuf, is_moved: bool, settings: &ServiceSettings) -> Self {
-        Self { file, enabled: settings.tokens, lifetime_ms: settings.token_ttl_ms, is_moved }
+        Self { file, enabled: settings.tokens, lifetime_ms: settings.token_ttl_ms, is_moved, in_dsh: settings.in_dsh }
     }
 
     /// Granting twice renews the token; it does not make two. With `cwd`, it works in that folder alone.

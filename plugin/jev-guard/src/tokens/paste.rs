@@ -21,7 +21,11 @@ impl Tokens {
     /// The end of a refusal that a token can lift.
     pub fn hint(&self, lang: Lang, cli: &Path, command: &str, cwd: Option<&str>) -> Option<String> {
         let line = self.enabled.then(|| self.line(Terminal::NATIVE, cli, command, cwd))?;
-        Some(say::token_hint(lang, Token::of(command), line))
+        Some(if self.in_dsh {
+            say::token_hint_in_dsh(lang, Token::of(command), line)
+        } else {
+            say::token_hint(lang, line)
+        })
     }
 
     /// Always one line of printable text. It names the token where it cannot show the command safely.

@@ -122,3 +122,13 @@ fn a_cooldown_that_cannot_be_written_is_kept_in_memory() {
     assert!(services.jev.health.clear().unwrap());
     assert_eq!(ask(&services, "c").source(), Some("error"));
 }
+
+#[test]
+fn only_dsh_is_pointed_to_a_slash_command() {
+    let (_rig, mut services) = out_of_credit(json!({}));
+    let opinion = ask_with(&services, "a", Some(KEY), &Cancel::default());
+    for (in_dsh, command) in [(true, "`/guard status`"), (false, "`dsh-guard status`")] {
+        services.jev.settings.in_dsh = in_dsh;
+        assert!(services.jev.notice(&mut Told::default(), &opinion, Lang::En).unwrap().text.contains(command));
+    }
+}

@@ -235,16 +235,31 @@ pub fn remove(call: &mut Call, args: &[Word]) {
     if options.has("-n --dry-run") || options.operands.is_empty() && !options.has("--pathspec-from-file") {
         return;
     }
+    if options.has("--cached") {
+        return record(call, Act::Reindexed);
+    }
+    let spec = Pathspec::new(call, &options.operands, &options);
+    let committed = as_committed(call, &spec).unwrap_or_default();
     // Without force git refuses to remove a file that differs from HEAD.
-    if options.has("-f --force") && !options.has("--cached") {
-        let spec = Pathspec::new(call, &options.operands, &options);
+    if options.has("-f --force") {
         let modules = Repository::find(call).map(|repository| repository.files(call, GitFiles::Submodules, &spec));
         for module in modules.iter().flatten() {
             lose(call, module, &spec, Destruction::Delete);
         }
         Discard { spec, ..Discard::everything(Origin::Revision("HEAD")) }.apply(call);
     }
+    // Git could bring these back, but they may be precious.
+    call.maybe(|machine| committed.iter().for_each(|path| machine.destroy(path, Destruction::Delete)));
     record(call, Act::Reindexed);
+}
+
+/// The files that `spec` surely selects and that are as HEAD has them.
+fn as_committed(call: &Call, spec: &Pathspec) -> Option<Files> {
+    let repository = Repository::find(call).filter(|_| call.frame.host.is_none())?;
+    let differing = repository.try_files(call, &GitFiles::DifferingFrom("HEAD".into()), spec)?;
+    let mut files = &repository.files(call, GitFiles::Tracked, spec) - &differing;
+    files.retain(|path| spec.matches(path) && !call.is_changed(path) && call.kind(path) != Some(Kind::Dir));
+    Some(files)
 }
 
 pub fn read_tree(call: &mut Call, args: &[Word]) {
