@@ -1,6 +1,9 @@
 //! All that the analysis may ask of the outside world.
 
+use std::cell::RefCell;
 use std::time::Duration;
+
+use rustc_hash::FxHashMap;
 
 use crate::{AbsPath, GitQuery};
 
@@ -62,3 +65,49 @@ pub trait Disk {
 pub struct NoDisk;
 
 impl Disk for NoDisk {}
+
+/// Asks what a path is only once: one analysis walks the same folders many times, and takes the disk to stand still.
+pub(crate) struct Remembering<'d> {
+    disk: &'d dyn Disk,
+    stats: RefCell<FxHashMap<AbsPath, Option<Stat>>>,
+}
+
+impl<'d> Remembering<'d> {
+    pub fn new(disk: &'d dyn Disk) -> Self {
+        Self { disk, stats: RefCell::default() }
+    }
+}
+
+impl Disk for Remembering<'_> {
+    fn stat(&self, path: &AbsPath) -> Option<Stat> {
+        let mut stats = self.stats.borrow_mut();
+        if let Some(known) = stats.get(path) {
+            return *known;
+        }
+        *stats.entry(path.clone()).or_insert_with(|| self.disk.stat(path))
+    }
+
+    fn link_target(&self, path: &AbsPath) -> Option<String> {
+        self.stat(path).filter(|stat| stat.kind == Kind::Symlink).and_then(|_| self.disk.link_target(path))
+    }
+
+    fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
+        self.disk.list(folder)
+    }
+
+    fn read(&self, path: &AbsPath, limit: u64) -> Option<String> {
+        self.disk.read(path, limit)
+    }
+
+    fn archive_members(&self, path: &AbsPath) -> Option<Vec<String>> {
+        self.disk.archive_members(path)
+    }
+
+    fn git(&self, folder: &AbsPath, query: &GitQuery) -> Option<Vec<String>> {
+        self.disk.git(folder, query)
+    }
+
+    fn out_of_time(&self) -> bool {
+        self.disk.out_of_time()
+    }
+}
