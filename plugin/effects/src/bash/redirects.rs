@@ -13,17 +13,20 @@ use crate::{AbsPath, Hazard, Kind};
 /// Files that are meant to be empty, so that writing nothing is how they are made.
 const ALWAYS_EMPTY: &str = "__init__.py py.typed .gitkeep .keep .nojekyll";
 
-/// Plays `body` under `redirects`. `in_hand` is what the command's own words have read already.
+/// Plays `body` under `redirects`. `words` are those of a simple command.
 pub fn around(
     machine: &mut Machine,
     redirects: &[Redirect],
-    in_hand: &Source,
+    words: Option<&[Word]>,
     body: impl FnOnce(&mut Machine) -> Endings,
 ) -> Endings {
     if redirects.is_empty() {
         return body(machine);
     }
-    let (mut stdin, mut stdout, mut in_hand) = (machine.frame.stdin.clone(), None, in_hand.clone());
+    let (mut stdin, mut stdout, mut in_hand) = (machine.frame.stdin.clone(), None, Source::default());
+    words.into_iter().flatten().for_each(|word| in_hand.add(&word.source));
+    // Anything else that prints nothing was not written to empty the file.
+    let only_prints = words.is_some_and(|words| words.first().is_none_or(|name| among(": true echo printf cat", name)));
     let mut opened = Vec::new();
     for redirect in redirects {
         if !machine.has_time() {
@@ -69,7 +72,8 @@ pub fn around(
         let truncates = &target != "/dev/null"
             && redirect.mode != Mode::Append
             && !(redirect.mode == Mode::Write && machine.world.has_option("noclobber"));
-        let is_precious = truncates
+        let is_emptied = truncates
+            && only_prints
             && machine.follow(&target).is_none_or(|path| {
                 !machine.is_scratch(&path) && !path.as_str().starts_with("/dev/") && !among(ALWAYS_EMPTY, path.name())
             });
@@ -77,7 +81,7 @@ pub fn around(
             machine.truncate(&target, &in_hand);
         }
         if redirect.standard {
-            emptied = is_precious;
+            emptied = is_emptied;
             // The command may change folder before it is done.
             stdout = Some(machine.locate(&target).map_or(target.clone(), |path| target.with_text(path.as_str())));
         } else if &target != "/dev/null" {

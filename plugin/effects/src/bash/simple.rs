@@ -8,7 +8,7 @@ use super::walk::{Ending, Endings, finish, play_here};
 use super::{builtins, expand, redirects};
 use crate::Limit;
 use crate::machine::{Machine, Status, Variable, World};
-use crate::word::{Source, Word};
+use crate::word::Word;
 
 pub fn play(machine: &mut Machine, command: &Simple) -> Endings {
     let mut words = expand::fields(machine, &command.words);
@@ -29,9 +29,7 @@ pub fn play(machine: &mut Machine, command: &Simple) -> Endings {
     if machine.world.aborted {
         return finish(machine, Status::Failure);
     }
-    let mut in_hand = Source::default();
-    words.iter().for_each(|word| in_hand.add(&word.source));
-    let mut endings = redirects::around(machine, &command.redirects, &in_hand, |machine| match words.first() {
+    let mut endings = redirects::around(machine, &command.redirects, Some(&words), |machine| match words.first() {
         None if command.assignments.iter().any(substitutes) => finish(machine, Status::Either),
         None => finish(machine, Status::Success),
         Some(name) => match machine.world.scope.functions.get(&name.text).cloned() {

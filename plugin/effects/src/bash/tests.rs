@@ -90,6 +90,8 @@ fn a_rewrite_is_an_edit_only_if_it_reads_first() {
         ("{ echo top; cat notes.md; } > t && mv t notes.md", "edits notes.md"),
         ("{ echo top; cat notes.md; } > notes.md", "overwrites notes.md"),
         ("sort < notes.md > notes.md", "overwrites notes.md"),
+        ("for f in $(id); do echo $f; done > new.txt", "works"),
+        ("echo '' > new.txt", "!truncate-file"),
         ("ls 2> notes.md", "overwrites notes.md"),
         ("set -C; ls > notes.md", "works"),
         ("echo x >> notes.md; rm notes.md", "deletes notes.md"),

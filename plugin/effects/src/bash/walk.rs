@@ -73,7 +73,7 @@ pub fn play(machine: &mut Machine, node: &Node, worlds: Vec<World>) -> Endings {
             finish(machine, Status::Success)
         }),
         Node::Redirected(body, redirects) => each(machine, worlds, |machine| {
-            redirects::around(machine, redirects, &Default::default(), |machine| play_here(machine, body))
+            redirects::around(machine, redirects, None, |machine| play_here(machine, body))
         }),
         Node::For { name, words, body } => {
             each(machine, worlds, |machine| loops::play_for(machine, name, words.as_deref(), body))
