@@ -39,6 +39,16 @@ pub fn decode(text: &str) -> String {
     text_of(&bytes)
 }
 
+/// Splits at the next `delimiter` that no backslash precedes.
+pub fn delimited(text: &str, delimiter: char) -> Option<(&str, &str)> {
+    let mut escaped = false;
+    text.split_once(|c| {
+        let ends = c == delimiter && !escaped;
+        escaped = c == '\\' && !escaped;
+        ends
+    })
+}
+
 #[test]
 fn escapes_are_decoded_and_others_kept() {
     assert_eq!(decode(r"a\n\x41\101\u547d\0\q\"), "a\nAA命\0\\q\\");

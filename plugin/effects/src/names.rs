@@ -35,6 +35,11 @@ pub fn server_data(path: &str) -> Option<Resource> {
     }
 }
 
+/// Whether this lies under /dev, and not among the ordinary files of /dev/shm.
+pub fn is_device_name(path: &str) -> bool {
+    path.starts_with("/dev/") && !path.starts_with("/dev/shm/")
+}
+
 /// Whether this is a whole disk, a partition or a logical volume.
 pub fn is_block_device(path: &str) -> bool {
     const KINDS: [&str; 14] =

@@ -72,6 +72,11 @@ impl<'w> Options<'w> {
         self.names().any(|name| among(names, name))
     }
 
+    /// Whether no option but these is given.
+    pub fn has_only(&self, names: &str) -> bool {
+        self.names().all(|name| among(names, name))
+    }
+
     /// Every option given, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.flags.iter().map(|(name, _)| name.as_ref())

@@ -7,7 +7,7 @@ use shuck_parser::parser::Parser;
 use super::parse::{Findings, parse};
 use super::syntax::{Node, Parameter, Part, PartKind, Template, text};
 use crate::Limit;
-use crate::escapes::decode;
+use crate::escapes::{decode, delimited};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quoting {
@@ -251,15 +251,10 @@ impl<'s> Reader<'s> {
     /// Passes the next `closer` that no backslash precedes, and returns the text before it.
     fn escaped_until(&mut self, closer: char) -> &'s str {
         let rest = self.rest();
-        let mut escaped = false;
-        let length = rest.find(|c| {
-            let closes = c == closer && !escaped;
-            escaped = c == '\\' && !escaped;
-            closes
-        });
-        self.at += length.unwrap_or(rest.len());
+        let inside = delimited(rest, closer).map_or(rest, |(inside, _)| inside);
+        self.at += inside.len();
         self.expect(closer.encode_utf8(&mut [0; 4]));
-        &rest[..length.unwrap_or(rest.len())]
+        inside
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::overlay::{Entry, Holding, Shape};
 use super::view::GlobOptions;
-use crate::names::{is_block_device, is_disposable_name, server_data};
+use crate::names::{is_block_device, is_device_name, is_disposable_name, server_data};
 use crate::pattern::{escape, unescape};
 use crate::programs::git;
 use crate::stream::Stream;
@@ -293,6 +293,5 @@ impl Machine<'_> {
 }
 
 fn is_device(path: &AbsPath) -> bool {
-    ["/dev/", "/proc/", "/sys/"].iter().any(|folder| path.as_str().starts_with(folder))
-        && !path.as_str().starts_with("/dev/shm/")
+    is_device_name(path.as_str()) || ["/proc/", "/sys/"].iter().any(|folder| path.as_str().starts_with(folder))
 }

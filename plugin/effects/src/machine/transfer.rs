@@ -2,6 +2,7 @@
 
 use super::overlay::{Entry, Holding, Shape};
 use super::{Machine, Proof};
+use crate::names::is_device_name;
 use crate::stream::Stream;
 use crate::word::{Source, UNKNOWN, Word, base_name};
 use crate::{AbsPath, Destruction, Effect, Kind};
@@ -64,7 +65,7 @@ impl Machine<'_> {
             }
             return false;
         };
-        if target.as_str().starts_with("/dev/") && !target.as_str().starts_with("/dev/shm/") {
+        if is_device_name(target.as_str()) {
             self.append(to, self.open(from));
             if how.moves {
                 self.destroy(&source, Destruction::Delete);

@@ -74,9 +74,7 @@ fn mkfs(call: &mut Call) {
     if options.has(if is_ext { "-n -V" } else { "-N" }) || options.operands.is_empty() {
         return;
     }
-    if let Some(device) =
-        options.operands.iter().find(|name| name.starts_with("/dev/") && !name.starts_with("/dev/shm/"))
-    {
+    if let Some(device) = options.operands.iter().find(|name| crate::names::is_device_name(name)) {
         call.hazard_in(Hazard::Mkfs, device);
     }
     wiping::disk(call, &options.operands);

@@ -2,6 +2,7 @@
 
 use super::entry::{Program, custom, input_of, print_filtered, verbs, works};
 use super::lines::{posix_regex, print_lines};
+use crate::escapes::delimited;
 use crate::machine::Call;
 use crate::stream::Stream;
 use crate::word::{Word, is_known};
@@ -79,16 +80,6 @@ struct SedCommand<'s> {
     letter: char,
     /// For `s`: the expression, the replacement and the flags. Otherwise the argument, first.
     parts: [&'s str; 3],
-}
-
-/// Splits at the next `delimiter` that no backslash precedes.
-fn delimited(text: &str, delimiter: char) -> Option<(&str, &str)> {
-    let mut escaped = false;
-    text.split_once(|c| {
-        let ends = c == delimiter && !escaped;
-        escaped = c == '\\' && !escaped;
-        ends
-    })
 }
 
 fn sed_commands(mut rest: &str) -> Option<Vec<SedCommand<'_>>> {

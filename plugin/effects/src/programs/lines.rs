@@ -6,10 +6,9 @@ use super::entry::{Program, content_of, custom, input_of, print_filtered};
 use crate::Kind;
 use crate::escapes::decode;
 use crate::machine::Call;
-use crate::options::Options;
 use crate::pattern::{Pattern, compile_regex};
 use crate::stream::Stream;
-use crate::word::{UNKNOWN_TEXT, Word, among, base_name, is_known};
+use crate::word::{UNKNOWN_TEXT, Word, base_name, is_known};
 
 pub const PROGRAMS: &[Program] = &[
     custom("grep egrep fgrep ggrep rg", grep).examples(&[
@@ -50,10 +49,6 @@ pub fn print_lines(call: &mut Call, files: &[&Word], filter: impl Fn(Vec<&str>) 
     }
 }
 
-fn has_only(options: &Options, understood: &str) -> bool {
-    options.names().all(|name| among(understood, name))
-}
-
 /// A POSIX expression for the `regex` crate. In a basic one, the escaped and the bare operators change places.
 pub fn posix_regex(pattern: &str, extended: bool, ignore_case: bool) -> Option<Regex> {
     let mut translated = String::from("(?m)");
@@ -84,8 +79,7 @@ fn grep(call: &mut Call) {
         _ => (options.values("-e --regexp").collect(), options.operands.as_slice()),
     };
     let lists_files = options.has("-l --files-with-matches");
-    let understood = has_only(
-        &options,
+    let understood = options.has_only(
         "-e --regexp -E -F -i -v -x -w -s -I -l -r -R -Z --null --files-with-matches --include --exclude-dir",
     );
     if !understood || !call.frame.capturing || (!lists_files && (files.len() > 1 || options.has("-r -R"))) {
@@ -199,7 +193,7 @@ fn sort(call: &mut Call) {
         let source = input_of(call, &options.operands).filtered();
         return call.write(output, Stream::unknown(source));
     }
-    let (understood, reversed) = (has_only(&options, "-u -r"), options.has("-r"));
+    let (understood, reversed) = (options.has_only("-u -r"), options.has("-r"));
     print_lines(call, &options.operands, move |mut lines| {
         lines.sort_unstable_by(|a, b| if reversed { b.cmp(a) } else { a.cmp(b) });
         understood.then(|| lines.into_iter().map(String::from).collect())
@@ -209,8 +203,7 @@ fn sort(call: &mut Call) {
 fn tr(call: &mut Call) {
     let options = call.options("");
     let [from, to] = [0, 1].map(|index| decode(options.operand(index)).chars().collect::<Vec<char>>());
-    if !has_only(&options, "-d")
-        || [&from, &to].iter().any(|set| set.len() > 2 && set.iter().any(|c| "-[".contains(*c)))
+    if !options.has_only("-d") || [&from, &to].iter().any(|set| set.len() > 2 && set.iter().any(|c| "-[".contains(*c)))
     {
         return print_filtered(call, &[]);
     }

@@ -16,24 +16,25 @@ pub const DIFF_HEADER: &str = "\u{ffff}diff ";
 /// `None` for any form whose output we do not know. A list of files may hold more than git would print.
 pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<String> {
     let repository = Repository::find(machine)?;
-    let only = |known: &str| options.names().all(|name| among(known, name));
     let branch = || match &History::of(machine, &repository).branches(machine)[..] {
         [name] => Some(name.trim_start_matches("refs/heads/").to_owned()),
         _ => None,
     };
     let cwd = machine.world.cwd.as_ref()?;
     let lines = match verb {
-        "rev-parse" if options.has("--show-toplevel") && only("--show-toplevel") => vec![repository.root.to_string()],
+        "rev-parse" if options.has("--show-toplevel") && options.has_only("--show-toplevel") => {
+            vec![repository.root.to_string()]
+        }
         "rev-parse" if options.has("--abbrev-ref") && options.operand(0) == "HEAD" => vec![branch()?],
         "rev-parse" if options.has("--git-dir --absolute-git-dir --git-common-dir") => {
             vec![Some(repository.root.join(".git")).filter(|folder| machine.is_dir(folder.as_str()))?.to_string()]
         }
         "branch" if options.has("--show-current") => vec![branch()?],
-        "branch" if only("-l --list --merged --no-merged --format --no-color") => {
+        "branch" if options.has_only("-l --list --merged --no-merged --format --no-color") => {
             branches(machine, &repository, options)?
         }
-        "tag" if only("-l --list") => references(machine, &repository, "refs/tags/", &options.operands),
-        "for-each-ref" if only("--format") => {
+        "tag" if options.has_only("-l --list") => references(machine, &repository, "refs/tags/", &options.operands),
+        "for-each-ref" if options.has_only("--format") => {
             let names = repository.lines(machine, &GitQuery::References);
             let selected = |name: &&String| {
                 options.operands.is_empty()
@@ -49,7 +50,7 @@ pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<Strin
                 .collect::<Option<_>>()?
         }
         "ls-files"
-            if only(
+            if options.has_only(
                 "-z -c --cached -o --others -m --modified -d --deleted -i --ignored --exclude-standard --directory",
             ) =>
         {
@@ -63,7 +64,10 @@ pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<Strin
             let prefix = options.value("--prefix").map_or("", |prefix| prefix);
             files.iter().map(|path| format!("{MEMBER_HEADER}{prefix}{}", relative(path, cwd))).collect()
         }
-        "diff" if options.has("--name-only") && only("-z --name-only --cached --staged --diff-filter --relative") => {
+        "diff"
+            if options.has("--name-only")
+                && options.has_only("-z --name-only --cached --staged --diff-filter --relative") =>
+        {
             let start = if options.has("--relative") { cwd } else { &repository.root };
             changed_files(machine, &repository, options)?.iter().map(|path| relative(path, start)).collect()
         }
