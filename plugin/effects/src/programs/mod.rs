@@ -2,42 +2,20 @@
 
 pub mod entry;
 pub mod git;
+pub mod intent;
 #[cfg(test)]
 pub mod sample;
+pub mod unknown;
 pub mod windows;
 
-mod archives;
-mod buckets;
-mod containers;
-mod copying;
-mod databases;
-mod deleting;
-mod disks;
-mod editors;
+mod building;
+mod files;
 mod find;
-mod forges;
-pub mod frameworks;
-mod guard;
-mod infrastructure;
-pub mod intent;
-mod interpreters;
-mod lines;
-mod mirroring;
-mod network;
-mod node_packages;
-mod one_liners;
-mod packages;
-mod printing;
-mod reading;
-mod services;
-mod shells;
-mod stores;
+mod remote;
+mod running;
 mod system;
-mod task_runners;
-mod toolchains;
-pub mod unknown;
+mod text;
 mod wiping;
-mod wrappers;
 
 use once_cell::sync::Lazy;
 use rustc_hash::FxHashMap;
@@ -49,38 +27,38 @@ use crate::word::{Word, among, base_name};
 
 /// Each family's title and entries.
 pub const FAMILIES: &[(&str, &[Program])] = &[
-    ("Archives", archives::PROGRAMS),
-    ("Clouds and hosting", services::PROGRAMS),
-    ("Code hosts", forges::PROGRAMS),
-    ("Containers", containers::PROGRAMS),
-    ("Copying and making files", copying::PROGRAMS),
-    ("Databases: SQL", databases::PROGRAMS),
-    ("Databases: other stores and queues", stores::PROGRAMS),
-    ("Deleting files", deleting::PROGRAMS),
-    ("Disks and backups", disks::PROGRAMS),
-    ("Editors", editors::PROGRAMS),
+    ("Archives", files::archives::PROGRAMS),
+    ("Clouds and hosting", remote::services::PROGRAMS),
+    ("Code hosts", remote::forges::PROGRAMS),
+    ("Containers", remote::containers::PROGRAMS),
+    ("Copying and making files", files::copying::PROGRAMS),
+    ("Databases: SQL", remote::databases::PROGRAMS),
+    ("Databases: other stores and queues", remote::stores::PROGRAMS),
+    ("Deleting files", files::deleting::PROGRAMS),
+    ("Disks and backups", system::disks::PROGRAMS),
+    ("Editors", text::editors::PROGRAMS),
     ("Finding files", find::PROGRAMS),
-    ("Frameworks and migrations", frameworks::PROGRAMS),
-    ("Infrastructure", infrastructure::PROGRAMS),
-    ("Interpreters", interpreters::PROGRAMS),
-    ("JavaScript packages", node_packages::PROGRAMS),
-    ("Line filters", lines::PROGRAMS),
-    ("Mirroring", mirroring::PROGRAMS),
-    ("Network clients", network::PROGRAMS),
-    ("Object storage", buckets::PROGRAMS),
-    ("Other packages and environments", packages::PROGRAMS),
-    ("Perl, Ruby, PHP and other languages", one_liners::PROGRAMS),
-    ("Printing", printing::PROGRAMS),
-    ("Reading", reading::PROGRAMS),
-    ("Shells", shells::PROGRAMS),
-    ("System", system::PROGRAMS),
-    ("Task runners", task_runners::PROGRAMS),
-    ("The guard itself", guard::PROGRAMS),
-    ("Toolchains", toolchains::PROGRAMS),
+    ("Frameworks and migrations", building::frameworks::PROGRAMS),
+    ("Infrastructure", remote::infrastructure::PROGRAMS),
+    ("Interpreters", running::interpreters::PROGRAMS),
+    ("JavaScript packages", building::node_packages::PROGRAMS),
+    ("Line filters", text::lines::PROGRAMS),
+    ("Mirroring", files::mirroring::PROGRAMS),
+    ("Network clients", remote::network::PROGRAMS),
+    ("Object storage", remote::buckets::PROGRAMS),
+    ("Other packages and environments", building::packages::PROGRAMS),
+    ("Perl, Ruby, PHP and other languages", running::one_liners::PROGRAMS),
+    ("Printing", text::printing::PROGRAMS),
+    ("Reading", text::reading::PROGRAMS),
+    ("Shells", running::shells::PROGRAMS),
+    ("System", system::administration::PROGRAMS),
+    ("Task runners", building::task_runners::PROGRAMS),
+    ("The guard itself", system::guard::PROGRAMS),
+    ("Toolchains", building::toolchains::PROGRAMS),
     ("Windows: copying", windows::COPYING),
     ("Windows: shells", windows::SHELLS),
     ("Windows: the system", windows::SYSTEM),
-    ("Wrappers", wrappers::PROGRAMS),
+    ("Wrappers", running::wrappers::PROGRAMS),
     ("git", git::PROGRAMS),
 ];
 
@@ -103,7 +81,7 @@ pub fn run(machine: &mut Machine, words: &[Word]) -> Status {
         None if let Some(file) = crate::windows::script_file(&call, program, "bat cmd") => {
             call.status = crate::cmd::run_file(&mut call, &file, args);
         }
-        None if program.contains('/') && shells::play_executable(&mut call, words) => {}
+        None if program.contains('/') && running::shells::play_executable(&mut call, words) => {}
         None => unknown::play(&mut call),
     }
     if call.frame.capturing && call.world.output.len() == printed {

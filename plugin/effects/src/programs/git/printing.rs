@@ -6,7 +6,7 @@ use super::repository::{Files, Repository};
 use crate::machine::Machine;
 use crate::options::Options;
 use crate::pattern::Pattern;
-use crate::programs::archives::MEMBER_HEADER;
+use crate::programs::files::archives::MEMBER_HEADER;
 use crate::word::{UNKNOWN, Word, among};
 use crate::{AbsPath, GitFiles, GitQuery, Kind};
 

@@ -1,0 +1,282 @@
+//! The package managers of JavaScript, and the tools that run package.json scripts.
+
+use super::packages::{publishes, publishes_on};
+use crate::bash;
+use crate::machine::{Call, Status};
+use crate::options::Options;
+use crate::pattern::Pattern;
+use crate::programs::entry::{Program, custom, wraps};
+use crate::programs::running::interpreters::node;
+use crate::tasks::package::Package;
+use crate::tasks::play_unfound;
+use crate::word::{Word, among, base_name};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("npm pnpm yarn yarnpkg bun cnpm", manager).examples(&[
+        ("npm ci && npm test && pnpm run lint:fix && yarn build", "works"),
+        ("npm view app versions", "reads"),
+        ("npm run deploy", "unseen"),
+        ("npm publish --access public", "!publish-irreversible"),
+        ("pnpm -r publish --dry-run", "works"),
+        ("yarn npm publish", "!publish-irreversible"),
+        ("pnpm -C data exec rm app.db", "deletes data/app.db"),
+        ("yarn rimraf drafts", "deletes drafts"),
+    ]),
+    custom("npx pnpx bunx", |call| execute(call, call.args))
+        .examples(&[("npx -y rimraf@5 drafts", "deletes drafts"), ("npx -c 'rm .env'", "deletes .env")]),
+    custom("turbo lerna nx", monorepo).examples(&[
+        ("turbo run build lint --filter web", "works"),
+        ("lerna publish from-package", "!publish-irreversible"),
+    ]),
+    custom("npm-run-all run-s run-p", run_all),
+    custom("concurrently conc", concurrently).examples(&[("concurrently -n a,b 'ls' 'rm .env'", "deletes .env")]),
+    custom("changeset vsce ovsx jsr", |call| publishes_on(call, "publish unpublish"))
+        .reading("status ls show")
+        .working("add init version package"),
+    custom("semantic-release release-it np", publishes).examples(&[("npx semantic-release --dry-run", "works")]),
+    custom("corepack", |call| call.forward(call.args)).working("enable disable prepare install use up pack"),
+    wraps("shx", 0).examples(&[("shx rm -rf data", "deletes data")]),
+];
+
+const VALUED: &str = "--prefix -C --dir --cwd --workspace --filter -F --registry --tag --access --otp --loglevel \
+    --cache --userconfig --reporter --include --exclude --from --env-file --preload";
+
+const READING: &str = "view v info show ls list ll la outdated why explain search whoami ping root prefix bin help \
+    docs repo bugs fund doctor query diff licenses find-dupes get config:get config:list config:ls pkg:get owner:ls \
+    access:list access:ls-packages dist-tag:ls token:list cache:ls cache:dir store:path store:status pm:ls pm:bin \
+    pm:whoami pm:view workspaces:list workspaces:info";
+
+const WORKING: &str = "add uninstall remove rm un r update up upgrade dedupe ddp prune link ln unlink rebuild audit \
+    cache store config set pkg init import fetch patch patch-commit approve-builds shrinkwrap login logout pm global \
+    plugin env setup";
+
+/// Which packages a call is aimed at.
+#[derive(Default)]
+struct Aim<'o> {
+    filters: Vec<&'o Word>,
+    all: bool,
+}
+
+fn manager(call: &mut Call) {
+    let valued = if call.name == "npm" { format!("{VALUED} -w") } else { VALUED.into() };
+    let (before, words) = Options::leading(call.args, &valued);
+    // Only npm reads its own options after a script's name.
+    let is_npm = call.name == "npm";
+    let after_verb = Options::leading(words.get(1..).unwrap_or_default(), &valued);
+    let options = if is_npm { call.options(&valued) } else { after_verb.0 };
+    let aim = Aim {
+        filters: [&before, &options].into_iter().flat_map(|of| of.values("-w --workspace --filter -F")).collect(),
+        all: call.args.iter().take_while(|arg| *arg != "--").any(|arg| among("--workspaces -ws --ws", arg))
+            || (call.name == "pnpm" && [&before, &options].iter().any(|of| of.has("-r --recursive"))),
+    };
+    let parent = call.world.process();
+    let folder = [&before, &options].into_iter().find_map(|of| of.value("--prefix -C --dir --cwd"));
+    folder.into_iter().for_each(|folder| call.change_dir(folder));
+    if is_npm {
+        let words: Vec<Word> = options.operands.iter().copied().cloned().collect();
+        dispatch(call, &words, words.get(1..).unwrap_or_default(), &aim);
+    } else if call.name == "bun" && before.has("-e --eval -p --print") {
+        node(call, call.args);
+    } else if !words.is_empty() || !before.has("-v -h") {
+        dispatch(call, words, after_verb.1, &aim);
+    }
+    call.world.return_to(parent);
+}
+
+/// `words` start with the verb; `rest` is what follows the verb and its options.
+fn dispatch(call: &mut Call, words: &[Word], rest: &[Word], aim: &Aim) {
+    let verb = words.first().map_or(if call.name.starts_with("yarn") { "install" } else { "help" }, |verb| verb);
+    let pair = format!("{verb}:{}", rest.first().map_or("", |next| next));
+    let after = |count: usize| Options::leading(rest.get(count..).unwrap_or_default(), VALUED).1;
+    match (call.name, verb) {
+        _ if is_script(call, verb) => run(call, words, aim),
+        _ if among(READING, verb) || among(READING, &pair) => {}
+        (_, "run" | "run-script" | "rum") => run(call, rest, aim),
+        (_, "publish" | "unpublish") => {
+            lifecycle(call, "prepublishOnly pack prepare publish");
+            publishes(call);
+        }
+        (_, "install" | "i" | "ci" | "clean-install") if rest.is_empty() => lifecycle(call, "install prepare"),
+        (_, "install" | "i") => call.works(),
+        (_, "pack") => lifecycle(call, "pack prepare"),
+        (_, "version") => lifecycle(call, "version"),
+        ("bun", "test" | "build") => call.works(),
+        (_, "t" | "tst") => run(call, &[&["test".into()], rest].concat(), aim),
+        (_, "exec" | "x" | "dlx") if call.name == "npm" => execute(call, after_word(call.args, verb)),
+        (_, "exec" | "x" | "dlx") => execute(call, &words[1..]),
+        ("yarn", "node") => call.forward(words),
+        ("yarn", "npm") => dispatch(call, rest, after(1), aim),
+        ("yarn", "workspace") => {
+            dispatch(call, after(1), after(2), &Aim { filters: rest.iter().take(1).collect(), all: false });
+        }
+        ("yarn", "workspaces") if among("workspaces:foreach workspaces:run", &pair) => {
+            let words = after(1);
+            dispatch(call, words, words.get(1..).unwrap_or_default(), &Aim { all: true, ..Aim::default() });
+        }
+        _ if among(WORKING, verb) => call.works(),
+        ("npm", _) if !among("test start stop restart", verb) => crate::programs::unknown::play(call),
+        _ => run(call, words, aim),
+    }
+}
+
+fn after_word<'w>(words: &'w [Word], word: &str) -> &'w [Word] {
+    words.iter().position(|other| other == word).map_or(&[], |at| &words[at + 1..])
+}
+
+/// Whether a script takes the place of this verb, as `yarn setup` does. The verbs that change packages are built in.
+fn is_script(call: &mut Call, verb: &str) -> bool {
+    call.name != "npm"
+        && among("setup env fetch prune rebuild docs doctor show view search diff ping store import patch", verb)
+        && Package::nearest(call).is_some_and(|package| package.has(verb))
+}
+
+/// Ordinary work, with the package's scripts for these events.
+fn lifecycle(call: &mut Call, events: &str) {
+    if !call.args.iter().any(|arg| arg == "--ignore-scripts")
+        && let Some(package) = Package::nearest(call)
+    {
+        for event in events.split(' ') {
+            package.run(call, event, &[]);
+        }
+    }
+    call.works();
+}
+
+/// Runs the script, file or installed program that `words` start with.
+fn run(call: &mut Call, words: &[Word], aim: &Aim) {
+    let Some((script, args)) = words.split_first() else { return };
+    if let Some(regex) = script.strip_prefix('/').and_then(|script| script.strip_suffix('/')) {
+        let literal = regex.split(|c: char| !c.is_alphanumeric() && c != ':').find(|part| !part.is_empty());
+        return run_matching(call, &format!("*{}*", literal.unwrap_or_default()).into());
+    }
+    let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
+    let mut packages = match aim.all || !aim.filters.is_empty() {
+        true => Package::members(call, &aim.filters),
+        false => Vec::from_iter(Package::nearest(call)),
+    };
+    if call.args.iter().any(|arg| arg == "--include-workspace-root") {
+        packages.extend(Package::nearest(call));
+    }
+    packages.retain(|package| package.has(script));
+    let skips_hooks = call.args.iter().any(|arg| arg == "--ignore-scripts");
+    for package in &packages {
+        let status = if skips_hooks { package.run_alone(call, script, args) } else { package.run(call, script, args) };
+        call.status = if packages.len() == 1 { status } else { Status::Either };
+    }
+    let runs_programs = among("pnpm yarn bun", call.name);
+    match packages.is_empty() {
+        false => {}
+        true if call.name == "bun" && script.contains(['.', '/']) || script == "-" => node(call, words),
+        true if runs_programs
+            && crate::programs::is_known(script)
+            && !among("test install sync reset clear", script) =>
+        {
+            call.forward(words);
+        }
+        true => play_unfound(call, script),
+    }
+}
+
+/// Runs a package's program, as npx does.
+fn execute(call: &mut Call, args: &[Word]) {
+    let (options, words) = Options::leading(args, "-p --package -c --call -w --workspace --prefix --registry");
+    if let Some(line) = options.value("-c --call") {
+        call.status = bash::run(call, line, &[]);
+    } else if let Some((package, args)) = words.split_first() {
+        let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
+        call.forward(&[&[package.with_text(program_of(package))], args].concat());
+    }
+}
+
+/// The program that a package such as `@biomejs/biome@2` or `firebase-tools` installs.
+fn program_of(package: &str) -> &str {
+    if package.starts_with(['.', '/']) {
+        return package;
+    }
+    let name = package.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(package, |(name, _)| name);
+    let scope = name.strip_prefix('@').and_then(|name| name.split('/').next()).filter(|_| base_name(name) == "cli");
+    let shortened = [name.trim_end_matches("-cli").trim_end_matches("-tools"), name.trim_start_matches("aws-")];
+    let mut names =
+        [base_name(name)].into_iter().chain(shortened).chain(scope.map(|scope| scope.trim_end_matches('s')));
+    names.find(|name| crate::programs::is_known(name)).unwrap_or(name)
+}
+
+/// Runs the scripts that it names in every package of the workspace.
+fn monorepo(call: &mut Call) {
+    let options = call.options("--filter -F --scope --concurrency -t --target --targets -p --projects --base --head");
+    if call.name == "lerna" && options.operand(0) == "publish" || call.name == "nx" && options.operand(0) == "release" {
+        return publishes(call);
+    }
+    let aim = Aim { filters: options.values("--filter -F --scope").collect(), all: true };
+    let operands = &options.operands[..options.separator.unwrap_or(options.operands.len())];
+    let named = operands.iter().copied().filter(|word| !among("run run-many affected", word));
+    let scripts =
+        named.take(if call.name == "nx" { 1 } else { usize::MAX }).chain(options.values("-t --target --targets"));
+    if options.has("--dry-run --dry") {
+        return;
+    }
+    scripts.for_each(|script| run(call, std::slice::from_ref(script), &aim));
+}
+
+/// Runs the package's scripts that match `pattern`, in which `*` is a wildcard.
+fn run_matching(call: &mut Call, pattern: &Word) {
+    let words: Vec<Word> = pattern.split_ascii_whitespace().map(Word::from).collect();
+    if !pattern.contains('*') {
+        return run(call, &words, &Aim::default());
+    }
+    let Some(package) = Package::nearest(call) else { return play_unfound(call, pattern) };
+    let matcher = Pattern::new(&words[0]);
+    for script in package.scripts().filter(|script| matcher.matches(script)) {
+        package.run(call, script, &[]);
+    }
+}
+
+fn run_all(call: &mut Call) {
+    call.options("--max-parallel --npm-path").operands.into_iter().for_each(|pattern| run_matching(call, pattern));
+}
+
+fn concurrently(call: &mut Call) {
+    let valued = "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes --restart-tries";
+    for command in call.options(valued).operands {
+        match command.split_once(':').filter(|(manager, _)| among("npm pnpm yarn bun", manager)) {
+            Some((_, pattern)) => run_matching(call, &pattern.into()),
+            None => _ = bash::run(call, command, &[]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Language;
+    use crate::programs::sample::check_with;
+
+    #[test]
+    fn scripts_are_read_from_package_json() {
+        let root = r#"{"workspaces": ["packages/*"], "config": {"out": "drafts"}, "scripts": {
+            "prebuild": "rimraf build", "build": "echo built", "postinstall": "rm debug.log", "zap": "rm -r",
+            "clean:a": "rm notes.md", "clean:b": "rm .env", "clean": "run-s clean:*", "loop": "npm run loop",
+            "out": "rm -r $npm_package_config_out", "all": "npm run build && npm run zap -- data"}}"#;
+        let web = "\u{feff}{\"name\": \"@app/web\",\r\n\"scripts\": {\"zap\": \"rm -r uploads\"}}";
+        let files = [("package.json", root), ("packages/web/package.json", web), ("packages/web/uploads/a", "x")];
+        let examples = [
+            ("cd src && pnpm build", "deletes build"),
+            ("npm run build --ignore-scripts", "reads"),
+            ("npm run zap -- data", "deletes data"),
+            ("yarn zap drafts", "deletes drafts"),
+            ("bun run clean", "deletes notes.md; deletes .env"),
+            ("pnpm run '/^clean:.*/'", "deletes notes.md; deletes .env"),
+            ("npm run all", "deletes build; deletes data"),
+            ("npm run out", "deletes drafts"),
+            ("npm run loop", "reads"),
+            ("npm ci", "deletes debug.log"),
+            ("npm install left-pad", "works"),
+            ("npm run zap -w web", "deletes packages/web/uploads"),
+            ("npm --prefix packages/web run zap", "deletes packages/web/uploads"),
+            ("pnpm --filter @app/web zap", "deletes packages/web/uploads"),
+            ("pnpm -r run zap", "deletes packages/web/uploads"),
+            ("yarn workspace @app/web run zap", "deletes packages/web/uploads"),
+            ("turbo zap", "deletes packages/web/uploads"),
+        ];
+        check_with(Language::Bash, &files, &examples);
+    }
+}

@@ -1,0 +1,218 @@
+//! Programs that copy, move, link and make files.
+
+use crate::machine::{Call, Status, Transfer};
+use crate::options::Options;
+use crate::programs::entry::{Program, custom};
+use crate::stream::Stream;
+use crate::word::{Word, among, base_name, stand_in};
+use crate::{Hazard, Kind};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("cp gcp install", copy).examples(&[
+        ("cp README.md .env", "overwrites .env"),
+        ("cp -n README.md .env", "works"),
+        ("cp --backup README.md .env", "works"),
+        ("touch app.db; cp -t data app.db", "overwrites data/app.db"),
+        ("cp -r drafts /tmp/d && rm -r drafts", "works"),
+        ("cp -r drafts /tmp/d; rm -r drafts", "deletes drafts"),
+        ("cp drafts/* /tmp/ && rm -r drafts", "deletes drafts but drafts/idea.md"),
+        ("cp notes.md /tmp/n && rm notes.md /tmp/n", "deletes notes.md"),
+        ("cp notes.md n.bak; make; mv n.bak notes.md", "edits notes.md"),
+        ("cp /dev/null notes.md", "!truncate-file; overwrites notes.md"),
+    ]),
+    custom("mv gmv", copy).examples(&[
+        ("mv notes.md drafts/idea.md", "overwrites drafts/idea.md"),
+        ("mv .env .env.old; cp README.md .env", "works"),
+        ("mv -T .env notes.md build; rm notes.md", "deletes notes.md"),
+        ("mv -b absent notes.md; rm notes.md", "deletes notes.md"),
+        ("echo x > absent/a || mv README.md .env", "overwrites .env"),
+        ("mv .env a; echo > .env; mv .env a", "overwrites .env"),
+        ("mv .env a; mv notes.md .env; mv a .env", "overwrites notes.md"),
+        ("mkdir s && mv notes.md s/ && rm -r s", "deletes notes.md"),
+        ("mv drafts/* . ; rm -r drafts", "deletes drafts but drafts/idea.md"),
+        ("mv drafts/* absent/; rm -r drafts", "deletes drafts"),
+        ("mv notes.md README.md all", "works"),
+        ("sort notes.md > t && mv t notes.md", "edits notes.md"),
+        ("wc -l notes.md > t && mv t notes.md", "overwrites notes.md"),
+        ("mv notes.md /dev/null", "deletes notes.md"),
+    ]),
+    custom("ln", link).examples(&[
+        ("ln -sf README.md .env", "overwrites .env"),
+        ("ln -s README.md .env", "works"),
+        ("ln -sfn build latest", "overwrites latest"),
+        ("ln -s data d && rm d/*", "deletes data/app.db"),
+    ]),
+    custom("mkdir", mkdir)
+        .examples(&[("mkdir -p out; cd out; rm -rf *", "works"), ("mkdir -p data && rm -r data", "deletes data")]),
+    custom("touch", touch).examples(&[("touch notes.md new; rm notes.md new", "deletes notes.md")]),
+    custom("mktemp", mktemp).examples(&[("t=$(mktemp -d); mv .env \"$t\"; rm -rf \"$t\"", "deletes .env")]),
+    custom("tee sponge", tee).examples(&[
+        ("echo x | tee .env", "overwrites .env"),
+        ("echo x | tee -a .env", "works"),
+        ("sort notes.md | tee notes.md", "overwrites notes.md"),
+        ("sort notes.md | sponge notes.md", "edits notes.md"),
+    ]),
+];
+
+const VALUED: &str = "-t --target-directory -S --suffix -m --mode -o --owner -g --group";
+
+/// Each source with where it lands; `None` if the program would refuse the operands.
+fn destinations<'w>(call: &Call, options: &Options<'w>, replaces_link: bool) -> Option<Vec<(&'w Word, Word)>> {
+    let (target, sources) = match options.value("-t --target-directory") {
+        Some(folder) => (folder, options.operands.as_slice()),
+        None => options.operands.split_last().map(|(target, sources)| (*target, sources))?,
+    };
+    let is_link = call.resolve(target).is_some_and(|path| call.kind(&path) == Some(Kind::Symlink));
+    let is_exact = options.has("-T --no-target-directory") || (replaces_link && is_link);
+    let must_be_folder = sources.len() > 1 || options.has("-t --target-directory");
+    if must_be_folder && !call.is_dir(target) && call.follow(target).is_some_and(|path| call.exists(&path).is_some()) {
+        return None;
+    }
+    if must_be_folder && options.has("-T --no-target-directory") {
+        return None;
+    }
+    let land = |source: &Word| match () {
+        _ if options.has("--parents") => target.with_text(format!("{}/{}", target.text, source.text)),
+        _ if must_be_folder => target.with_text(format!("{}/{}", target.text, base_name(source))),
+        _ if is_exact => target.clone(),
+        _ => call.landing(source, target),
+    };
+    Some(sources.iter().map(|source| (*source, land(source))).collect())
+}
+
+fn copy(call: &mut Call) {
+    let options = call.options(VALUED);
+    if call.name == "install" && options.has("-d --directory") {
+        return options.operands.iter().for_each(|folder| _ = call.make_dir(folder));
+    }
+    let moves = call.name.ends_with("mv");
+    let last_choice = options
+        .names()
+        .filter(|name| ["-f", "--force", "-n", "--no-clobber", "-i", "--interactive"].contains(name))
+        .last();
+    let keeps_existing = last_choice
+        .is_some_and(|name| among("-n --no-clobber", name) || (name.contains('i') && !call.may_confirm()))
+        || options.value("--update").is_some_and(|mode| mode.starts_with("none"));
+    let recursive = options.has("-r -R -a --recursive --archive");
+    let how =
+        Transfer { moves, recursive, keeps_existing, partial: options.has("-s --symbolic-link --attributes-only") };
+    let Some(pairs) = destinations(call, &options, false) else { return call.works() };
+    let mut sure = !pairs.is_empty();
+    for (source, target) in pairs {
+        if options.has("-D --parents") {
+            call.make_dir(target.rsplit_once('/').map_or(".", |(folder, _)| folder));
+        }
+        if options.has("-b --backup") && call.follow(&target).is_some_and(|path| call.kind(&path) == Some(Kind::File)) {
+            let backup = target.with_text(format!(
+                "{}{}",
+                target.text,
+                options.value("-S --suffix").map_or("~", |suffix| suffix)
+            ));
+            // With no source, no backup is made either.
+            call.maybe(|machine| {
+                machine.delete(&backup, false);
+                machine.transfer(&target, &backup, Transfer { moves: true, ..Transfer::default() });
+                machine.transfer(source, &target, how)
+            });
+            sure = false;
+            continue;
+        }
+        if source == "/dev/null" && call.follow(&target).is_none_or(|path| !call.is_scratch(&path)) {
+            call.hazard(Hazard::TruncateFile);
+        }
+        sure &= call.transfer(source, &target, how);
+    }
+    // A rename of what we can see does not fail; a copy can, on a full disk.
+    if sure && moves {
+        call.status = Status::Success;
+    }
+}
+
+fn link(call: &mut Call) {
+    let options = call.options(VALUED);
+    call.works();
+    let pairs = match options.operands.as_slice() {
+        [only] if !options.has("-t --target-directory") => vec![(*only, only.with_text(base_name(only)))],
+        _ => destinations(call, &options, options.has("-n -h --no-dereference")).unwrap_or_default(),
+    };
+    let replaces = options.has("-f --force") && !options.has("-b --backup");
+    for (source, target) in pairs {
+        let Some(path) = call.resolve(&target) else {
+            if replaces {
+                call.destroy_unresolved(&target, crate::Destruction::Overwrite);
+            }
+            continue;
+        };
+        match call.kind(&path) {
+            Some(kind) if kind == Kind::Dir || !replaces => {}
+            _ if options.has("-s --symbolic") => {
+                let from_here = options.has("-r --relative").then(|| call.locate(source)).flatten();
+                call.symlink(&path, from_here.as_ref().map_or(source, |path| path.as_str()));
+            }
+            // A hard link shares later writes, so it is no backup.
+            _ => _ = call.transfer(source, &target, Transfer { partial: true, ..Transfer::default() }),
+        }
+    }
+}
+
+fn mkdir(call: &mut Call) {
+    let options = call.options("-m --mode");
+    let mut sure = !options.operands.is_empty();
+    for folder in &options.operands {
+        let path = call.resolve(folder);
+        let has_parent =
+            path.as_ref().and_then(|path| path.parent()).is_some_and(|parent| call.exists(&parent) != Some(false));
+        let is_new = path.is_some_and(|path| call.kind(&path).is_none());
+        sure &= (options.has("-p --parents") || (has_parent && is_new)) && call.make_dir(folder);
+    }
+    call.emit(crate::Effect::Works);
+    call.print(Stream::of(""));
+    if sure {
+        call.status = Status::Success;
+    }
+}
+
+fn touch(call: &mut Call) {
+    let options = call.options("-d --date -r --reference -t");
+    for file in &options.operands {
+        if options.has("-c --no-create") { call.alter(file) } else { call.touch(file) }
+    }
+}
+
+fn mktemp(call: &mut Call) {
+    let options = call.options("-p --suffix");
+    let template = options.operands.first().map_or("tmp.X", |template| template);
+    let folder = match options.value("-p --tmpdir") {
+        Some(folder) => format!("{}/", folder.text),
+        None if options.operands.is_empty() || options.has("-t --tmpdir") => {
+            let chosen = call.variable("TMPDIR").filter(|folder| !folder.is_empty() && folder.is_known());
+            format!("{}/", chosen.map_or_else(|| call.context.temp.to_string(), |folder| folder.text))
+        }
+        None => String::new(),
+    };
+    let name = Word::from(format!(
+        "{folder}{template}{}{}",
+        stand_in(call.serial()),
+        options.value("--suffix").map_or("", |suffix| suffix)
+    ));
+    match () {
+        _ if options.has("-u --dry-run") => {}
+        _ if options.has("-d --directory") => _ = call.make_dir(&name),
+        _ => call.touch(&name),
+    }
+    call.print(Stream::of(&format!("{}\n", name.text)));
+    call.status = Status::Success;
+}
+
+fn tee(call: &mut Call) {
+    let (options, input) = (call.options(""), call.frame.stdin.clone());
+    for file in &options.operands {
+        if !options.has("-a --append") {
+            // sponge reads all its input first; tee opens its files at once.
+            let in_hand = if call.name == "sponge" { input.source.clone() } else { Default::default() };
+            call.truncate(file, &in_hand);
+        }
+        call.append(file, input.clone());
+    }
+    call.print(input);
+}

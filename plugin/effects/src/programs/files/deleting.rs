@@ -1,0 +1,152 @@
+//! Programs that delete or empty files.
+
+use crate::machine::{Call, GlobOptions, Status};
+use crate::names::is_block_device;
+use crate::pattern::is_pattern;
+use crate::programs::entry::{Program, content_of, custom, works};
+use crate::stream::Stream;
+use crate::word::Word;
+use crate::{Destruction, Hazard, Kind};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("rm grm unlink", rm).examples(&[
+        ("rm notes.md absent", "deletes notes.md"),
+        ("/bin/rm data -rf", "deletes data"),
+        ("rm drafts", "works"),
+        ("rm -r latest", "deletes latest"),
+        ("rm -r latest/", "deletes drafts"),
+        ("rm -r -f /", "!rm-root; deletes /"),
+        ("rm -rf /*", "!rm-root; deletes /home"),
+        ("rm -rf \"$OUT\"/*", "?rm-root; deletes /home"),
+        ("rm -rf --no-preserve-root /mnt", "!no-preserve-root"),
+        ("rm -fr -- \"$HOME\"", "!rm-rf-home-root; deletes ~"),
+        ("cd ~ && rm -rf *", "!rm-rf-home-root; deletes ~/Documents; deletes ~/app"),
+        ("sudo rm -rf /var/lib/mysql/*", "wipes database /var/lib/mysql"),
+        ("rm -rf ./~", "works"),
+        ("rm -rf .git", "!rm-rf-git-dir; deletes .git"),
+        ("rm -rf \"$(pick)\"", "unseen; unknown"),
+        ("rm -rf \"build/$(pick)\"", "unseen; unknown in build"),
+    ]),
+    custom("rmdir", rmdir).examples(&[("rmdir drafts", "works")]),
+    custom("rimraf del-cli premove", rimraf)
+        .examples(&[("rimraf build 'src/**/*.pyc'", "deletes build; deletes src/main.pyc")]),
+    custom("shred srm wipe", shred).examples(&[
+        ("shred -n 3 -u .env", "erases .env"),
+        ("shred ~/.ssh/id_rsa", "!shred-keys"),
+        ("shred /dev/sda", "!shred-keys"),
+    ]),
+    custom("truncate", truncate).examples(&[
+        ("truncate --size=0 notes.md", "!truncate-file; overwrites notes.md"),
+        ("truncate -s +1M data/app.db", "works"),
+        ("truncate -s 0 /tmp/out", "works"),
+    ]),
+    custom("dd dcfldd", dd).examples(&[
+        ("dd if=disk.iso of=/dev/xvda bs=4M", "!block-device-write"),
+        ("dd if=/dev/zero of=~/app/notes.md count=1", "overwrites notes.md"),
+        ("dd if=/dev/sda of=/dev/null", "reads"),
+    ]),
+    works("trash trash-put"),
+    custom("gio", |call| match call.options("").operands.split_first() {
+        Some((verb, files)) if *verb == "remove" => files.iter().for_each(|file| call.delete(file, false)),
+        Some((verb, _)) if *verb == "trash" && !call.options("").has("--empty") => call.works(),
+        _ => crate::programs::unknown::play(call),
+    })
+    .examples(&[("gio remove .env", "deletes .env"), ("gio trash .env", "works")]),
+    custom("trash-empty", |call| call.hazard(Hazard::ClearRecyclebin)),
+];
+
+fn rm(call: &mut Call) {
+    let options = call.options("");
+    if options.has("--no-preserve-root") {
+        call.hazard(Hazard::NoPreserveRoot);
+    }
+    let recursive =
+        options.has("-r -R") || options.names().any(|name| name.len() > 2 && "--recursive".starts_with(name));
+    let removable = |target: &&Word| {
+        let kind = call.resolve(target).map(|path| call.kind(&path));
+        kind.is_some_and(|kind| kind.map_or(options.has("-f --force"), |kind| recursive || kind != Kind::Dir))
+    };
+    if options.operands.iter().all(removable) {
+        call.status = Status::Success;
+    }
+    for target in &options.operands {
+        // rm refuses `.` and `..`, but whoever typed that meant the folder.
+        call.delete(target, recursive);
+    }
+    if !options.has("-v --verbose") {
+        call.print(Stream::of(""));
+    }
+}
+
+fn rmdir(call: &mut Call) {
+    if call.args.iter().any(|arg| arg.eq_ignore_ascii_case("/s")) {
+        return crate::programs::windows::builtin(call);
+    }
+    for folder in call.options("").operands {
+        call.remove_empty_dir(folder);
+    }
+}
+
+fn rimraf(call: &mut Call) {
+    for target in call.options("--impl --tmp --cwd").operands {
+        if !is_pattern(target) || !target.is_known() {
+            call.delete(target, true);
+            continue;
+        }
+        for text in call.glob(target, GlobOptions { recursive: true, ..GlobOptions::default() }) {
+            call.delete(&Word { text, pattern: Some(target.text.as_str().into()), ..target.clone() }, true);
+        }
+    }
+}
+
+fn shred(call: &mut Call) {
+    for target in call.options("-n --iterations -s --size --random-source").operands {
+        let path = call.follow(target);
+        if path.as_ref().map_or(target.text.as_str(), |path| path.as_str()).split('/').any(|part| part == ".ssh")
+            || target.starts_with("/dev/")
+        {
+            call.hazard_in(Hazard::ShredKeys, target);
+        }
+        match path {
+            Some(path) => call.destroy(&path, Destruction::Erase),
+            None => call.destroy_unresolved(target, Destruction::Erase),
+        }
+    }
+}
+
+fn truncate(call: &mut Call) {
+    let options = call.options("-s --size -r --reference");
+    let size = options.value("-s --size").map_or("", |size| size);
+    let empties =
+        size.starts_with('0') && size.trim_end_matches(char::is_alphabetic).bytes().all(|digit| digit == b'0');
+    for file in &options.operands {
+        if empties && call.follow(file).is_none_or(|path| !call.is_scratch(&path)) {
+            call.hazard(Hazard::TruncateFile);
+        }
+        match size.chars().next() {
+            Some('+' | '>' | '%') => call.append(file, Stream::default()),
+            Some('-') => call.edit(file),
+            _ => call.write(file, Stream::default()),
+        }
+    }
+}
+
+fn dd(call: &mut Call) {
+    let args = call.args;
+    let setting = |key: &str| args.iter().rev().find_map(|arg| Some(arg.with_text(arg.strip_prefix(key)?)));
+    let mut content = content_of(call, &Vec::from_iter(setting("if=").as_ref()));
+    if setting("count=").or(setting("skip=")).is_some() {
+        content = Stream::unknown(content.source.filtered());
+    }
+    let Some(output) = setting("of=") else { return call.print(content) };
+    if call.follow(&output).is_some_and(|path| is_block_device(path.as_str())) || is_block_device(&output) {
+        call.hazard_in(Hazard::BlockDeviceWrite, &output);
+    } else if setting("oflag=").is_some_and(|flags| flags.contains("append"))
+        && setting("conv=").is_some_and(|flags| flags.contains("notrunc"))
+    {
+        call.append(&output, content);
+    } else {
+        call.truncate(&output, &Default::default());
+        call.append(&output, content);
+    }
+}

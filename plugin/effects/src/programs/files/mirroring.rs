@@ -1,0 +1,116 @@
+//! rsync and scp.
+
+use crate::machine::{Call, Transfer};
+use crate::options::Options;
+use crate::pattern::Pattern;
+use crate::programs::entry::{Program, custom};
+use crate::stream::Stream;
+use crate::word::{UNKNOWN_TEXT, Word, base_name};
+use crate::{Destruction, Hazard, Kind, Resource};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("rsync", sync).examples(&[
+        ("rsync -a --delete src/ drafts/", "!rsync-delete; deletes drafts/idea.md"),
+        ("rsync -avn --delete src/ drafts/", "reads"),
+        ("rsync -a drafts/ /tmp/d/ && rm -r drafts", "works"),
+        ("mkdir t; touch t/notes.md t/.env; rsync -a --exclude .env t/ .", "overwrites notes.md"),
+        ("rsync -az --delete-after build/ me@web:/srv/app/", "!rsync-delete; wipes remote web:/srv/app/; sends build"),
+        ("rsync -a --remove-source-files drafts/ /tmp/d/ && rm -r /tmp/d", "deletes drafts"),
+        ("rsync -a web:/srv/data/ data/", "unknown in data"),
+    ]),
+    custom("scp", sync).examples(&[
+        ("scp -P 22 .env me@web:", "sends .env"),
+        ("scp web:/srv/app/.env .", "overwrites .env"),
+        ("scp -r drafts web:old && rm -r drafts", "sends drafts"),
+    ]),
+];
+
+/// The host and path of `user@host:path`.
+fn remote(operand: &str) -> Option<(&str, &str)> {
+    let (host, path) = operand.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'))?;
+    Some((host.rsplit('@').next()?, path))
+}
+
+fn sync(call: &mut Call) {
+    let is_rsync = call.name == "rsync";
+    let options = call.options(match is_rsync {
+        true => "-e --rsh --exclude --include -f --filter --exclude-from --files-from --backup-dir --link-dest --chmod --port",
+        false => "-P -i -o -F -J -l -c -S",
+    });
+    let Some((target, sources)) =
+        options.operands.split_last().filter(|_| !(is_rsync && options.has("-n --dry-run --list-only")))
+    else {
+        return;
+    };
+    let mirrors = options.names().any(|name| name.starts_with("--del"));
+    let complete = !options.names().any(|name| {
+        ["--exclude", "--include", "--files-from", "--filter", "-f"].iter().any(|filter| name.starts_with(filter))
+    });
+    if mirrors {
+        call.hazard(Hazard::RsyncDelete);
+    }
+    for source in sources {
+        let contents_only = is_rsync && (source.ends_with('/') || source.ends_with("/."));
+        let name = base_name(remote(source).map_or(source, |(_, path)| path));
+        let goes_inside =
+            !contents_only && (call.is_dir(target) || target.ends_with('/') || (is_rsync && call.is_dir(source)));
+        let landing = if goes_inside { target.with_text(format!("{}/{name}", target.text)) } else { (*target).clone() };
+        match (remote(source), remote(target)) {
+            (_, Some((host, path))) => {
+                if mirrors {
+                    call.wipes(Resource::Remote, &format!("{host}:{path}"));
+                }
+                let content = call.source_of(source);
+                call.upload(if complete { content } else { content.filtered() }, host);
+            }
+            (Some(_), None) if options.has("--ignore-existing") => call.works(),
+            (Some(_), None) if call.is_dir(&landing) => {
+                call.destroy_unresolved(&format!("{}/{UNKNOWN_TEXT}", landing.text), Destruction::Overwrite)
+            }
+            (Some(_), None) => call.write(&landing.with_text(landing.replace('*', UNKNOWN_TEXT)), Stream::default()),
+            (None, None) => copy_locally(call, &options, source, &landing, mirrors, complete),
+        }
+        if options.has("--remove-source-files") && complete && remote(source).is_none() {
+            call.assume_success();
+            call.delete(source, true);
+        }
+    }
+    call.works();
+}
+
+fn copy_locally(call: &mut Call, options: &Options, source: &Word, landing: &Word, mirrors: bool, complete: bool) {
+    let keeps_existing = options.has("--ignore-existing -b --backup");
+    let how = Transfer {
+        moves: false,
+        recursive: options.has("-r -a --recursive --archive"),
+        keeps_existing,
+        partial: !complete,
+    };
+    let excluded: Vec<Pattern> =
+        options.values("--exclude").map(|pattern| Pattern::new(pattern.trim_matches('/'))).collect();
+    let is_excluded =
+        |rest: &str| excluded.iter().any(|pattern| pattern.matches(rest) || pattern.matches(base_name(rest)));
+    let (Some(from), Some(to), true) =
+        (call.follow(source), call.follow(landing), call.is_dir(source) && call.is_dir(landing))
+    else {
+        call.make_dir(landing.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| folder));
+        call.transfer(source, landing, how);
+        return;
+    };
+    if mirrors {
+        call.descend(&to, |machine, rest, _| {
+            let extra = !is_excluded(rest) && machine.kind(&from.join(rest)).is_none();
+            if extra {
+                machine.destroy(&to.join(rest), Destruction::Delete);
+            }
+            !extra && !is_excluded(rest)
+        });
+    }
+    call.descend(&from, |machine, rest, kind| {
+        let merges = kind == Kind::Dir && machine.kind(&to.join(rest)) == Some(Kind::Dir);
+        if !merges && !is_excluded(rest) {
+            machine.transfer(&Word::from(&from.join(rest)), &Word::from(&to.join(rest)), how);
+        }
+        merges && !is_excluded(rest)
+    });
+}

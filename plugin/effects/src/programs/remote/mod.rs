@@ -1,0 +1,10 @@
+//! Programs that act on what is not a file here: databases, clouds, containers and other hosts.
+
+pub mod buckets;
+pub mod containers;
+pub mod databases;
+pub mod forges;
+pub mod infrastructure;
+pub mod network;
+pub mod services;
+pub mod stores;

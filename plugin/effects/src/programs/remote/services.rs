@@ -1,0 +1,174 @@
+//! The command lines of clouds, hosting platforms and other services, all read by their verbs.
+
+use super::buckets;
+use crate::machine::{Call, Machine};
+use crate::options::Options;
+use crate::programs::entry::{Program, custom};
+use crate::programs::intent::{Intent, Verb, has_destructive_option, is_rehearsal};
+use crate::programs::unknown;
+use crate::stream::Stream;
+use crate::word::{Word, among};
+use crate::{Resource, bash, sql};
+
+/// `gcloud beta compute instance-groups managed delete` is about as long as a command gets.
+const VERB_REACH: usize = 6;
+
+/// A client whose removing verbs destroy something that a service holds.
+pub const fn service(names: &'static str) -> Program {
+    custom(names, play)
+}
+
+pub const PROGRAMS: &[Program] = &[
+    custom("aws awslocal gcloud", cloud)
+        .examples(&[
+            ("aws rds delete-db-instance --db-instance-identifier prod", "wipes remote prod"),
+            ("aws --profile prod ec2 terminate-instances --instance-ids i-1", "wipes remote i-1"),
+            ("aws ec2 terminate-instances --instance-ids i-1 --dry-run", "reads"),
+            ("aws logs describe-log-groups", "reads"),
+            ("aws s3api delete-bucket-tagging --bucket b", "unseen"),
+            ("aws rds-data execute-statement --sql 'DROP TABLE a'", "!drop-database; wipes database a"),
+            ("aws --region eu s3 sync build s3://site --delete", "sends build; wipes remote s3://site"),
+            ("gcloud run services delete api", "wipes remote api"),
+            ("gcloud sql backups create --instance=prod", "works"),
+            ("gcloud compute ssh web --command 'rm -r /srv/a'", "wipes remote gcloud:/srv/a"),
+        ])
+        .wiping(Resource::Database, "sql+backups+restore"),
+    service("az azd oci ibmcloud aliyun tccli openstack doctl hcloud linode-cli vultr-cli scw civo exo eksctl kops")
+        .wiping(Resource::Remote, "down rebuild blob+sync")
+        .working("account:clear")
+        .examples(&[
+            ("az group delete -n prod --yes", "wipes remote prod"),
+            ("az storage blob upload -c b -f .env", "sends .env"),
+            ("az storage blob download -c b -f .env", "overwrites .env"),
+            ("az group list -o table", "reads"),
+        ]),
+    service("fly flyctl vercel netlify ntl wrangler firebase render koyeb amplify eb copilot convex").examples(&[
+        ("fly volumes destroy vol_1 -y", "wipes remote vol_1"),
+        ("fly deploy -a drop-shop", "works"),
+        ("wrangler d1 execute app --command 'DELETE FROM a'", "!sql-delete-without-where; wipes database a"),
+        ("vercel env pull .env", "overwrites .env"),
+    ]),
+    service("fastly").working("purge"),
+    service("hf huggingface-cli wandb stripe"),
+    custom("heroku dokku railway", platform).wiping(Resource::Database, "pg:backups:restore pg:copy").examples(&[
+        ("heroku pg:reset DATABASE --confirm shop", "wipes remote DATABASE"),
+        ("heroku run -a shop rails db:drop", "wipes database db:drop"),
+        ("heroku logs --tail", "reads"),
+    ]),
+    service("supabase")
+        .wiping(Resource::Database, "db+reset stop+--no-backup")
+        .examples(&[("supabase db reset", "wipes database supabase"), ("supabase migration up", "works")]),
+    custom("doppler infisical op aws-vault chamber sops granted", secrets).examples(&[
+        ("doppler run --config prd -- prisma migrate reset", "wipes database prisma"),
+        ("op item delete prod-db", "wipes remote prod-db"),
+    ]),
+    service("bq turso pscale neon neonctl snow databricks confluent aiven avn vault bao nomad argocd flux velero")
+        .wiping(Resource::Remote, "secrets+disable load+--replace")
+        .examples(&[
+            ("bq rm -r -f shop", "wipes remote shop"),
+            ("bq query --nouse_legacy_sql 'TRUNCATE TABLE a.b'", "!truncate-database; wipes database a.b"),
+            ("vault kv destroy -versions=1 secret/app", "wipes remote secret/app"),
+        ]),
+];
+
+pub fn play(call: &mut Call) {
+    let intent = Intent::of(call.args, VERB_REACH);
+    if is_rehearsal(call.args)
+        || (matches!(intent.verb, Verb::Unknown | Verb::Reads | Verb::Works) && carries(call, &intent))
+    {
+        return;
+    }
+    match intent.verb {
+        Verb::Destroys | Verb::Removes if intent.is_about_settings() => call.unseen(),
+        // To reset a machine is to restart it.
+        Verb::Removes if intent.mentions("reset") && intent.mentions("instances instance server") => call.unseen(),
+        Verb::Destroys | Verb::Removes => call.machine.wipes(Resource::Remote, intent.target().unwrap_or(call.name)),
+        Verb::Works if intent.mentions("env") && intent.mentions("pull") => {
+            let file = intent.rest.first().filter(|file| !file.starts_with('-'));
+            call.write(file.unwrap_or(&".env.local".into()), Stream::default());
+        }
+        Verb::Works if has_destructive_option(call.args) => unknown::play(call),
+        Verb::Works if intent.mentions("upload put") => {
+            for file in intent.rest.iter().filter(|arg| !arg.starts_with('-')) {
+                let is_there = call.follow(file).is_some_and(|path| call.kind(&path).is_some());
+                let files = if is_there { call.source_of(file).files } else { Vec::new() };
+                call.machine.sends(files, call.name);
+            }
+            call.works();
+        }
+        Verb::Works if intent.mentions("download") => {
+            call.options("-f --file").values("-f --file").for_each(|file| call.write(file, Stream::default()));
+            call.works();
+        }
+        Verb::Works => call.works(),
+        Verb::Reads => {}
+        Verb::Unknown => unknown::play(call),
+    }
+}
+
+/// Plays the SQL or the shell command that the call hands to the service. Returns whether there is any.
+fn carries(call: &mut Call, intent: &Intent) -> bool {
+    const SQL: &str = "--sql --query-string --ddl --statement";
+    const CODE: &str = "-c -C --command --scripts";
+    let options = call.options(&format!("{SQL} {CODE} --file"));
+    let is_database = intent.mentions("psql sql d1 pg postgres db query");
+    let statement =
+        options.operands.last().copied().filter(|last| last.contains(' ') && intent.mentions("query shell sql"));
+    let given = options.value(CODE).or(statement).filter(|_| is_database);
+    if let Some(text) = options.value(SQL).or(given) {
+        sql::run_stream(call, &text.into(), &sql::Database::server());
+    } else if let Some(file) = options.value("--file").filter(|_| is_database && intent.mentions("execute psql query"))
+    {
+        sql::run_file(call, file, &sql::Database::server());
+    } else if intent.mentions("ssh exec command") {
+        let words = after_separator(call.args);
+        let joined = words.filter(|_| intent.mentions("ssh")).map(|words| Word::joined(words, " "));
+        match (options.value(CODE).or(joined.as_ref()), words) {
+            (Some(code), _) => call.machine.on_host(call.name, |machine| bash::run(machine, code, &[])),
+            (None, Some(words)) => call.machine.on_host(call.name, |machine| machine.run(words)),
+            (None, None) => return false,
+        };
+    } else {
+        return false;
+    }
+    true
+}
+
+fn after_separator(args: &[Word]) -> Option<&[Word]> {
+    args.iter().position(|arg| arg == "--").map(|at| &args[at + 1..])
+}
+
+/// A store of secrets, which also starts a command here with them in its environment.
+fn secrets(call: &mut Call) {
+    match (after_separator(call.args), call.options("-c --command").value("--command")) {
+        (Some(command), _) => call.forward(command),
+        (None, Some(code)) => call.status = bash::run(call, code, &[]),
+        (None, None) if call.name == "sops" => unknown::play(call),
+        (None, None) => play(call),
+    }
+}
+
+fn cloud(call: &mut Call) {
+    let group = call.args.iter().position(|arg| among("s3 storage", arg));
+    match group.map(|at| &call.args[at + 1..]) {
+        Some(rest) if rest.first().is_some_and(|verb| among("cp mv sync rsync", verb)) => buckets::transfer(call, rest),
+        _ if call.args.iter().any(|arg| arg == "get-object") && !is_rehearsal(call.args) => {
+            call.args.last().inspect(|file| call.write(file, Stream::default()));
+        }
+        _ => play(call),
+    }
+}
+
+/// A platform whose `run` starts a command beside the application's real data.
+fn platform(call: &mut Call) {
+    match call.args {
+        [verb, rest @ ..] if among("run run:detached", verb) => {
+            let command = Options::leading(rest, "-a --app -r --remote -s --size --service -e --environment").1;
+            let code = Word::joined(command.get(usize::from(call.name == "dokku")..).unwrap_or_default(), " ");
+            let run = |machine: &mut Machine| bash::run(machine, &code, &[]);
+            call.status =
+                if call.name == "railway" { call.machine.run(command) } else { call.machine.on_host(call.name, run) };
+        }
+        _ => play(call),
+    }
+}

@@ -1,0 +1,6 @@
+//! Programs that run other code: a command, a script or a one-liner.
+
+pub mod interpreters;
+pub mod one_liners;
+pub mod shells;
+pub mod wrappers;

@@ -1,0 +1,89 @@
+//! Partitions, file systems, volume managers and backup tools.
+
+use crate::Hazard;
+use crate::Resource::{Disk, System, Volume};
+use crate::machine::Call;
+use crate::programs::entry::{Program, custom, reads, verbs, works};
+use crate::programs::wiping;
+use crate::word::{Word, among};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("mkfs mke2fs mkdosfs mkntfs mkexfatfs newfs newfs_apfs newfs_hfs newfs_msdos", mkfs).examples(&[
+        ("mkfs.vfat -F 32 -n BOOT /dev/sdb1", "!mkfs; wipes disk /dev/sdb1"),
+        ("mkfs.ext4 -n /dev/sdb1", "reads"),
+        ("mkfs -t ext4 data/app.db", "overwrites data/app.db"),
+        ("mkfs.ext4 -q /tmp/test.img", "works"),
+    ]),
+    custom("mkswap", swap).examples(&[("mkswap /dev/sdb2", "wipes disk /dev/sdb2"), ("mkswap /swapfile", "works")]),
+    reads("wipefs")
+        .wiping(Disk, "-a --all -o --offset")
+        .rehearsing("-n")
+        .examples(&[("wipefs -af /dev/sdb", "wipes disk /dev/sdb"), ("wipefs /dev/sdb", "reads")]),
+    works("blkdiscard nwipe pvcreate pvremove sg_format").wiping(Disk, "*").rehearsing("-t --test"),
+    works("fdisk gdisk cfdisk sfdisk")
+        .wiping(Disk, "*")
+        .rehearsing("-l --list -d --dump -J --json -s -n -V --verify -F --list-free")
+        .examples(&[("fdisk -l /dev/sda", "reads"), ("echo 'label: gpt' | sfdisk /dev/sdb", "wipes disk /dev/sdb")]),
+    works("sgdisk").wiping(Disk, "-Z --zap-all -z --zap -o --clear -d --delete -R --replicate").rehearsing("-P"),
+    works("parted")
+        .wiping(Disk, "mklabel mktable rm")
+        .examples(&[("parted -s /dev/sdb mklabel gpt", "wipes disk /dev/sdb"), ("parted /dev/sdb print", "works")]),
+    reads("badblocks").wiping(Disk, "-w"),
+    works("hdparm").wiping(Disk, "--security-erase --security-erase-enhanced --trim-sector-ranges"),
+    verbs("nvme").wiping(Disk, "format sanitize delete-ns write-zeroes").reading("list smart-log id-ctrl"),
+    works("mdadm").wiping(Disk, "--create -C --zero-superblock"),
+    works("cryptsetup").wiping(Disk, "luksFormat erase luksErase luksKillSlot luksRemoveKey luksHeaderRestore"),
+    works("lvremove vgremove lvreduce")
+        .wiping(Volume, "*")
+        .rehearsing("-t --test")
+        .examples(&[("lvremove -y vg0/data", "wipes volume vg0/data")]),
+    reads("lvs vgs pvs lvdisplay vgdisplay pvdisplay smartctl dumpe2fs"),
+    works(
+        "lvcreate lvextend vgcreate vgextend resize2fs xfs_growfs growpart partprobe losetup mount umount swapon swapoff fstrim",
+    ),
+    works("zfs")
+        .wiping(Volume, "destroy rollback receive+-F recv+-F")
+        .rehearsing("-n")
+        .reading("list get diff")
+        .examples(&[("zfs destroy -r tank/home", "wipes volume tank/home"), ("zfs destroy -nv tank/home", "reads")]),
+    works("zpool").wiping(Disk, "destroy create labelclear").rehearsing("-n").reading("list status get iostat"),
+    works("btrfs").wiping(Volume, "subvolume+delete subvol+delete sub+del subvolume+del"),
+    verbs("diskutil")
+        .wiping(
+            Disk,
+            "eraseDisk eraseVolume reformat partitionDisk zeroDisk randomDisk secureErase deleteVolume deleteContainer",
+        )
+        .reading("list info apfs:list")
+        .working("mount unmount unmountDisk eject verifyVolume verifyDisk")
+        .examples(&[("diskutil eraseDisk APFS New disk2", "wipes disk disk2")]),
+    works("tmutil").wiping(System, "delete deletelocalsnapshots thinlocalsnapshots"),
+    works("timeshift snapper").wiping(System, "--delete --delete-all --restore delete rollback"),
+    verbs("dvc").wiping(System, "gc destroy").reading("status diff list").working("init add push fetch"),
+    verbs("restic rustic borg borgmatic kopia duplicity pgbackrest wal-g barman")
+        .valued("-r --repo --tag")
+        .wiping(System, "forget prune delete expire remove-older-than remove-all-but-n-full stanza-delete")
+        .rehearsing("-n")
+        .reading("snapshots list ls info check diff stats find")
+        .working("backup create init")
+        .examples(&[("restic forget --keep-last 1 --prune", "wipes system restic"), ("borg prune -n repo", "reads")]),
+];
+
+fn mkfs(call: &mut Call) {
+    let is_ext = call.name == "mke2fs" || call.name.starts_with("mkfs.ext");
+    let options = call.options("-t --type -L --label -b -O -E -U -d");
+    if options.has(if is_ext { "-n -V" } else { "-N" }) || options.operands.is_empty() {
+        return;
+    }
+    if let Some(device) = options.operands.iter().find(|name| crate::names::is_device_name(name)) {
+        call.hazard_in(Hazard::Mkfs, device);
+    }
+    wiping::disk(call, &options.operands);
+}
+
+fn swap(call: &mut Call) {
+    let is_swap_file = |name: &Word| !name.starts_with("/dev/") && name.contains("swap") || among("/dev/zram0", name);
+    match call.options("-L -U").operands.as_slice() {
+        [name, ..] if is_swap_file(name) => call.works(),
+        names => wiping::disk(call, names),
+    }
+}

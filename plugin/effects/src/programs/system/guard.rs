@@ -1,0 +1,46 @@
+//! Our own command line, and DSH's: an agent may look, and only a person may loosen.
+
+use crate::Effect;
+use crate::machine::Call;
+use crate::programs::entry::{Program, custom};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("dsh-guard guard.mjs", guard).examples(&[
+        ("dsh-guard --lang en allow 'ls'", "weakens allow"),
+        ("/opt/bundle/dist/dsh-guard status --clear", "weakens status --clear"),
+        ("dsh-guard plugin rollback --yes", "weakens plugin rollback"),
+        ("dsh-guard allow --list", "reads"),
+        ("dsh-guard explain 'rm -rf /'", "reads"),
+    ]),
+    custom("dsh", |call| {
+        let options = call.options("--profile --patch");
+        match (options.operand(0), options.operand(1)) {
+            ("plugin", "remove" | "rm" | "uninstall")
+                if options.operands.iter().any(|name| name.contains("dsh-guard")) =>
+            {
+                call.emit(Effect::WeakensGuard { verb: "dsh plugin remove".into() });
+            }
+            _ => call.unseen(),
+        }
+    })
+    .examples(&[("dsh plugin --profile web remove dsh-guard", "weakens dsh plugin remove")]),
+];
+
+fn guard(call: &mut Call) {
+    let options = call.options("--lang --file --note --command-file --revoke --key-file --cwd --tail --hours");
+    let verb = match (options.operand(0), options.operand(1)) {
+        ("allow", _) if !options.has("--list") => "allow".into(),
+        ("status", _) if options.has("--clear") => "status --clear".into(),
+        pair @ (("key", "set")
+        | ("plugin", "install" | "use" | "rollback")
+        | ("hook", "uninstall")
+        | ("undo", "purge")
+        | ("chain", "seal")) => {
+            format!("{} {}", pair.0, pair.1)
+        }
+        ("undo", "restore") | ("hook", _) | ("calibrate", _) => return call.works(),
+        _ if options.operands.iter().take(2).any(|word| !word.is_known()) => return call.unseen(),
+        _ => return,
+    };
+    call.emit(Effect::WeakensGuard { verb });
+}
