@@ -1,7 +1,7 @@
 //! How the guard keeps files: private to the user, whole or not at all, and locked across processes.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, BufRead, Read, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -46,8 +46,20 @@ pub fn open(path: &Path) -> io::Result<File> {
 }
 
 /// The guard reads its files unasked, so a FIFO or a device in one's place must not hang it.
-fn regular(path: &Path) -> io::Result<&Path> {
+pub fn regular(path: &Path) -> io::Result<&Path> {
     if fs::metadata(path)?.is_file() { Ok(path) } else { Err(io::Error::other("not a regular file")) }
+}
+
+/// Puts the next line into `line`, cut at `limit` bytes so that no input can exhaust memory.
+/// Says whether it is whole, or `None` at the end.
+pub fn read_line(input: &mut impl BufRead, limit: u64, line: &mut Vec<u8>) -> io::Result<Option<bool>> {
+    line.clear();
+    let length = input.take(limit).read_until(b'\n', line)? as u64;
+    let is_cut = length == limit && !line.ends_with(b"\n");
+    if is_cut {
+        input.skip_until(b'\n')?;
+    }
+    Ok((length > 0).then_some(!is_cut))
 }
 
 /// Waits for the exclusive lock that guards `path`. Dropping the file, or dying, releases it.

@@ -1,6 +1,6 @@
 //! `threat score --batch`: a line of JSON for each recorded session.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Write};
 
 use engine::{Recording, Scorer};
 use messages::text::size;
@@ -15,25 +15,20 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 pub fn run(app: &App) -> Outcome {
     let scorer = Scorer::new(app.config()?);
     let (mut input, mut line, mut exit) = (io::stdin().lock(), Vec::new(), Exit::Done);
-    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
+    while let Some(is_whole) = storage::read_line(&mut input, MAX_LINE_BYTES, &mut line)? {
         let text = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
-        let recording = if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
-            Some(Err(say::line_too_long(app.lang, size(MAX_LINE_BYTES))))
-        } else {
-            let parse = || serde_json::from_str::<Recording>(&text).map_err(|cause| say::bad_line(app.lang, cause));
-            (!text.trim().is_empty()).then(parse)
-        };
-        match recording {
-            Some(Ok(recording)) => writeln!(io::stdout(), "{}", serde_json::to_string(&scorer.score(recording))?)?,
-            Some(Err(error)) => {
-                let id = serde_json::from_str::<Value>(&text).map(|line| line["id"].clone()).unwrap_or_default();
-                writeln!(io::stdout(), "{}", json!({"id": id, "readings": [], "alerts": [], "error": error}))?;
-                exit = Exit::Usage;
+        let error = match serde_json::from_str::<Recording>(&text) {
+            _ if !is_whole => say::line_too_long(app.lang, size(MAX_LINE_BYTES)),
+            Ok(recording) => {
+                writeln!(io::stdout(), "{}", serde_json::to_string(&scorer.score(recording))?)?;
+                continue;
             }
-            None => {}
-        }
-        line.clear();
+            Err(_) if text.trim().is_empty() => continue,
+            Err(cause) => say::bad_line(app.lang, cause),
+        };
+        let id = serde_json::from_str::<Value>(&text).map(|line| line["id"].clone()).unwrap_or_default();
+        writeln!(io::stdout(), "{}", json!({"id": id, "readings": [], "alerts": [], "error": error}))?;
+        exit = Exit::Usage;
     }
     Ok(exit)
 }

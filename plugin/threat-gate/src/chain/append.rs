@@ -83,8 +83,8 @@ impl Appender {
         let Some(_lock) = Lock::try_take(path)? else {
             return if since.elapsed() < PATIENCE { Ok(None) } else { Err(io::ErrorKind::ResourceBusy.into()) };
         };
-        line::exists(path)?;
         let mut file = storage::private_file().read(true).append(true).create(true).open(path)?;
+        storage::regular(path)?;
         let (next, torn) = read_tail(path, &mut file)?;
         Ok(Some(Self { file, next, torn, _lock }))
     }

@@ -1,8 +1,7 @@
 //! A chain's lines: reading them one at a time, and what links one to the next.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader};
 use std::path::Path;
 
 use serde::de::IgnoredAny;
@@ -50,30 +49,17 @@ pub fn trimmed(text: &str) -> &str {
 
 /// Visits each line that is not blank. A missing file is an empty chain.
 pub fn for_each(path: &Path, mut visit: impl FnMut(&str)) -> io::Result<()> {
-    if !exists(path)? {
-        return Ok(());
-    }
-    let (mut reader, mut bytes) = (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new());
-    while reader.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
-        if bytes.len() as u64 == LINE_BYTES && !bytes.ends_with(b"\n") {
-            reader.skip_until(b'\n')?;
-        }
+    let file = match storage::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        file => file?,
+    };
+    let (mut reader, mut bytes) = (BufReader::with_capacity(1 << 16, file), Vec::new());
+    while storage::read_line(&mut reader, LINE_BYTES, &mut bytes)?.is_some() {
         // The strict check is several times faster than the lossy one.
         let text = str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Cow::Borrowed);
         if !trimmed(&text).is_empty() {
             visit(trimmed(&text));
         }
-        bytes.clear();
     }
     Ok(())
-}
-
-/// Refuses what is not a regular file: a FIFO would never open, and a device never end.
-pub fn exists(path: &Path) -> io::Result<bool> {
-    match path.metadata() {
-        Ok(metadata) if metadata.is_file() => Ok(true),
-        Ok(_) => Err(io::Error::other("not a regular file")),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(error),
-    }
 }
