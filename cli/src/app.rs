@@ -1,7 +1,7 @@
 //! What every verb is given, and how it ends.
 
 use std::fmt;
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use engine::{Config, Environment};
@@ -84,7 +84,15 @@ impl App {
     /// Refuses unless a person is at a terminal. An agent's shell can have a terminal too.
     pub fn require_person(&self) -> anyhow::Result<()> {
         self.require_no_agent()?;
-        if std::io::stdin().is_terminal() { Ok(()) } else { Err(Exit::Stopped.because(say::needs_terminal(self.lang))) }
+        if io::stdin().is_terminal() { Ok(()) } else { Err(Exit::Stopped.because(say::needs_terminal(self.lang))) }
+    }
+
+    /// Puts a question to the person at the terminal. With none there, it fails with `needs_yes`.
+    pub fn confirm(&self, question: String, needs_yes: String) -> anyhow::Result<bool> {
+        self.require_person().map_err(|_| Exit::Stopped.because(needs_yes))?;
+        anstream::eprint!("{question}");
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        Ok(["y", "yes", "是"].contains(&answer.trim().to_lowercase().as_str()))
     }
 
     /// Refuses inside an agent's shell; for verbs that a script may run with `--yes`.
@@ -97,7 +105,6 @@ impl App {
 
     /// Prints `value` as one line under `--json`, and otherwise the text. Colour is dropped where it is not wanted.
     pub fn print<T: fmt::Display>(&self, value: &impl Serialize, text: impl FnOnce() -> T) -> anyhow::Result<()> {
-        use std::io::Write;
         let line = if self.json { serde_json::to_string(value)? } else { text().to_string() };
         Ok(writeln!(anstream::stdout(), "{}", line.trim_end_matches('\n'))?)
     }

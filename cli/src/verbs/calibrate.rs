@@ -1,4 +1,3 @@
-use std::io;
 use std::path::{Path, PathBuf};
 
 use effects::Script;
@@ -69,7 +68,8 @@ pub fn run(args: Args, app: &App) -> Outcome {
     let bytes: usize = cases.iter().map(|case| jev.request_bytes(&case.command, &case.scripts)).sum();
     let estimate = jev.settings.cost((bytes / BYTES_PER_TOKEN + cases.len() * ADDED_TOKENS) as u64);
     anstream::eprintln!("{}", say::calibration_cost(lang, cases.len(), &jev.settings.model, format!("{estimate:.6}")));
-    if !is_accepted(args.yes, app)? {
+    app.require_no_agent()?;
+    if !args.yes && !app.confirm(say::go_on(lang), say::needs_yes(lang))? {
         return Err(Exit::Failed.because(say::nothing_sent(lang)));
     }
 
@@ -108,17 +108,6 @@ fn read_cases(file: &Path, lang: Lang) -> Result<Vec<Case>, String> {
     });
     let cases: Vec<_> = cases.collect::<Result<_, _>>()?;
     if cases.is_empty() { Err(say::no_cases(lang, file.display())) } else { Ok(cases) }
-}
-
-fn is_accepted(yes: bool, app: &App) -> anyhow::Result<bool> {
-    app.require_no_agent()?;
-    if yes {
-        return Ok(true);
-    }
-    app.require_person().map_err(|_| Exit::Stopped.because(say::needs_yes(app.lang)))?;
-    anstream::eprint!("{}", say::go_on(app.lang));
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(["y", "yes", "是"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 /// One request at a time, which stays far below the rate limit. It gives up once Jev is clearly away.

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use effects::AbsPath;
@@ -95,12 +95,13 @@ pub fn run(args: Args, app: &App) -> Outcome {
         Action::Purge { ids, yes } => {
             app.require_no_agent()?;
             let listing = store.list().map_err(fail)?;
-            let kept: Vec<u64> = listing.entries.iter().map(|entry| entry.id).chain(listing.damaged).collect();
+            let kept: BTreeSet<u64> = listing.entries.iter().map(|entry| entry.id).chain(listing.damaged).collect();
             if let Some(unknown) = ids.iter().find(|id| !kept.contains(id)) {
                 return Err(fail(undo::Error::NoEntry(unknown.to_string())));
             }
-            let chosen: std::collections::BTreeSet<u64> = if ids.is_empty() { kept } else { ids }.into_iter().collect();
-            if !yes && !chosen.is_empty() && !confirmed(chosen.len(), app)? {
+            let chosen = if ids.is_empty() { kept } else { ids.into_iter().collect() };
+            let (question, needs_yes) = (say::confirm_purge(app.lang, chosen.len()), say::purge_needs_yes(app.lang));
+            if !yes && !chosen.is_empty() && !app.confirm(question, needs_yes)? {
                 return Ok(Exit::Failed);
             }
             store.purge(|id| chosen.contains(&id)).map_err(fail)?;
@@ -108,11 +109,4 @@ pub fn run(args: Args, app: &App) -> Outcome {
         }
     }
     Ok(Exit::Done)
-}
-
-fn confirmed(count: usize, app: &App) -> anyhow::Result<bool> {
-    app.require_person().map_err(|_| Exit::Stopped.because(say::purge_needs_yes(app.lang)))?;
-    write!(io::stderr(), "{}", say::confirm_purge(app.lang, count))?;
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
