@@ -1,7 +1,7 @@
 use std::fs;
 
 use effects::AbsPath;
-use undo::{Cause, Origin, Settings, Store};
+use undo::{Cause, Losses, Origin, Settings, Store};
 
 use crate::sandbox::{CLI, Ran, Sandbox};
 
@@ -12,7 +12,8 @@ fn keep(sandbox: &Sandbox, files: &[(&str, &str)]) {
     let origin =
         Origin { cause: Cause::Approved, session: "s".into(), command: "tidy\n\u{1b}[2J".into(), cwd: path("") };
     let paths: Vec<_> = files.iter().map(|(name, _)| path(name)).collect();
-    Store::new(&sandbox.path(".jev-guard"), Settings::default()).keep(origin, &paths, &[]).unwrap();
+    let losses = Losses { paths, ..Losses::default() };
+    Store::new(&sandbox.path(".jev-guard"), Settings::default()).keep(origin, &losses).unwrap();
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Undo's place in a call: the promise before it is approved, the copy just before it runs, and `/guard undo`.
 
+use std::collections::BTreeMap;
+
 use dsh_guard_interface::{Call, Reply, Session};
-use effects::{AbsPath, Analysis, Destruction, Effect, Hazard, Step};
-use evidence::{Answer, Assessment, Keep, KeptCommit, Survey, Why};
+use effects::{AbsPath, Analysis, Destruction, Effect, GitState, Hazard, Step};
+use evidence::{Answer, Assessment, Keep, KeptCommit, Survey};
 use messages::undo as say;
 use serde::{Deserialize, Serialize};
 use undo::report::Reader;
-use undo::{Cause, Commit, Error, Origin, Store};
+use undo::{Cause, Commit, Error, Losses, Origin, Store};
 
 use crate::session::Made;
 use crate::threat::describe;
@@ -29,7 +31,11 @@ pub(crate) struct Plan<'a> {
     call: &'a Call,
     analysis: &'a Analysis,
     keep: Keep,
+    staged: Staged,
 }
+
+/// By work tree, the files of which only git's index holds a version.
+type Staged = BTreeMap<AbsPath, Vec<AbsPath>>;
 
 impl<'a> Plan<'a> {
     /// Reads nothing for a call that destroys and edits nothing.
@@ -45,18 +51,23 @@ impl<'a> Plan<'a> {
         {
             keep.paths.extend(displaced.paths);
         }
-        Self { config, call, analysis, keep }
+        let staged = if wanted { only_staged(analysis, survey, made) } else { Staged::new() };
+        Self { config, call, analysis, keep, staged }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.keep.is_empty() && self.staged.is_empty()
     }
 
     /// For a prompt or a refusal that can be lifted: whether a copy will be kept. `None` when nothing is at stake.
     /// Once a copy has `failed` none is promised, or a full disk could never be freed.
     pub fn promise(&self, assessment: &Assessment, failed: bool) -> Option<String> {
         let (lang, settings) = (self.config.lang, self.config.undo);
-        let gap = self.gap(assessment);
+        let gap = self.gap();
         let why_not = match self.excess() {
             _ if !settings.undo => (gap.is_some() || !assessment.loss.is_empty()).then(|| say::turned_off(lang)),
             Some(excess) => Some(excess.message(lang)),
-            None if self.keep.is_empty() => gap,
+            None if self.is_empty() => gap,
             None if failed => Some(say::failed_before(lang)),
             None => {
                 let days = settings.undo_max_age_days;
@@ -69,7 +80,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn can_copy(&self) -> bool {
-        !self.keep.is_empty() && self.excess().is_none()
+        !self.is_empty() && self.excess().is_none()
     }
 
     /// Makes the copy, just before the call runs. Only a `promised` copy's failure is an error, which gives its cause.
@@ -86,10 +97,12 @@ impl<'a> Plan<'a> {
     }
 
     fn copy(&self, request: &Request<'_>, consent: Consent) -> Result<Option<u64>, Error> {
-        if self.keep.is_empty() {
+        if self.is_empty() {
             return Ok(None);
         }
-        let only_edits = self.keep.commits.is_empty() && self.keep.paths.iter().all(|kept| kept.how.is_none());
+        let only_edits = self.keep.commits.is_empty()
+            && self.staged.is_empty()
+            && self.keep.paths.iter().all(|kept| kept.how.is_none());
         let cause = match consent {
             Consent::Given => Cause::Approved,
             Consent::Awaited => Cause::Asked,
@@ -99,10 +112,10 @@ impl<'a> Plan<'a> {
         let Session { id, parent, .. } = &self.call.session;
         let session = parent.as_ref().unwrap_or(id).clone();
         let origin = Origin { cause, session, command: describe(self.call), cwd: request.workspace.clone() };
-        let paths: Vec<AbsPath> = self.keep.paths.iter().map(|kept| kept.path.clone()).collect();
+        let paths = self.keep.paths.iter().map(|kept| kept.path.clone()).collect();
         let commit = |KeptCommit { git_dir, reference, id, message }| Commit { git_dir, reference, id, message };
-        let commits: Vec<Commit> = self.keep.commits.iter().cloned().map(commit).collect();
-        store(self.config).keep(origin, &paths, &commits)
+        let commits = self.keep.commits.iter().cloned().map(commit).collect();
+        store(self.config).keep(origin, &Losses { paths, staged: self.staged.clone(), commits })
     }
 
     fn excess(&self) -> Option<Error> {
@@ -111,7 +124,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Why some of what the call destroys cannot be copied.
-    fn gap(&self, assessment: &Assessment) -> Option<String> {
+    fn gap(&self) -> Option<String> {
         let lang = self.config.lang;
         let of_effect = |effect: &Effect| match effect {
             Effect::Destroys { how: Destruction::Erase, .. } => Some(say::erased(lang)),
@@ -120,17 +133,24 @@ impl<'a> Plan<'a> {
             Effect::Hazard { hazard, .. } if !is_on_files(*hazard) => Some(say::remote(lang)),
             _ => None,
         };
-        let only_staged = |answer: &Answer| match answer {
-            Answer::Lost(loss) => loss.first.iter().any(|lost| lost.why == Why::Staged),
-            _ => false,
-        };
-        let is_discard = |step: usize| matches!(self.analysis.steps[step].effect, Effect::Discards { .. });
-        let staged = assessment.findings.iter().any(|finding| is_discard(finding.step) && only_staged(&finding.answer));
         (self.analysis.effects().find_map(of_effect))
             .or_else(|| self.analysis.problem.is_some().then(|| say::unknown_target(lang)))
             .or_else(|| self.keep.incomplete.then(|| say::unlisted(lang)))
-            .or_else(|| staged.then(|| say::staged(lang)))
     }
+}
+
+fn only_staged(analysis: &Analysis, survey: &Survey<'_>, made: &Made) -> Staged {
+    let mut staged = Staged::new();
+    if analysis.effects().any(|effect| matches!(effect, Effect::Discards { state: GitState::Staged(_), .. })) {
+        for finding in made.read(|made| survey.assess(analysis, made)).findings {
+            if let Effect::Discards { folder, state: GitState::Staged(path) } = &analysis.steps[finding.step].effect
+                && matches!(finding.answer, Answer::Lost(_))
+            {
+                staged.entry(folder.clone()).or_default().push(path.clone());
+            }
+        }
+    }
+    staged
 }
 
 /// What the call moves onto a kept path, as if it were deleted: a restore pushes it out, and must put it where it was.

@@ -13,7 +13,6 @@ messages! {
     unlisted() => "not all of it could be read in time", "未能及时读取全部内容";
     remote() => "it is not in files on this machine", "它不在本机的文件中";
     unknown_target() => "its target is not known before it runs", "执行前无法确定其目标";
-    staged() => "a version that only git's index holds is not copied", "仅存于 git 暂存区的版本不会被复制";
     erased() => "it erases on purpose", "该命令有意彻底擦除";
 
     empty() => "No copies are kept.", "没有保留的副本。";

@@ -1,6 +1,6 @@
 //! An entry beside what is on the disk now.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::time::Duration;
 
@@ -51,14 +51,16 @@ impl Obstacles {
 impl Entry {
     /// The items at or under these paths; all of them when there is no path.
     pub(crate) fn select(&self, paths: &[AbsPath]) -> Result<Vec<&Item>> {
-        let mut roots = Vec::new();
-        for path in paths {
-            let real = path.parent().map(|parent| resolved(&parent).join(path.name()));
-            let holds = |root: &AbsPath| self.body.items.iter().any(|item| item.path.is_within(root));
-            roots.push([path.clone()].into_iter().chain(real).find(holds).ok_or_else(|| Error::NotKept(path.clone()))?);
+        if paths.is_empty() {
+            return Ok(self.body.items.iter().collect());
         }
-        let chosen = |item: &&Item| roots.is_empty() || roots.iter().any(|root| item.path.is_within(root));
-        Ok(self.body.items.iter().filter(chosen).collect())
+        let held: HashSet<AbsPath> = self.body.items.iter().flat_map(|item| item.path.ancestors()).collect();
+        let root = |path: &AbsPath| {
+            let real = || held.get(&resolved(&path.parent()?).join(path.name()));
+            held.get(path).or_else(real).ok_or_else(|| Error::NotKept(path.clone()))
+        };
+        let roots = paths.iter().map(root).collect::<Result<_>>()?;
+        Ok(self.body.items.iter().filter(|item| item.is_within_any(&roots)).collect())
     }
 }
 
@@ -125,14 +127,5 @@ impl Store {
         }
         let now = if present.is_some() { fs::read(&path).ok()? } else { Vec::new() };
         Some((text(now)?, text(self.read_content(entry, content).ok()?)?))
-    }
-}
-
-impl Item {
-    pub fn content(&self) -> Option<Content> {
-        match self.node {
-            Node::File(content) => Some(content),
-            Node::Symlink(_) | Node::Folder => None,
-        }
     }
 }

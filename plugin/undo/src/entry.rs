@@ -1,6 +1,6 @@
 //! The record of one call's copies. On disk it is two lines of JSON, so that a listing reads only the first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use effects::AbsPath;
 use jiff::Timestamp;
@@ -90,6 +90,19 @@ pub struct Item {
     pub node: Node,
     #[serde(flatten)]
     pub attributes: Attributes,
+}
+
+impl Item {
+    pub fn content(&self) -> Option<Content> {
+        match self.node {
+            Node::File(content) => Some(content),
+            Node::Symlink(_) | Node::Folder => None,
+        }
+    }
+
+    pub fn is_within_any(&self, roots: &HashSet<&AbsPath>) -> bool {
+        self.path.ancestors().any(|folder| roots.contains(&folder))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

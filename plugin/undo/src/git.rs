@@ -1,17 +1,19 @@
-//! Commits that are about to become unreachable. Their objects are copied out, so that no `git gc` can take them.
+//! Commits and staged files that are about to become unreachable. Their objects are copied out, so that no `git gc` can take them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::process::{Command, Stdio};
 
-use effects::AbsPath;
+use effects::{AbsPath, bytes_of, text_of};
+use gix::bstr::ByteSlice;
+use gix::index::entry::Mode;
 use gix::objs::{Kind, Write};
 use gix::{ObjectId, Repository};
 
 use crate::Store;
 use crate::blobs::Staging;
-use crate::entry::{Commit, Content, History, Summary};
-use crate::error::{Error, Result};
+use crate::entry::{Attributes, Commit, Content, History, Item, Node, Summary};
+use crate::error::{At, Error, Result};
 
 const STASH: &str = "refs/stash";
 
@@ -76,6 +78,29 @@ fn open(git_dir: &AbsPath) -> Result<Repository> {
     let mut repository = gix::open_opts(git_dir.to_native(), options).map_err(|error| fault(git_dir, error))?;
     repository.objects.ignore_replacements = true;
     Ok(repository)
+}
+
+/// What the index of the work tree at `root` holds for these paths, as files, which is how a restore brings it back.
+pub fn keep_staged(root: &AbsPath, paths: &[AbsPath], staging: &mut Staging) -> Result<Vec<Item>> {
+    let git_dir = &root.join(".git");
+    let repository = open(git_dir)?;
+    let index = repository.open_index().map_err(|error| fault(git_dir, error))?;
+    // An entry's own times and owner are often blank.
+    let of_index = Attributes::of(&index.path().metadata().at(index.path())?);
+    let mut items = Vec::new();
+    for path in paths {
+        let entry = path.below(root).and_then(|name| index.entry_by_path(bytes_of(name).as_bstr()));
+        let Some(entry) = entry.filter(|entry| !entry.mode.is_submodule()) else { continue };
+        staging.check_room(repository.find_header(entry.id).map_err(|error| fault(git_dir, error))?.size())?;
+        let blob = repository.find_blob(entry.id).map_err(|error| fault(git_dir, error))?;
+        let node = match entry.mode {
+            Mode::SYMLINK => Node::Symlink(text_of(&blob.data)),
+            _ => Node::File(staging.add_bytes(&blob.data)?),
+        };
+        let mode = if entry.mode == Mode::FILE_EXECUTABLE { 0o755 } else { 0o644 };
+        items.push(Item { path: path.clone(), node, attributes: Attributes { mode, ..of_index } });
+    }
+    Ok(items)
 }
 
 /// `tips` are of one repository, and there is at least one.

@@ -1,6 +1,6 @@
 //! Making an entry.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 
 use effects::AbsPath;
@@ -12,12 +12,28 @@ use crate::error::{At, Result, if_present};
 use crate::store::{Store, VERSION, room_for};
 use crate::{git, platform};
 
+/// What one call is about to destroy.
+#[derive(Clone, Debug, Default)]
+pub struct Losses {
+    /// Files, symlinks and folders; not what a folder holds.
+    pub paths: Vec<AbsPath>,
+    /// By work tree, the files of which only git's index holds a version.
+    pub staged: BTreeMap<AbsPath, Vec<AbsPath>>,
+    /// All that only these reach.
+    pub commits: Vec<Commit>,
+}
+
+impl Losses {
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.staged.is_empty() && self.commits.is_empty()
+    }
+}
+
 impl Store {
-    /// Copies these files, symlinks and folders (not what a folder holds), and all that only these commits reach.
-    /// Returns the entry's number, or `None` when none of it exists.
-    pub fn keep(&self, origin: Origin, paths: &[AbsPath], commits: &[Commit]) -> Result<Option<u64>> {
+    /// Copies them, and returns the entry's number, or `None` when none of it exists.
+    pub fn keep(&self, origin: Origin, losses: &Losses) -> Result<Option<u64>> {
         let promised = origin.cause.is_durable();
-        let id = self.keep_up_to(self.settings.call_limit(), origin, paths, commits)?;
+        let id = self.keep_up_to(self.settings.call_limit(), origin, losses)?;
         // The copy is safe by now, and the next call sweeps again.
         let _ = self.enforce_limits(id.filter(|_| promised));
         Ok(id)
@@ -35,19 +51,17 @@ impl Store {
         locked.enforce_limits(Some(id))
     }
 
-    pub(crate) fn keep_up_to(
-        &self,
-        limit: u64,
-        origin: Origin,
-        paths: &[AbsPath],
-        commits: &[Commit],
-    ) -> Result<Option<u64>> {
-        if paths.is_empty() && commits.is_empty() {
+    pub(crate) fn keep_up_to(&self, limit: u64, origin: Origin, losses: &Losses) -> Result<Option<u64>> {
+        if losses.is_empty() {
             return Ok(None);
         }
         let mut staging = Staging::new(self, limit)?;
-        let mut body = copy(paths, &mut staging)?;
-        for tips in commits.chunk_by(|a, b| a.git_dir == b.git_dir) {
+        let mut items = copy(&losses.paths, &mut staging)?;
+        for (root, paths) in &losses.staged {
+            items.extend(git::keep_staged(root, paths, &mut staging)?);
+        }
+        let mut body = Body::of(items);
+        for tips in losses.commits.chunk_by(|a, b| a.git_dir == b.git_dir) {
             body.histories.push(git::keep(tips, &mut staging)?);
         }
         let Some((count, first, size)) = body.outline() else { return Ok(None) };
@@ -73,10 +87,10 @@ impl Store {
         if paths.is_empty() || !self.root.exists() {
             return Ok(());
         }
-        let erased = |item: &Item| paths.iter().any(|path| item.path.is_within(path));
+        let erased = paths.iter().collect();
         let mut locked = self.lock()?;
         for mut entry in self.ids()?.into_iter().filter_map(|id| self.entry(id).ok()) {
-            if entry.body.items.extract_if(.., |item| erased(item)).count() == 0 {
+            if entry.body.items.extract_if(.., |item| item.is_within_any(&erased)).count() == 0 {
                 continue;
             }
             let Some((count, first, size)) = entry.body.outline() else {
@@ -100,8 +114,8 @@ impl Store {
     }
 }
 
-fn copy(paths: &[AbsPath], staging: &mut Staging) -> Result<Body> {
-    let (mut body, mut real_folders) = (Body::default(), HashMap::new());
+fn copy(paths: &[AbsPath], staging: &mut Staging) -> Result<Vec<Item>> {
+    let (mut items, mut real_folders) = (Vec::new(), HashMap::new());
     for path in paths {
         let Some(parent) = path.parent() else { continue };
         let folder: &AbsPath = real_folders.entry(parent).or_insert_with_key(resolved);
@@ -114,18 +128,9 @@ fn copy(paths: &[AbsPath], staging: &mut Staging) -> Result<Body> {
             kind if kind.is_dir() => Node::Folder,
             _ => continue,
         };
-        body.items.push(Item { path, node, attributes: Attributes::of(&metadata) });
+        items.push(Item { path, node, attributes: Attributes::of(&metadata) });
     }
-    for folder in real_folders.values().flat_map(AbsPath::ancestors) {
-        if !body.folders.contains_key(&folder)
-            && let Ok(metadata) = folder.to_native().metadata()
-        {
-            body.folders.insert(folder, Attributes::of(&metadata));
-        }
-    }
-    body.items.sort_by(|a, b| a.path.cmp(&b.path));
-    body.items.dedup_by(|a, b| a.path == b.path);
-    Ok(body)
+    Ok(items)
 }
 
 /// With no symlink in it, so that a restore knows any that it meets to be new.
@@ -138,6 +143,19 @@ pub fn resolved(folder: &AbsPath) -> AbsPath {
 }
 
 impl Body {
+    /// Of two items at one path, the first stays.
+    fn of(mut items: Vec<Item>) -> Self {
+        items.sort_by(|a, b| a.path.cmp(&b.path));
+        items.dedup_by(|a, b| a.path == b.path);
+        let parents: HashSet<AbsPath> = items.iter().filter_map(|item| item.path.parent()).collect();
+        let above: HashSet<AbsPath> = parents.iter().flat_map(AbsPath::ancestors).collect();
+        let described = |folder: AbsPath| {
+            let metadata = folder.to_native().metadata().ok()?;
+            Some((folder, Attributes::of(&metadata)))
+        };
+        Self { items, folders: above.into_iter().filter_map(described).collect(), histories: Vec::new() }
+    }
+
     /// How many things it holds, the name of the first, and their size; `None` when it is empty.
     fn outline(&self) -> Option<(usize, String, u64)> {
         let tips = self.histories.iter().flat_map(|history| &history.tips).map(Commit::name);

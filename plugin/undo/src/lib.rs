@@ -16,6 +16,7 @@ mod store;
 pub use compare::{Difference, State};
 pub use entry::{Cause, Commit, Entry, Origin, Summary};
 pub use error::Error;
+pub use keep::Losses;
 pub use restore::Restored;
 pub use settings::Settings;
 pub use store::{Listing, Store};

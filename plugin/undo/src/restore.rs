@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use crate::compare::{Obstacles, State};
 use crate::entry::{Attributes, Cause, Commit, Entry, Item, Node, Origin};
 use crate::error::{At, Error, Result, if_present};
-use crate::{Store, platform};
+use crate::{Losses, Store, platform};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Restored {
@@ -101,7 +101,7 @@ impl Store {
         }
         let command = format!("dsh-guard undo restore {}", entry.summary.id);
         let origin = Origin { cause: Cause::Restore, command, ..entry.summary.origin.clone() };
-        self.keep_up_to(self.settings.undo_max_bytes, origin, &paths, &[])
+        self.keep_up_to(self.settings.undo_max_bytes, origin, &Losses { paths, ..Losses::default() })
     }
 
     /// Beside its place and then renamed, so that a link there is replaced and not followed.

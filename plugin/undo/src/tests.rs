@@ -54,7 +54,7 @@ impl World {
         let found = WalkDir::new(self.work.join(name)).into_iter().map(Result::unwrap);
         let leaves = found.filter(|found| !found.file_type().is_dir() || found.path().read_dir().unwrap().count() == 0);
         let paths: Vec<_> = leaves.map(|found| AbsPath::from_native(found.path())).collect();
-        self.store.keep(self.origin(cause), &paths, &[])
+        self.store.keep(self.origin(cause), &Losses { paths, ..Losses::default() })
     }
 
     fn keep(&self, name: &str) -> u64 {
@@ -102,7 +102,8 @@ impl World {
             },
         };
         let before = picture(&self.work);
-        self.store.keep(self.origin(Cause::Approved), &[], &tips.iter().map(commit).collect::<Vec<_>>()).unwrap();
+        let losses = Losses { commits: tips.iter().map(commit).collect(), ..Losses::default() };
+        self.store.keep(self.origin(Cause::Approved), &losses).unwrap();
         assert_eq!(picture(&self.work), before, "nothing is stored in the repository");
     }
 
