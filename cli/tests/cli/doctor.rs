@@ -46,3 +46,18 @@ fn a_hook_that_the_settings_turn_off_is_a_fault() {
     sandbox.write(".claude/settings.local.json", "\u{feff}{\"disableAllHooks\": true}\r\n");
     assert!(failures(&sandbox)[0].contains("settings.local.json turns all hooks off"));
 }
+
+#[test]
+fn so_is_one_that_codexs_config_turns_off_or_that_a_broken_file_holds() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["hook", "install", "codex"]).expect(0, "Added");
+    for name in ["hooks", "codex_hooks"] {
+        sandbox.write(".codex/config.toml", format!("\u{feff}model = 'm'\r\n[features]\r\n{name} = false\r\n"));
+        let failures = failures(&sandbox);
+        assert!(failures.len() == 1 && failures[0].contains("config.toml turns all hooks off"), "{failures:?}");
+    }
+    sandbox.write(".codex/config.toml", "features.hooks = true");
+    sandbox.run(&["doctor"]).expect(0, "is working");
+    sandbox.write(".codex/hooks.json", sandbox.read(".codex/hooks.json") + ",");
+    assert!(failures(&sandbox)[0].contains("hooks.json is not valid JSON"));
+}

@@ -279,8 +279,8 @@ fn the_settings_that_hold_the_hook_are_guarded() {
         let input = json!({"file_path": sandbox.path(file)});
         send(&sandbox, "claude", event(&sandbox, "PreToolUse", "default", "Edit", input))
     };
-    for file in [".claude/settings.json", "dotfiles/claude.json", "app/.claude/settings.json", "app/.codex/hooks.json"]
-    {
+    let of_claude = [".claude/settings.json", "dotfiles/claude.json", "app/.claude/settings.json"];
+    for file in of_claude.into_iter().chain(["app/.codex/hooks.json", "app/.codex/config.toml", "codex/config.toml"]) {
         assert_objects(edit(file), "ask", "controls the guard");
     }
     for command in ["echo '{}' > ~/codex/hooks.json", "mv .claude .claude.off", "mv ~/.claude ~/old"] {

@@ -4,7 +4,8 @@ use effects::{AbsPath, Effect};
 
 /// A project's own policy file.
 pub const PROJECT_FILE: &str = ".dsh-guard.json";
-const PATCH_FILE: &str = "cordis.patch.yml";
+/// DSH's, which can disable or configure the guard.
+pub const PATCH_FILE: &str = "cordis.patch.yml";
 
 #[derive(Clone, Debug, Default)]
 pub struct Guarded {

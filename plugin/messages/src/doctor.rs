@@ -22,7 +22,11 @@ messages! {
 
     hook_in(file) => "installed in {file}", "已安装在 {file}";
     hooks_disabled(file) => "{file} turns all hooks off, so calls run unguarded", "{file} 关闭了所有 hook，调用不受保护";
-    fix_hooks_disabled() => "remove `disableAllHooks` from that file", "请从该文件中删除 `disableAllHooks`";
+    fix_hooks_disabled(setting) => "remove `{setting}` from that file", "请从该文件中删除 `{setting}`";
+    hook_file_broken(file, error) =>
+        "{file} is not valid JSON ({error}), so its hook does not run",
+        "{file} 不是有效的 JSON（{error}），其中的钩子不会运行";
+    fix_hook_file() => "correct that file", "请改正该文件";
     hook_program_gone(file, program) =>
         "{file} runs {program}, which is not there, so calls run unguarded",
         "{file} 运行的 {program} 已不存在，调用不受保护";

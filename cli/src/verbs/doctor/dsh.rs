@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use engine::{Config, ConfigProblem};
 use host_shim::{Bundle, Store};
+use jev_guard::guarded::PATCH_FILE;
 use messages::doctor as say;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,7 +16,6 @@ use crate::app::App;
 use crate::verbs::plugin;
 
 const PACKAGE: &str = "dsh-guard";
-const PATCH_FILE: &str = "cordis.patch.yml";
 /// How the names of the replaced plugins' packages and rows end.
 const JS_PLUGINS: [&str; 2] = ["jev-guard", "threat-gate"];
 

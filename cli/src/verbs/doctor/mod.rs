@@ -1,11 +1,11 @@
 mod dsh;
+mod hooks;
 
 use engine::{ConfigProblem, Host, Judge, Request, absolute};
 use messages::doctor as say;
 use messages::text::printable;
 use serde::Serialize;
 
-use super::hook::{self, Agent, Settings};
 use crate::app::{App, Exit, Outcome};
 use crate::style::{BAD, FAINT, GOOD, paint};
 
@@ -59,7 +59,7 @@ impl Check {
 
 pub fn run(_: Args, app: &App) -> Outcome {
     let judge = Judge::new(app.usable_config.clone(), &app.environment, Host::Terminal);
-    let hooks = hooks(app);
+    let hooks = hooks::checks(app);
     let mut checks = dsh::checks(app, !hooks.is_empty());
     checks.extend(hooks);
     checks.push(config(app, &judge));
@@ -69,28 +69,6 @@ pub fn run(_: Args, app: &App) -> Outcome {
     let summary = if failed == 0 { say::all_well(app.lang) } else { say::some_failed(app.lang, failed) };
     app.print(&checks, || checks.iter().map(|check| check.text(app)).collect::<String>() + &summary)?;
     Ok(if failed == 0 { Exit::Done } else { Exit::Failed })
-}
-
-/// Both hosts run a call whose hook cannot be started, so a program that has moved is a silent failure.
-fn hooks(app: &App) -> Vec<Check> {
-    let check = |(agent, project): (Agent, bool)| {
-        let (lang, path) = (app.lang, agent.settings_file(project, &app.environment));
-        let command = Settings::read(&path, agent).ok()?.installed_command(&hook::own_path()).ok()??;
-        let program = command.rsplit_once(" hook ")?.0.trim_matches(['\'', '"']);
-        // Only a plain absolute path can be looked for without a shell.
-        let is_gone = std::path::Path::new(program).is_absolute()
-            && !program.contains('\'')
-            && !absolute(program.as_ref()).to_native().is_file();
-        let reinstall = format!("dsh-guard hook install {}{}", agent.name(), if project { " --project" } else { "" });
-        Some(match agent.hooks_disabled_by(&app.environment) {
-            Some(file) => {
-                Check::failed("hook", say::hooks_disabled(lang, file.display()), say::fix_hooks_disabled(lang))
-            }
-            None if is_gone => Check::failed("hook", say::hook_program_gone(lang, path.display(), program), reinstall),
-            None => Check::ok("hook", say::hook_in(lang, path.display())),
-        })
-    };
-    Agent::ALL.into_iter().flat_map(|agent| [(agent, false), (agent, true)]).filter_map(check).collect()
 }
 
 fn config(app: &App, judge: &Judge) -> Check {

@@ -25,24 +25,40 @@ impl Agent {
         if self == Self::Claude { "claude" } else { "codex" }
     }
 
-    pub fn settings_files(self, environment: &Environment) -> SettingsFiles {
+    fn settings_files(self, environment: &Environment) -> SettingsFiles {
         if self == Self::Claude { SettingsFiles::claude(environment) } else { SettingsFiles::codex(environment) }
     }
 
     /// A project gets Claude Code's local file, since the entry holds a path on this machine.
     pub fn settings_file(self, project: bool, environment: &Environment) -> PathBuf {
         let files = self.settings_files(environment);
-        if project { files.of_project[0].into() } else { files.of_user }
+        if project { files.of_project[0].into() } else { files.of_user[0].clone() }
     }
 
-    /// The settings file that turns every hook off in this folder, if one does.
-    pub fn hooks_disabled_by(self, environment: &Environment) -> Option<PathBuf> {
+    /// All that the agent reads in this folder, each once. Each overrides those after it.
+    pub fn files_in_force(self, environment: &Environment) -> Vec<PathBuf> {
         let SettingsFiles { of_user, of_project } = self.settings_files(environment);
+        let of_project = of_project.iter().map(|file| engine::absolute(file.as_ref()).to_native());
+        of_project.filter(|file| !of_user.contains(file)).chain(of_user.iter().cloned()).collect()
+    }
+
+    /// The file and the setting that turn every hook off in this folder, if any do.
+    pub fn hooks_disabled_by(self, environment: &Environment) -> Option<(PathBuf, &'static str)> {
         let choice = |path: PathBuf| {
-            let settings: Value = serde_json::from_str(&Settings::read(&path, self).ok()?.text).ok()?;
-            Some(settings["disableAllHooks"].as_bool()?.then_some(path))
+            let text = storage::read_state(&path).ok()?;
+            let (is_off, setting) = match self {
+                Self::Claude => {
+                    (serde_json::from_str::<Value>(&text).ok()?["disableAllHooks"].as_bool()?, "disableAllHooks")
+                }
+                Self::Codex => {
+                    let features = &toml::from_str::<Value>(&text).ok()?["features"];
+                    // `codex_hooks` is its earlier name.
+                    (!features["hooks"].as_bool().or(features["codex_hooks"].as_bool())?, "hooks = false")
+                }
+            };
+            Some(is_off.then_some((path, setting)))
         };
-        of_project.iter().map(PathBuf::from).chain([of_user]).filter(|_| self == Self::Claude).find_map(choice)?
+        self.files_in_force(environment).into_iter().find_map(choice)?
     }
 
     fn events(self) -> &'static [&'static str] {
@@ -88,8 +104,11 @@ impl Settings {
         Ok(Self { path, agent, has_mark, text: if text.trim().is_empty() { "{}\n" } else { text }.into() })
     }
 
-    /// The command that judges calls before they run, if one is installed.
+    /// The command that judges calls before they run, if one is installed. A broken file is an error only if it names us.
     pub fn installed_command(&self, cli: &Path) -> serde_json::Result<Option<String>> {
+        if !self.text.contains(&format!(" hook {}", self.agent.name())) {
+            return Ok(None);
+        }
         let handlers = self.handlers(&self.text, cli)?;
         Ok(handlers.into_iter().find(|handler| handler.place.0 == "PreToolUse").map(|handler| handler.command))
     }

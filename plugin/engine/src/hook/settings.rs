@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use crate::Environment;
 
+/// The first of each list is where our hook is installed.
 pub struct SettingsFiles {
-    pub of_user: PathBuf,
+    pub of_user: Vec<PathBuf>,
     /// From a project's folder. Each overrides those after it, and the user's.
     pub of_project: &'static [&'static str],
 }
@@ -13,15 +14,16 @@ pub struct SettingsFiles {
 impl SettingsFiles {
     pub fn claude(environment: &Environment) -> Self {
         Self {
-            of_user: folder(environment, "CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
+            of_user: vec![folder(environment, "CLAUDE_CONFIG_DIR", ".claude").join("settings.json")],
             of_project: &[".claude/settings.local.json", ".claude/settings.json"],
         }
     }
 
     pub fn codex(environment: &Environment) -> Self {
+        let folder = folder(environment, "CODEX_HOME", ".codex");
         Self {
-            of_user: folder(environment, "CODEX_HOME", ".codex").join("hooks.json"),
-            of_project: &[".codex/hooks.json"],
+            of_user: vec![folder.join("hooks.json"), folder.join("config.toml")],
+            of_project: &[".codex/hooks.json", ".codex/config.toml"],
         }
     }
 }

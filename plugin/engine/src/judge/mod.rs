@@ -122,7 +122,7 @@ impl Judge {
             let Services { jev, tokens, log, .. } = &self.services;
             let moved = [&places.config_file, &tokens.file, &log.file, &jev.keys.file, &jev.health.file];
             let own = moved.into_iter().filter(|file| !file.starts_with(&places.state)).chain([&places.state]);
-            let own = own.chain(self.hook_settings.iter().map(|files| &files.of_user)).map(|path| absolute(path));
+            let own = own.chain(self.hook_settings.iter().flat_map(|files| &files.of_user)).map(|path| absolute(path));
             Guarded {
                 paths: own.chain(Guarded::folders_in(&dsh_home)).flat_map(both_names).collect(),
                 dsh_homes: both_names(dsh_home).into(),
