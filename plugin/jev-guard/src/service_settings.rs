@@ -109,18 +109,21 @@ impl Default for ServiceSettings {
 }
 
 impl ServiceSettings {
-    /// Checks what the schema cannot say.
-    pub fn check(&self, lang: Lang) -> Result<(), String> {
-        let is_web = |url: reqwest::Url| matches!(url.scheme(), "http" | "https");
+    /// Lists what is wrong that the schema cannot say, and puts the defaults in its place. A wrong endpoint stays, so
+    /// that commands meant for another server never go to the default one.
+    pub fn mend(&mut self, lang: Lang) -> Vec<String> {
+        let mut problems = Vec::new();
         if self.low_threshold > self.high_threshold {
-            Err(say::thresholds_crossed(lang, self.low_threshold, self.high_threshold))
-        } else if Lang::from_tag(&self.prompt_lang).is_none() {
-            Err(say::bad_prompt_lang(lang))
-        } else if !self.endpoint.parse().is_ok_and(is_web) {
-            Err(say::bad_endpoint(lang))
-        } else {
-            Ok(())
+            problems.push(say::thresholds_crossed(lang, self.low_threshold, self.high_threshold));
+            Self { low_threshold: self.low_threshold, high_threshold: self.high_threshold, .. } = Self::default();
         }
+        if Lang::from_tag(&self.prompt_lang).is_none() {
+            problems.push(say::bad_prompt_lang(lang));
+            self.prompt_lang = Self::default().prompt_lang;
+        }
+        let is_web = |url: reqwest::Url| matches!(url.scheme(), "http" | "https");
+        problems.extend((!self.endpoint.parse().is_ok_and(is_web)).then(|| say::bad_endpoint(lang)));
+        problems
     }
 
     /// What Jev charges for this many input tokens, in dollars.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use jev_guard::guarded::PATCH_FILE;
 use jev_guard::policy::Policy;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -14,8 +15,10 @@ use super::problem::{ConfigProblem, Fault};
 use crate::{Environment, with_big_stack};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
-/// So that a file full of mistakes is neither slow to load nor endless to read about.
+/// So that a file full of mistakes is not endless to read about.
 const MAX_PROBLEMS: usize = 20;
+/// Each mistake costs a pass over the file, so one with more is left out whole.
+const MAX_MISTAKES: usize = 200;
 
 #[derive(Default)]
 pub struct Layer {
@@ -39,7 +42,7 @@ impl Layer {
     }
 
     pub fn of_patch(patch: &Value, problems: &mut Vec<ConfigProblem>) -> Self {
-        Self { source: "cordis.patch.yml".into(), ..Self::default() }.holding(patch.clone(), problems)
+        Self { source: PATCH_FILE.into(), ..Self::default() }.holding(patch.clone(), problems)
     }
 
     pub fn of_file(path: &Path, problems: &mut Vec<ConfigProblem>) -> Self {
@@ -77,17 +80,21 @@ impl Layer {
         decode: impl Fn(&Map<String, Value>) -> Result<(), Misfit>,
     ) {
         let mut values = Value::Object(std::mem::take(&mut self.values));
-        while let Value::Object(map) = &values {
-            let Some(misfit) = out_of_schema(&values, schema).or_else(|| decode(map).err()) else { break };
-            let fault = Fault::of_value(&misfit.path, values.pointer(&pointer(&misfit.path)), misfit.detail, schema);
-            problems.push(ConfigProblem { source: self.place_of(&misfit.path), fault });
+        for _ in 0..=MAX_MISTAKES {
+            let Value::Object(map) = &values else { return };
+            let Some(misfit) = out_of_schema(&values, schema).or_else(|| decode(map).err()) else {
+                self.values = values.as_object_mut().map(std::mem::take).unwrap_or_default();
+                return;
+            };
+            if problems.len() < MAX_PROBLEMS {
+                let fault =
+                    Fault::of_value(&misfit.path, values.pointer(&pointer(&misfit.path)), misfit.detail, schema);
+                problems.push(ConfigProblem { source: self.place_of(&misfit.path), fault });
+            }
             let depth = if misfit.path.first().is_some_and(|key| key == "policy") { 3 } else { 1 };
-            if problems.len() >= MAX_PROBLEMS || !remove(&mut values, &misfit.path[..misfit.path.len().min(depth)]) {
+            if !remove(&mut values, &misfit.path[..misfit.path.len().min(depth)]) {
                 return;
             }
-        }
-        if let Value::Object(values) = values {
-            self.values = values;
         }
     }
 

@@ -4,6 +4,8 @@ mod layer;
 mod problem;
 mod project;
 
+use std::cell::LazyCell;
+
 use messages::Lang;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -94,14 +96,14 @@ impl Config {
             Layer::of_file(&environment.places.config_file, &mut problems),
             Layer::of_patch(patch, &mut problems),
         ];
-        let mut values = Map::new();
+        let (mut values, schema) = (Map::new(), LazyCell::new(Self::schema));
         for mut layer in layers.into_iter().filter(|layer| !layer.values.is_empty()) {
-            layer.keep_valid(&Self::schema(), &mut problems, |values| Self::decode(values, environment).map(drop));
+            layer.keep_valid(&schema, &mut problems, |values| Self::decode(values, environment).map(drop));
             layer::merge(&mut values, layer.values);
         }
         let mut config = Self::decode(&values, environment).expect("each layer was checked");
         problems.extend(layer::check_rules(&mut config.verdicts.policy, "policy"));
-        problems.extend(config.jev.check(config.lang).err().map(ConfigProblem::of_settings));
+        problems.extend(config.jev.mend(config.lang).into_iter().map(ConfigProblem::of_settings));
         Self { problems, ..config }
     }
 

@@ -60,3 +60,17 @@ fn a_mistake_costs_only_its_own_setting_or_rule() {
     assert_eq!((config.general.tools, config.verdicts.retry_limit), (General::default().tools, 5));
     assert_eq!((config.verdicts.policy.rules.len(), config.verdicts.policy.precious.len()), (1, 1));
 }
+
+#[test]
+fn values_that_make_no_sense_together_give_way_to_the_defaults() {
+    let config = load(br#"{"lowThreshold": 0.9, "highThreshold": 0.2, "promptLang": "fr"}"#, Value::Null);
+    assert_eq!((config.problems.len(), config.jev), (2, jev_guard::ServiceSettings::default()));
+}
+
+#[test]
+fn many_mistakes_do_not_cost_the_rest_of_the_file() {
+    let mut file = json!({"policy": {"precious": ["data"]}});
+    (0..50).for_each(|number| file[format!("unknown{number}")] = json!(1));
+    let config = load(file.to_string().as_bytes(), Value::Null);
+    assert_eq!((config.problems.len(), config.verdicts.policy.precious.len()), (20, 1));
+}
