@@ -52,13 +52,15 @@ export class Sandbox {
   home = join(this.root, 'home');
   workspace = join(this.root, 'workspace');
   dshHome = join(this.home, '.dsh');
+  /** DSH leaves folders in its temp folder, so that is removed with the rest. */
+  temp = join(this.root, 'tmp');
   /** The guard's state folder. */
   state = join(this.home, '.jev-guard');
   #dsh = installDsh();
   #installed = false;
 
   constructor() {
-    for (const folder of [this.dshHome, this.workspace]) mkdirSync(folder, { recursive: true });
+    for (const folder of [this.dshHome, this.workspace, this.temp]) mkdirSync(folder, { recursive: true });
   }
 
   remove() {
@@ -182,6 +184,7 @@ export class Sandbox {
     return {
       PATH: [this.#dsh.bin, dirname(this.#dsh.node), process.env.PATH].join(delimiter),
       HOME: this.home,
+      TMPDIR: this.temp,
       DSH_HOME: this.dshHome,
       DSH_GUARD_ENDPOINT: NOWHERE,
       GIT_AUTHOR_NAME: 'Test',
