@@ -2,8 +2,6 @@
 //!
 //! An entry that lacks a language, or whose translation drops an argument, does not compile.
 
-use serde::{Deserialize, Serialize};
-
 /// Declares one function for each entry: `name(arg, ...) => "English {arg}", "中文 {arg}";`.
 macro_rules! messages {
     ($($(#[$doc:meta])* $name:ident($($arg:ident),*) => $en:literal, $zh:literal;)*) => {$(
@@ -19,35 +17,22 @@ macro_rules! messages {
 }
 
 pub mod cli;
-
 pub mod doctor;
-
 pub mod engine;
-
 pub mod evidence;
-
 pub mod explain;
-
 pub mod jev;
-
 pub mod plugin;
-
 pub mod rules;
-
 pub mod text;
-
 pub mod threat;
-
 pub mod undo;
-
 pub mod verdict;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Lang {
     #[default]
-    #[serde(rename = "en")]
     En,
-    #[serde(rename = "zh-CN")]
     Zh,
 }
 
