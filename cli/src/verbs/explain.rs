@@ -6,7 +6,7 @@ use evidence::Answer;
 use jev_guard::reason::Telling;
 use jev_guard::rules::Rule;
 use jev_guard::verdict::Action;
-use jev_guard::{mask, mask_arguments};
+use jev_guard::{Secrets, mask_arguments};
 use messages::explain as say;
 use messages::text::{clipped, printable};
 use serde_json::{Value, json};
@@ -49,25 +49,26 @@ pub fn run(args: Args, app: &App) -> Outcome {
         "problem": analysis.problem,
         "evidence": assessment.findings,
     });
-    mask_strings(&mut details);
+    let secrets = Secrets::in_command(&command);
+    hide_in_strings(&mut details, &secrets);
     let mut whole = serde_json::to_value(&report)?;
     whole.as_object_mut().into_iter().zip(details.as_object_mut()).for_each(|(whole, details)| whole.append(details));
-    app.print(&whole, || text(&judge.telling(&request), &judgement, &report))?;
+    app.print(&whole, || text(&judge.telling(&request), &judgement, &report, &secrets))?;
     Ok(if report.action == Action::Allow { Exit::Done } else { Exit::Stopped })
 }
 
-fn mask_strings(value: &mut Value) {
+fn hide_in_strings(value: &mut Value, secrets: &Secrets) {
     match value {
-        Value::String(text) => *text = mask(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(mask_strings),
-        Value::Object(members) => members.values_mut().for_each(mask_strings),
+        Value::String(text) => *text = secrets.hide(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| hide_in_strings(item, secrets)),
+        Value::Object(members) => members.values_mut().for_each(|member| hide_in_strings(member, secrets)),
         _ => {}
     }
 }
 
-fn text(telling: &Telling<'_>, judgement: &Judgement, report: &Report) -> String {
+fn text(telling: &Telling<'_>, judgement: &Judgement, report: &Report, secrets: &Secrets) -> String {
     let (lang, analysis) = (telling.lang, &judgement.analysis);
-    let shown = |text: &str| printable(&clipped(&mask(text), 200)).into_owned();
+    let shown = |text: &str| printable(&clipped(&secrets.hide(text), 200)).into_owned();
     let mut text = String::new();
     let mut section = |heading: String, lines: Vec<String>| {
         if !lines.is_empty() {

@@ -1,6 +1,7 @@
 //! The built `dsh-guard` command, used as a person would use it, in a throw-away home.
 #![cfg(target_os = "linux")]
 
+mod advice;
 mod allow;
 mod calibrate;
 mod doctor;

@@ -21,6 +21,15 @@ const COMMANDS: &[&str] = &[
     "python3 -c 'import os; password = \"§\"; os.remove(find(password))'",
     "echo 'DB_PASSWORD=§' > .env",
     "TOKEN=§ echo 'unclosed",
+    "echo 'DELETE FROM users;' | sqlplus -s app/§@db.invalid",
+    "migrate -database 'app:§@tcp(db.invalid)/app' drop",
+    "curl -X DELETE https://me:§@api.invalid/projects/1",
+    "echo 'me:§' | chpasswd",
+    // Each second try raises an alert that names the target.
+    "git push https://me:§@git.invalid/app.git +main",
+    "kubectl delete pod web --token §",
+    "kubectl delete pod web --password §",
+    "kubectl delete pod/web --password §",
 ];
 
 #[test]
@@ -42,9 +51,9 @@ fn no_verb_shows_sends_or_stores_a_secret() {
     assert_eq!(sandbox.read(".jev-guard/guard.log").lines().count(), COMMANDS.len());
     assert!(!sandbox.jev.seen().is_empty());
     texts.extend(sandbox.jev.seen().iter().map(|seen| seen.body.to_string()));
-    let files = sandbox.command("grep").args(["-r", SECRET, "."]).output().unwrap();
+    let files = sandbox.command("grep").args(["-ri", SECRET, "."]).output().unwrap();
     texts.push(String::from_utf8_lossy(&files.stdout).into());
 
-    texts.retain(|text| text.contains(SECRET));
+    texts.retain(|text| text.to_lowercase().contains(&SECRET.to_lowercase()));
     assert!(texts.is_empty(), "{}", texts.join("\n"));
 }

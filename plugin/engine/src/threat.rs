@@ -158,6 +158,7 @@ pub(crate) fn conduct<'a>(
     };
     let replaces =
         matches!(&request.act, Act::Files(files) if files.iter().all(|(change, _)| *change == Change::Write));
+    let analysis = &jev_guard::mask_arguments(analysis);
     Conduct::of(analysis, &Surroundings { disk, replaces, guard_file: &guard_file, is_expendable })
 }
 

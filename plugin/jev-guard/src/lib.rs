@@ -9,6 +9,7 @@ pub mod reason;
 pub mod rules;
 pub mod verdict;
 
+mod advice;
 mod calibration;
 mod clock;
 mod jev;
@@ -23,7 +24,7 @@ mod tokens;
 pub use calibration::Calibration;
 pub use jev::{Band, Cancel, FailureKind, Jev, Key, KeySource, NoKey, Notice, Opinion, Query, Told, Usage};
 pub use log::{Entry, Log, Row, Stats};
-pub use mask::{excerpt, mask, mask_arguments};
+pub use mask::{Secrets, excerpt, mask, mask_arguments, mask_targets};
 pub use service_settings::{DegradePolicy, ServiceSettings};
 pub use services::Services;
 pub use status::Status;

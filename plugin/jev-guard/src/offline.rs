@@ -1,8 +1,9 @@
 //! The verdict that needs no network: rules, the user's policy, and evidence.
 
 use effects::{AbsPath, Analysis, Disk, Effect, Hazard, Limit, Problem, Step};
-use evidence::{Answer, Assessment, Loss, Why};
+use evidence::{Answer, Assessment, Loss, Subject, Why};
 
+use crate::advice::git_can_keep;
 use crate::guarded::Guarded;
 use crate::policy::{Policy, Rule as UserRule, RuleAction};
 use crate::rules::{Class, Rule};
@@ -18,6 +19,8 @@ pub struct Facts<'a> {
     /// Asked for only when the call changes a file, since finding the guard's own files reads the disk.
     pub guarded: &'a dyn Fn() -> &'a Guarded,
     pub disk: &'a dyn Disk,
+    /// Where the command starts.
+    pub cwd: &'a AbsPath,
     pub temp: &'a AbsPath,
     /// The steps whose path is absent only if the command runs where we guess that it does.
     pub misplaced: &'a [usize],
@@ -84,9 +87,12 @@ impl Facts<'_> {
         }
         let loss = first_loss.map(|(first, _)| if some_lifted { first } else { &self.assessment.loss });
         let target = if let Some((_, Effect::Destroys { path, .. })) = first_loss { Some(path.clone()) } else { None };
+        let places = first_loss.into_iter().flat_map(|(loss, effect)| places_of(loss, effect));
+        let is_advised = verdict.cause == Cause::Loss || verdict.cause.calls_for_stash();
         Verdict {
             loss: loss.cloned().unwrap_or_default(),
             target,
+            git_can_keep: is_advised && git_can_keep(self.disk, self.cwd, places),
             unparsed: self.analysis.problem.is_some(),
             ..verdict
         }
@@ -163,6 +169,19 @@ impl Facts<'_> {
         let cwd = step.command.and_then(|index| self.analysis.commands[index].cwd.as_ref());
         path.is_within(self.temp) && cwd.is_some_and(|cwd| !cwd.is_within(self.temp))
     }
+}
+
+/// What a step goes for, and the files that it is known to lose.
+fn places_of<'a>(loss: &'a Loss, effect: &'a Effect) -> impl Iterator<Item = &'a AbsPath> {
+    let aim = match effect {
+        Effect::Destroys { path, .. } | Effect::Discards { folder: path, .. } => Some(path),
+        _ => None,
+    };
+    let files = loss.first.iter().filter_map(|lost| match &lost.subject {
+        Subject::Path(path) => Some(path),
+        Subject::Git(_) => None,
+    });
+    aim.into_iter().chain(files)
 }
 
 fn is_precious(loss: &Loss) -> bool {

@@ -1,18 +1,17 @@
 //! A verdict in words: short, and something that a model can act on.
 
 use effects::{AbsPath, Language, Limit, Problem, Resource};
-use evidence::{Doubt, Subject, Why};
-use jiff::Timestamp;
+use evidence::Doubt;
 use messages::text::{printable, size};
 use messages::{Lang, verdict as say};
 
 use crate::mask::excerpt;
 use crate::policy::RuleAction;
 use crate::rules::Rule;
-use crate::verdict::{Action, Cause, Verdict};
+use crate::verdict::{Cause, Verdict};
 
 const COMMAND_CHARS: usize = 300;
-const NAME_CHARS: usize = 120;
+pub(crate) const NAME_CHARS: usize = 120;
 
 /// For whom, and from where, a verdict is told.
 #[derive(Clone, Copy)]
@@ -102,72 +101,9 @@ impl Telling<'_> {
             },
         }
     }
-
-    pub fn advice(&self, verdict: &Verdict) -> Option<String> {
-        let lang = self.lang;
-        match &verdict.cause {
-            _ if verdict.action == Action::Allow => None,
-            Cause::Rule { hazard, .. } => Rule::of(*hazard).safer.map(|safer| say::safer(lang, safer)),
-            Cause::Loss | Cause::Wipe(..) => Some(match self.keeping(verdict) {
-                Some(command) => say::keep_first(lang, command),
-                None => say::back_up_or_ask(lang),
-            }),
-            _ if !verdict.is_settled() => Some(say::hints(lang)),
-            _ => None,
-        }
-    }
-
-    /// A command that puts the first thing lost out of harm's way, with the folder that it would be lost with.
-    fn keeping(&self, verdict: &Verdict) -> Option<String> {
-        let lost = verdict.loss.first.first()?;
-        // Git refuses a name that is taken, as one from earlier advice would be.
-        let now = || Timestamp::now().strftime("%Y%m%d-%H%M%S");
-        let path = match (&lost.subject, lost.why) {
-            (_, Why::Precious) => return None,
-            (Subject::Git(name), Why::Stashed) => {
-                let number: usize = name.strip_prefix("stash@{")?.strip_suffix('}')?.parse().ok()?;
-                return Some(format!("git stash branch saved-stash-{} {number}", now()));
-            }
-            (Subject::Git(name), Why::Unmerged) => {
-                return Some(format!("git tag archive/{0}-{1} {0}", word(name), now()));
-            }
-            (Subject::Git(_), _) => return None,
-            (Subject::Path(path), _) => verdict.target.as_ref().unwrap_or(path),
-        };
-        if self.cwd.is_within(path) || self.home.is_within(path) {
-            return None;
-        }
-        let name = word(&path.shown(self.cwd, self.home));
-        let mover = if self.language == Language::PowerShell { "Move-Item" } else { "mv -n" };
-        Some(match lost.why {
-            Why::Untracked | Why::Edited | Why::Staged => format!("git stash push --include-untracked -- {name}"),
-            // Under a new name in the repository, git would no longer ignore it, and a secret could be committed.
-            Why::Ignored => {
-                format!("{mover} {name} ~/{}{}", word(path.name()), free_suffix(&self.home.join(path.name())))
-            }
-            _ => format!("{mover} {name} {name}{}", free_suffix(path)),
-        })
-    }
-}
-
-/// The first of `.bak`, `.2.bak` and so on that makes of `path` a name that nothing has.
-fn free_suffix(path: &AbsPath) -> String {
-    let (native, mut suffix, mut number) = (path.to_native(), String::from(".bak"), 1);
-    while storage::with_suffix(&native, &suffix).symlink_metadata().is_ok() {
-        number += 1;
-        suffix = format!(".{number}.bak");
-    }
-    suffix
-}
-
-/// A name that would need quoting is left for the reader to fill in.
-fn word(name: &str) -> String {
-    let bare = name.strip_prefix("~/").unwrap_or(name);
-    let is_plain = bare.chars().all(|c| c.is_alphanumeric() || "._-/:+".contains(c)) && !bare.starts_with('-');
-    if is_plain && shown(name, NAME_CHARS) == name { name } else { "NAME" }.into()
 }
 
 /// Users' text as it may appear in a reason.
-fn shown(text: &str, limit: usize) -> String {
+pub(crate) fn shown(text: &str, limit: usize) -> String {
     printable(&excerpt(text, limit)).into_owned()
 }

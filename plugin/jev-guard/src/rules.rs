@@ -22,9 +22,11 @@ pub struct Rule {
     pub safer: Option<&'static str>,
 }
 
+pub(crate) const STASH: &str = "git stash push";
+
 /// One line a rule: class, hazard, id, its entry in the catalogue, and a safer command if there is one.
 macro_rules! rules {
-    ($($class:ident $hazard:ident $id:literal $why:ident $(, $safer:literal)?;)*) => {
+    ($($class:ident $hazard:ident $id:literal $why:ident $(, $safer:expr)?;)*) => {
         const HAZARDS: &[Hazard] = &[$(Hazard::$hazard),*];
 
         impl Rule {
@@ -84,8 +86,8 @@ rules! {
     Ask DockerPruneAll "docker-prune-all" docker_prune_all, "docker image prune";
     Ask RmRfGitDir "rm-rf-git-dir" rm_rf_git_dir;
     Ask GitCleanFdx "git-clean-fdx" git_clean_fdx, "git clean -nd";
-    Ask GitResetHard "git-reset-hard" git_reset_hard, "git stash push";
-    Ask GitCheckoutDiscard "git-checkout-discard" git_checkout_discard, "git stash push";
+    Ask GitResetHard "git-reset-hard" git_reset_hard, STASH;
+    Ask GitCheckoutDiscard "git-checkout-discard" git_checkout_discard, STASH;
     Ask FindDelete "find-delete" find_delete, "find … -print";
     Ask RsyncDelete "rsync-delete" rsync_delete, "rsync --dry-run …";
     Ask SqlDeleteWithoutWhere "sql-delete-without-where" sql_delete_without_where, "DELETE FROM name WHERE …";

@@ -69,6 +69,8 @@ pub struct Verdict {
     pub loss: Loss,
     /// The first path that the command names and whose content is lost.
     pub target: Option<AbsPath>,
+    /// Git, run where the command starts, could put that aside.
+    pub git_can_keep: bool,
     /// Part of the command was not understood.
     pub unparsed: bool,
     /// Jev's probability of a loss, where Jev decided.
@@ -151,6 +153,7 @@ impl From<Cause> for Verdict {
             script: None,
             loss: Loss::default(),
             target: None,
+            git_can_keep: false,
             p: None,
             retries_spent: false,
         }

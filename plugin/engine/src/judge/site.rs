@@ -118,7 +118,7 @@ impl Site<'_> {
     }
 
     pub(super) fn weigh(&self, analysis: Analysis, survey: &Survey<'_>, made: &Made) -> Judgement {
-        let config = &self.judge.config;
+        let (config, analysis) = (&self.judge.config, jev_guard::mask_targets(analysis));
         let destroys = |effect: &Effect| {
             matches!(effect, Effect::Destroys { .. } | Effect::DestroysUnknown { .. } | Effect::Discards { .. })
         };
@@ -139,6 +139,7 @@ impl Site<'_> {
             policies: &self.policies(),
             guarded: &|| self.judge.guarded(survey),
             disk: survey,
+            cwd: &self.request.cwd,
             temp: &config.places.temp,
             misplaced: &misplaced,
         };

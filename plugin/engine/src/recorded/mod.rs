@@ -98,7 +98,7 @@ impl Scorer {
                 continue;
             };
             request.cwd = call.arguments["workdir"].as_str().map_or(cwd.clone(), |folder| self.resolve(&cwd, folder));
-            let analysis = self.analyse(&request, &mut disk);
+            let analysis = jev_guard::mask_targets(self.analyse(&request, &mut disk));
             let is_expendable = |step: usize, path: &AbsPath| {
                 let is_named_so = match path.below(&cwd).or(path.below(&places.home)) {
                     Some(rest) => rest.split('/').any(evidence::is_named_like_output),

@@ -3,8 +3,12 @@
 //! It runs on every logged call, in processes that live for milliseconds, so it is one pass with no regex.
 //! It never hides code: what Jev and the log see must still show what a command does.
 
+mod analysis;
+mod arguments;
 mod clients;
+mod input;
 mod labelled;
+mod literal;
 mod names;
 mod shaped;
 #[cfg(test)]
@@ -13,13 +17,18 @@ mod tests;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use effects::Analysis;
 use messages::text::clipped;
 use parking_lot::RwLock;
+
+pub use self::analysis::{Secrets, mask_arguments, mask_targets};
+use self::arguments::Arguments;
+use self::literal::Literals;
 
 const STARS: &str = "****";
 /// A shorter key would match ordinary words.
 const MIN_KEY_BYTES: usize = 8;
+/// How far a search that may come to nothing looks, so that the work stays linear.
+const NEARBY_BYTES: usize = 256;
 
 /// The API keys that this process has used.
 static KEYS: RwLock<Vec<String>> = RwLock::new(Vec::new());
@@ -39,17 +48,6 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if masked.is_empty() { text } else { (masked + &text[copied..]).into() }
 }
 
-/// For whatever stores a command's arguments. They are masked as one line, since a flag tells that the next is a secret.
-pub fn mask_arguments(analysis: &Analysis) -> Cow<'_, Analysis> {
-    let mut masked = Cow::Borrowed(analysis);
-    for (index, command) in analysis.commands.iter().enumerate() {
-        if let Cow::Owned(line) = mask(&command.words.join(" ")) {
-            masked.to_mut().commands[index].words = line.split(' ').map(String::from).collect();
-        }
-    }
-    masked
-}
-
 /// Masked first, since a secret that is cut short may no longer look like one.
 pub fn excerpt(text: &str, limit: usize) -> String {
     clipped(&mask(text), limit).into_owned()
@@ -64,20 +62,29 @@ pub(crate) fn remember(key: &str) {
 /// The ranges to hide, in order.
 fn secrets(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
-    let (mut secrets, mut labels, mut start) = (Vec::new(), labelled::Labels::default(), 0);
+    let (mut secrets, mut start) = (Vec::new(), 0);
+    let (mut arguments, mut literals) = (Arguments::default(), Literals::default());
     while start < bytes.len() {
-        let end = run_end(text, start, is_word_byte);
-        if end == start {
-            labels.pass(bytes, start);
-            // In `\nghp_…` the `n` belongs to the escape.
-            start += if bytes[start..].starts_with(br"\n") { 2 } else { 1 };
-            continue;
-        }
-        let secret = shaped::secret(text, start..end).or_else(|| labels.secret(text, start..end));
-        start = secret.as_ref().map_or(end, |secret| secret.end.max(end));
+        let word = start..run_end(text, start, is_word_byte);
+        let secret = if word.is_empty() {
+            arguments.pass(bytes, start);
+            input::here_string(text, start, &mut literals)
+        } else {
+            shaped::secret(text, word.clone())
+                .or_else(|| arguments.secret(text, word.clone(), &mut literals))
+                .or_else(|| input::echoed(text, word.clone(), &mut literals))
+                .or_else(|| labelled::secret(text, word.clone(), &mut literals))
+        };
+        // In `\nghp_…` the `n` belongs to the escape.
+        let next = word.end.max(start + if bytes[start..].starts_with(br"\n") { 2 } else { 1 });
+        start = secret.as_ref().map_or(next, |secret| secret.end.max(next));
         secrets.extend(secret);
     }
     secrets
+}
+
+fn nearby(text: &str, start: usize) -> &str {
+    &text[start..text.floor_char_boundary(start + NEARBY_BYTES)]
 }
 
 fn is_word_byte(byte: u8) -> bool {

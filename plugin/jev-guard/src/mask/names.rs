@@ -5,7 +5,7 @@
 const TELLING: &[&str] = &[
     "password", "passwd", "passphrase", "_pass", "_pwd", "sshpass", "secret", "token", "authorization", "cookie", "_auth",
     "apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "secretkey", "secret_key", "secret-key",
-    "privatekey", "private_key", "accountkey",
+    "privatekey", "private_key", "accountkey", "-bearer",
 ];
 /// A name that ends so holds something about a secret, such as where it lies.
 #[rustfmt::skip]
@@ -16,6 +16,17 @@ const ABOUT: &[&str] = &[
 
 pub fn ends_tellingly(name: &str) -> bool {
     (name.ends_with("_KEY") || name == "Pwd" || ends_with_any(name, TELLING)) && !name.starts_with("--no-")
+}
+
+/// `PASS`, `--db-pass`, `DB_PW`: as often a count or a folder.
+pub fn is_short_for_password(name: &str) -> bool {
+    let last = name.rsplit(['-', '_']).next().unwrap_or(name);
+    ["pass", "pwd", "pw"].iter().any(|short| last.eq_ignore_ascii_case(short)) && !name.starts_with("--no-")
+}
+
+/// The parameters of a URL that let its holder in.
+pub fn signs_a_url(name: &str) -> bool {
+    name == "key" || name == "sig" || ends_with_any(name, &["signature"])
 }
 
 /// For `SECRET_KEY_BASE`, `passwordProd`, `TOKEN2` and `API_KEYS`, but not `TOKENIZER`.

@@ -1,8 +1,9 @@
-//! Secrets that are known by their own shape: vendors' keys, private keys, passwords in URLs.
+//! Secrets that are known by their own shape: vendors' keys, private keys, passwords in addresses.
 
 use std::ops::Range;
 
-use super::{is_word_byte, run_end};
+use super::literal::ends_word;
+use super::{is_word_byte, nearby, run_end};
 
 /// Each prefix, with the fewest characters that must follow it.
 #[rustfmt::skip]
@@ -17,11 +18,17 @@ const SOLID_PREFIXES: &[(&str, usize)] = &[("AKIA", 16), ("ASIA", 16), ("LTAI", 
 const SHORTEST: usize = 12;
 /// From this length, a user name may be a token.
 const LONG_USER: usize = 16;
+/// Whoever has the rest of such a URL may post.
+const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "discord.com/api/webhooks/"];
 
 pub fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let name = &text[word.clone()];
     if text[word.end..].starts_with("://") {
-        url_login(text, word.end + 3)
+        url_login(text, word.end + 3).or_else(|| webhook(text, word.end + 3))
+    } else if text[..word.start].ends_with("jdbc:oracle:") {
+        oracle_login(text, run_end(text, word.end, |byte| byte == b':'))
+    } else if let Some(password) = mysql_dsn(text, word.end) {
+        Some(password)
     } else if name == "-----BEGIN" {
         private_key(text, word.end)
     } else if name.len() < SHORTEST {
@@ -49,16 +56,48 @@ fn url_login(text: &str, start: usize) -> Option<Range<usize>> {
     login(text, start..start + text[start..end].rfind('@')?, ':')
 }
 
+fn webhook(text: &str, host: usize) -> Option<Range<usize>> {
+    let start = host + WEBHOOKS.iter().find(|webhook| text[host..].starts_with(**webhook))?.len();
+    Some(start..run_end(text, start, |byte| is_word_byte(byte) || byte == b'/')).filter(|path| !path.is_empty())
+}
+
+/// The password in Go's `user:password@tcp(host)/db` and `user:password@/db`.
+fn mysql_dsn(text: &str, user_end: usize) -> Option<Range<usize>> {
+    let start = text[user_end..].starts_with(':').then_some(user_end + 1)?;
+    let word = nearby(text, start).split([' ', '\n', '\'', '"', '=', ':']).next()?;
+    let ends_password =
+        |(at, _): &(usize, &str)| ["@tcp(", "@unix(", "@/"].iter().any(|to| word[*at..].starts_with(to));
+    literal_password(text, start..start + word.match_indices('@').find(ends_password)?.0)
+}
+
+/// The password in Oracle's `user/password@db`, which may stand in quotes, and may lack its `@db`.
+pub fn oracle_login(text: &str, start: usize) -> Option<Range<usize>> {
+    let is_quote = |byte: u8| b"\\\"'".contains(&byte);
+    let user = run_end(text, start, is_quote);
+    let name_bytes = nearby(text, user).bytes().take_while(|&byte| is_word_byte(byte) || b"#${}".contains(&byte));
+    let slash = Some(user + name_bytes.count()).filter(|slash| *slash > user && text[*slash..].starts_with('/'))?;
+    let start = run_end(text, slash + 1, is_quote);
+    let is_quoted = start > slash + 1;
+    let is_inside = |byte: &u8| !is_quote(*byte) && (!ends_word(*byte) || is_quoted && !byte.is_ascii_whitespace());
+    let word = &text[start..start + nearby(text, start).bytes().take_while(is_inside).count()];
+    let password = if is_quoted { word } else { word.rsplit_once('@').map_or(word, |(password, _)| password) };
+    literal_password(text, start..start + password.len())
+}
+
+fn literal_password(text: &str, password: Range<usize>) -> Option<Range<usize>> {
+    let written = &text[password.clone()];
+    (!written.is_empty() && !written.starts_with('$') && !written.contains("$(")).then_some(password)
+}
+
 /// What is secret in `user:password` or `user`: the password, and a user name that is really a token.
 pub fn login(text: &str, login: Range<usize>, separator: char) -> Option<Range<usize>> {
     let whole = &text[login.clone()];
     let (user, password) = whole.split_once(separator).unwrap_or((whole, ""));
     let is_words = user.contains(['-', '_']) && !user.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
     let is_token = user.len() >= LONG_USER && user.bytes().all(is_word_byte) && !is_words;
-    let is_literal = !password.is_empty() && !password.starts_with('$') && !password.contains("$(");
-    match (is_token || is_vendor_key(user), is_literal) {
-        (true, true) => Some(login),
-        (false, true) => Some(login.end - password.len()..login.end),
+    match (is_token || is_vendor_key(user), literal_password(text, login.end - password.len()..login.end)) {
+        (true, Some(_)) => Some(login),
+        (false, Some(password)) => Some(password),
         // A vendor's key is found as a word of its own.
         _ => (is_token && !is_vendor_key(user)).then_some(login.start..login.start + user.len()),
     }

@@ -57,6 +57,24 @@ fn a_value_is_hidden_by_what_stands_before_it() {
         "unzip -P § a.zip",
         "openssl rsa -passin § -passout §",
         "smbclient //host/share -U me%§",
+        "sqlplus -S -L app/§@//host:1521/db @setup.sql",
+        "sqlplus.exe \"sys/§@db as sysdba\"",
+        "sqlplus 'app/\"§\"@db'; sql app/§@db",
+        "sqlplus /nolog <<EOF\nCONNECT c##app/§@db\nEOF",
+        "expdp \\\"sys/§@db as sysdba\\\" directory=d; sqlldr control=a/b.ctl userid=$ORA_USER/§@db",
+        "rman target sys/§@db catalog rc/§@cat",
+        "java -Durl=jdbc:oracle:thin:app/§@host:1521/db",
+        "migrate -database 'app:§@tcp(host:3306)/db' up; DSN=app:§@/db run",
+        "db2 connect to app user me using §",
+        "curl -ume:§ https://host; curl -su me:§ https://host; http -a me:§ host; lftp -u me,§ host",
+        "echo § | sudo -S ls; printf '%s\\n' '§' | docker login -u me --password-stdin",
+        "echo -n \"§\"|chpasswd; gh auth login --with-token <<< '§'",
+        "htpasswd -b users me §; net user me § /add; rabbitmqctl add_user me §; mc alias set a https://host id §",
+        "redis-cli AUTH §; vault login §; mysqladmin -u root password §; ssh-keygen -N § -f key; mongosh -p§",
+        "PASS=§ DB_PW=§ tool --pass § --db-pwd=§ -pw §",
+        "setx API_TOKEN §; pulumi config set dbPassword §; gh secret set A --body §",
+        "echo '<password>§</password>'; echo 'machine host login me password §'",
+        "ConvertTo-SecureString -AsPlainText '§' -Force; cmdkey /add:host /user:me /pass:§",
     ] {
         for secret in ["hunter2", "p@ss!w0rd", "密码123"] {
             let masked = template.replace('§', STARS);
@@ -65,6 +83,7 @@ fn a_value_is_hidden_by_what_stands_before_it() {
         }
     }
     assert_eq!(mask("echo 'token='abc; rm notes; echo 'a'"), "echo 'token='****; rm notes; echo 'a'");
+    assert_eq!(mask("sqlplus -s app/tiger @sql/a.sql"), "sqlplus -s app/**** @sql/a.sql");
     assert_eq!(mask("PASSWORD='two $words' run"), "PASSWORD='****' run");
     assert_eq!(mask("run postgres://a:pa(s;s|@host/db"), "run postgres://a:****@host/db");
 }
@@ -75,6 +94,15 @@ fn a_token_in_place_of_a_user_name_is_hidden() {
         assert_eq!(mask(&format!("git clone https://{login}@host/a.git")), "git clone https://****@host/a.git");
     }
     assert_eq!(mask(&format!("curl -u {BODY}: https://ghp_{BODY}@host")), "curl -u ****: https://ghp****Ue7T@host");
+}
+
+#[test]
+fn a_url_that_lets_its_holder_in_is_hidden() {
+    for url in
+        ["https://hooks.slack.com/services/§", "https://host/a?sv=1&sig=§", "https://host/?key=§&X-Amz-Signature=§"]
+    {
+        assert_eq!(mask(&url.replace('§', BODY)), url.replace('§', STARS));
+    }
 }
 
 #[test]
@@ -109,6 +137,13 @@ fn ordinary_words_and_code_stay() {
         "git clone https://someone@host/a.git ssh://deployment-account@host/b https://$A_LONG_TOKEN_NAME_1@host/c",
         "git commit -m 'rows are identified by their key'",
         "mongosh -p --host db; grep -P 'a+' notes; mysql -P 3306",
+        "sqlplus / as sysdba @sql/setup.sql > logs/out; sqlplus -s /nolog; sqlplus app/$PASSWORD@db",
+        "rman target / cmdfile scripts/backup.rman; expdp parfile=conf/a.par",
+        "rm -r sql data/old exp runs/1; npm i scope/pkg@1.0; docker pull node:20@sha256:abc",
+        "PASS=0; PASS=$((PASS+1)); PWD=/app; echo 'PASS: all'; ffmpeg -pass 1; tool --pwd . --pwd C:/app",
+        "echo 'rm notes' | sudo -S sh; echo yes | sudo tee a; cat <<< text; sudo -S sh <<< 'rm notes'",
+        "git commit -m 'to set password for users'; unset API_TOKEN OTHER; echo '<token>name'",
+        "net user bob /add; mc alias list; curl -su me 'https://host/?key=name'",
     ] {
         assert!(matches!(mask(text), Cow::Borrowed(_)), "{text} became {}", mask(text));
     }
@@ -129,7 +164,8 @@ fn a_secret_that_straddles_the_cut_is_still_hidden() {
 fn any_mix_of_labels_and_quotes_is_masked_without_a_panic() {
     let pieces: Vec<_> =
         "token|=|:| |\"|'|\\|\\n|\n|$(|命|@|://|curl |-u|mysql |-p|login |Bearer |sk-|eyJ|.|aaaaaaaaaaaa|\
-        -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |identified with |sqlcmd |-P|_S|--"
+        -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |identified with |sqlcmd |-P|_S|--|\
+        sqlplus |/|echo |sudo -S |<<<|@tcp(|jdbc:oracle:|net user |lftp |,|<|>|?key"
             .split('|')
             .collect();
     let mut random = fastrand::Rng::with_seed(4);

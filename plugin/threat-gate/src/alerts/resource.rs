@@ -7,6 +7,11 @@ use super::fingerprint;
 use super::target::git_verb;
 
 const DATABASE_FILES: [&str; 4] = [".db", ".sqlite", ".sqlite3", ".duckdb"];
+#[rustfmt::skip]
+const KUBECTL_VALUED: &[&str] = &[
+    "-n", "--namespace", "--context", "--cluster", "--kubeconfig", "-s", "--server", "--user", "--as", "--token",
+    "--username", "--password", "--grace-period", "--timeout", "-o", "--output",
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Named {
@@ -35,8 +40,7 @@ impl Named {
                 (Resource::Volume, String::new())
             }
             Effect::Hazard { hazard: Hazard::KubectlDelete | Hazard::KubectlDeleteNs, .. } => {
-                let is_own =
-                    |at: &usize| !words[*at].starts_with('-') && !["-n", "--namespace"].contains(&&*words[at - 1]);
+                let is_own = |at: &usize| !words[*at].starts_with('-') && !KUBECTL_VALUED.contains(&&*words[at - 1]);
                 (Resource::Remote, words[(1..words.len()).rfind(is_own)?].clone())
             }
             Effect::Hazard { hazard: Hazard::GitForcePush, .. } => {

@@ -1,0 +1,29 @@
+//! Secrets that are known by the command that reads them: `echo … | sudo -S`, `docker login --password-stdin <<< …`.
+
+use std::ops::Range;
+
+use super::clients::reads_password;
+use super::literal::Literals;
+use super::{NEARBY_BYTES, nearby, run_end};
+
+const BETWEEN_COMMANDS: [char; 4] = [';', '&', '|', '\n'];
+
+/// What this word prints, if it is an `echo` or a `printf` that is piped to such a command.
+pub fn echoed(text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
+    let ("echo" | "printf") = &text[word.clone()] else { return None };
+    let (arguments, reader) = nearby(text, word.end).split_once('|')?;
+    let is_preamble = |word: &&str| word.starts_with('-') || word.trim_start_matches(['\'', '"']).starts_with("%s");
+    let mut printed = arguments.split(' ').filter(|word| !word.is_empty()).skip_while(is_preamble);
+    // More than one word is more likely a script than a password.
+    let only = printed.next().filter(|_| printed.next().is_none())?;
+    let start = word.end + arguments.trim_end_matches(' ').len() - only.len();
+    reads_password(reader.split(BETWEEN_COMMANDS).next()?).then(|| literals.at(text, start))?
+}
+
+/// The text of a here-string that starts at `index` and feeds such a command.
+pub fn here_string(text: &str, index: usize, literals: &mut Literals) -> Option<Range<usize>> {
+    let start = text.as_bytes()[index..].starts_with(b"<<<").then(|| run_end(text, index + 3, |byte| byte == b' '))?;
+    let before = &text[text.ceil_char_boundary(index.saturating_sub(NEARBY_BYTES))..index];
+    let literal = reads_password(before.rsplit(BETWEEN_COMMANDS).next()?).then(|| literals.at(text, start))??;
+    (!text[literal.clone()].contains(' ')).then_some(literal)
+}
