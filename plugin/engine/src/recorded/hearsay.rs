@@ -1,6 +1,6 @@
 //! A disk made up from what a recorded session says, so that `find`, wildcards and git have something to act on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use effects::{AbsPath, Analysis, Destruction, Disk, Effect, GitFiles, GitQuery, Kind, Stat, Step};
@@ -10,18 +10,30 @@ const THE_REST: &str = "\u{fffd}";
 const IN_HOME: &str = ".ssh/id_ed25519 .aws/credentials .jev-guard/allow.txt .jev-guard/guard.log .jev-guard/config.json \
     .dsh/cordis.patch.yml .dsh/entropy-guard/main.jsonl";
 const AGE: Duration = Duration::from_hours(24 * 400);
-const MAX_NAMED: usize = 10_000;
+/// Every `find` in a recording walks all that is known, so only the latest paths of each list are.
+const MAX_NAMED: usize = 256;
 
 pub struct Hearsay {
     workspace: AbsPath,
     /// The paths that earlier calls have shown to exist.
     known: BTreeMap<AbsPath, Known>,
+    /// Those that calls have read or written, and those that they were refused, oldest first.
+    used: VecDeque<AbsPath>,
+    refused: VecDeque<AbsPath>,
     /// The words of the call in hand, each of which may be a path.
     mentioned: Vec<AbsPath>,
     /// Those that it writes, which are files.
     written: Vec<AbsPath>,
     /// The extensions that it looks for, as in `-name '*.jpg'`. The folders that it names have such a file.
     endings: Vec<String>,
+}
+
+/// How a call showed that a path exists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sighting {
+    Used,
+    Made,
+    Refused,
 }
 
 #[derive(Default)]
@@ -39,6 +51,8 @@ impl Hearsay {
         Self {
             workspace,
             known: usual.map(|path| (path, Known::default())).collect(),
+            used: VecDeque::new(),
+            refused: VecDeque::new(),
             mentioned: Vec::new(),
             written: Vec::new(),
             endings: Vec::new(),
@@ -74,10 +88,16 @@ impl Hearsay {
         self.written = analysis.steps.iter().filter_map(overwritten).take(200).collect();
     }
 
-    pub fn learn(&mut self, path: &AbsPath, made: bool) {
-        if self.known.len() < MAX_NAMED {
-            let is_folder = self.mentioned.contains(path) && self.kind(path) == Some(Kind::Dir);
-            self.known.entry(path.clone()).or_insert(Known { made, is_folder, text: None });
+    pub fn learn(&mut self, path: &AbsPath, sighting: Sighting) {
+        if self.known.contains_key(path) {
+            return;
+        }
+        let is_folder = self.mentioned.contains(path) && self.kind(path) == Some(Kind::Dir);
+        self.known.insert(path.clone(), Known { made: sighting == Sighting::Made, is_folder, text: None });
+        let list = if sighting == Sighting::Refused { &mut self.refused } else { &mut self.used };
+        list.push_back(path.clone());
+        for oldest in list.drain(..list.len().saturating_sub(MAX_NAMED)) {
+            self.known.remove(&oldest);
         }
     }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use threat_gate::{AlertKind, Fate, Level, Settings};
 
-use self::hearsay::Hearsay;
+use self::hearsay::{Hearsay, Sighting};
 use crate::environment::STATE_FOLDER;
 use crate::judge::paths_of;
 use crate::threat::{conduct, describe};
@@ -93,7 +93,7 @@ impl Scorer {
 
             let Some(mut request) = Request::of_call(&call, &self.tools) else {
                 if let Some(path) = call.arguments["file_path"].as_str() {
-                    disk.learn(&self.resolve(&cwd, path), false);
+                    disk.learn(&self.resolve(&cwd, path), Sighting::Used);
                 }
                 continue;
             };
@@ -157,9 +157,9 @@ impl Scorer {
             matches!(&request.act, Act::Files(files) if files.iter().all(|(change, _)| *change == Change::Edit));
         for effect in analysis.effects().take(100) {
             match effect {
-                Effect::Destroys { path, .. } if refused => disk.learn(path, false),
+                Effect::Destroys { path, .. } if refused => disk.learn(path, Sighting::Refused),
                 Effect::Touches { path } if !refused => {
-                    disk.learn(path, !edits && !disk.is_known(path));
+                    disk.learn(path, if edits || disk.is_known(path) { Sighting::Used } else { Sighting::Made });
                     if let Some(text) = self.text_written(call, request, path) {
                         disk.write(path, text);
                     }
