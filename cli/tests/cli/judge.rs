@@ -93,3 +93,16 @@ fn rules_lists_ours_and_the_users_and_selftest_passes() {
     sandbox.run(&["rules", "--lang", "zh-CN"]).expect(0, "一律禁止（32）");
     sandbox.run(&["selftest"]).expect(0, "All 12 checks pass");
 }
+
+#[test]
+fn a_precious_path_may_be_anchored_as_in_a_gitignore() {
+    for (file, folder) in [(".jev-guard/config.json", "app"), ("app/.dsh-guard.json", "app/drafts")] {
+        let sandbox = sandbox();
+        sandbox.write(file, r#"{"policy": {"precious": ["/node_modules/", "!/node_modules/stale"]}}"#);
+        for name in ["package.json", "node_modules/patched", "node_modules/stale"] {
+            sandbox.write(&format!("app/{name}"), "x");
+        }
+        sandbox.run(&["judge", "--cwd", folder, "rm ~/app/node_modules/patched"]).expect(3, "precious");
+        sandbox.run(&["judge", "--cwd", folder, "rm ~/app/node_modules/stale"]).expect(0, "allow");
+    }
+}

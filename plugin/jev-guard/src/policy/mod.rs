@@ -40,7 +40,7 @@ impl Policy {
     pub fn patterns<'a>(policies: impl Iterator<Item = &'a Self>) -> Patterns {
         let texts = |list: &[PathPattern]| -> Vec<String> { list.iter().map(|pattern| pattern.0.clone()).collect() };
         let compile = |policy: &Self| {
-            Patterns::new(&texts(&policy.precious), &texts(&policy.disposable))
+            Patterns::new(&texts(&policy.precious_either_way()), &texts(&policy.disposable))
                 .expect("each pattern was checked when it was read")
         };
         policies.map(compile).fold(Patterns::default(), Patterns::and)
@@ -49,6 +49,7 @@ impl Policy {
     /// Makes the relative precious paths start from `folder`, wherever a session starts.
     pub fn anchor_at(&mut self, folder: &AbsPath) {
         let folder = glob::Pattern::escape(folder.as_str().trim_end_matches('/'));
+        self.precious = self.precious_either_way();
         for PathPattern(text) in &mut self.precious {
             let path = text.trim().trim_end_matches('/');
             let (sign, path) = path.strip_prefix('!').map_or(("", path), |path| ("!", path.trim_start()));
@@ -58,6 +59,15 @@ impl Policy {
                 *text = format!("{sign}{folder}/{}", path.trim_start_matches("./"));
             }
         }
+    }
+
+    /// In a `.gitignore`, `/data` is the project's own. Reading it only from the root would protect nothing, in silence.
+    fn precious_either_way(&self) -> Vec<PathPattern> {
+        let local = |PathPattern(text): &PathPattern| {
+            let (sign, path) = text.trim().split_once('/').filter(|(sign, _)| ["", "!"].contains(sign))?;
+            Some(PathPattern(format!("{sign}./{}", path.trim_start_matches('/'))))
+        };
+        self.precious.iter().flat_map(|pattern| [Some(pattern.clone()), local(pattern)]).flatten().collect()
     }
 
     pub fn has_examples(&self) -> bool {
