@@ -308,3 +308,12 @@ fn a_hook_names_no_slash_command() {
     let refusal = bash(&sandbox, "codex", "default", "rm -r drafts").to_string();
     assert!(refusal.contains(" allow --cwd") && !refusal.contains("`/guard"), "{refusal}");
 }
+
+#[test]
+fn a_token_fits_its_folder_under_any_name() {
+    let sandbox = sandbox();
+    symlink("app", sandbox.path("link")).unwrap();
+    let command = "rm -r drafts";
+    sandbox.at_terminal(&format!("$CLI allow --cwd link {}", Token::of(command)), "").expect(0, "Granted");
+    assert_eq!(bash(&sandbox, "codex", "default", command), Value::Null);
+}

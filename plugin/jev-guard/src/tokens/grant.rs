@@ -1,6 +1,6 @@
 //! A token, and its line in the file: `ALLOW-584A331FD6  # {"v":1,"expires":…}`.
 
-use std::fmt;
+use std::{fmt, fs};
 
 use jiff::Timestamp;
 use messages::text::printable;
@@ -73,6 +73,12 @@ impl Grant {
 
     pub(super) fn to_line(&self) -> String {
         format!("{}  # {}", self.token, json!({ "v": 1, "expires": self.expires, "cwd": self.cwd, "note": self.note }))
+    }
+
+    /// A terminal and a session may reach one folder through different symlinks.
+    pub(super) fn works_in(&self, cwd: Option<&str>) -> bool {
+        let real = |folder| fs::canonicalize(folder).unwrap_or_else(|_| String::from(folder).into());
+        self.cwd.as_deref().is_none_or(|bound| cwd.is_some_and(|cwd| real(bound) == real(cwd)))
     }
 
     /// One line of a list.

@@ -54,7 +54,7 @@ impl Tokens {
             return None;
         }
         let token = Token::of(command);
-        let fits = |grant: &Grant| grant.token == token && (grant.cwd.is_none() || grant.cwd.as_deref() == cwd);
+        let fits = |grant: &Grant| grant.token == token && grant.works_in(cwd);
         self.remove(fits).ok()?.then_some(token)
     }
 
