@@ -4,6 +4,7 @@ use anyhow::anyhow;
 use jev_guard::{Entry, Services};
 
 use crate::app::{App, Exit, Outcome};
+use crate::style::{WARN, paint};
 
 /// Show the last judged calls, or what they add up to
 #[derive(clap::Args)]
@@ -30,6 +31,9 @@ pub struct Args {
 pub fn run(args: Args, app: &App) -> Outcome {
     let Services { log, jev, .. } = app.services_with(args.file.as_deref(), |settings| &mut settings.log_path);
     let unreadable = |error| anyhow!(log.unreadable(app.lang, error));
+    if let Some(Err(error)) = args.file.map(std::fs::metadata) {
+        anstream::eprintln!("{}", paint(WARN, log.unreadable(app.lang, error)));
+    }
     if args.stats {
         let stats = log.stats(args.hours.unwrap_or(24.0), &jev.settings).map_err(unreadable)?;
         app.print(&stats, || stats.text(app.lang))?;

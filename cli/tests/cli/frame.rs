@@ -55,3 +55,8 @@ fn the_schema_and_the_page_on_configuration_are_current() {
         sandbox.run(&["rules"]).expect(0, "");
     }
 }
+
+#[test]
+fn a_log_that_is_not_there_is_named() {
+    Sandbox::new().run(&["log", "--file", "mistyped.log"]).expect(0, "mistyped.log");
+}
