@@ -70,10 +70,11 @@ impl<'a> Plan<'a> {
             None if self.is_empty() => gap,
             None if failed => Some(say::failed_before(lang)),
             None => {
-                let days = settings.undo_max_age_days;
-                return Some(
-                    gap.map_or_else(|| say::will_keep(lang, days), |gap| say::will_keep_part(lang, days, gap)),
-                );
+                let (days, command) = (settings.undo_max_age_days, self.config.jev.command());
+                return Some(gap.map_or_else(
+                    || say::will_keep(lang, days, command),
+                    |gap| say::will_keep_part(lang, days, command, gap),
+                ));
             }
         };
         why_not.map(|why| say::will_not_keep(lang, why))

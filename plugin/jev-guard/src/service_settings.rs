@@ -126,6 +126,11 @@ impl ServiceSettings {
         problems
     }
 
+    /// How a person reaches the guard. Under DSH, its program need not be on their `PATH`.
+    pub fn command(&self) -> &'static str {
+        if self.in_dsh { "/guard" } else { "dsh-guard" }
+    }
+
     /// What Jev charges for this many input tokens, in dollars.
     pub fn cost(&self, input_tokens: u64) -> f64 {
         input_tokens as f64 * self.price_per_mtok / 1e6

@@ -1,11 +1,11 @@
 //! Undo: promises, listings and restores.
 
 messages! {
-    will_keep(days) => "If it runs, a copy is kept for {days} days: `dsh-guard undo restore last` brings it back.",
-        "如果执行，会先保留副本 {days} 天：可用 `dsh-guard undo restore last` 恢复。";
-    will_keep_part(days, why) =>
-        "If it runs, a copy of the local files named is kept for {days} days (`dsh-guard undo`), but none of the rest: {why}.",
-        "如果执行，已列出的本地文件会保留副本 {days} 天（`dsh-guard undo`），其余部分不会：{why}。";
+    will_keep(days, command) => "If it runs, a copy is kept for {days} days: `{command} undo restore last` brings it back.",
+        "如果执行，会先保留副本 {days} 天：可用 `{command} undo restore last` 恢复。";
+    will_keep_part(days, command, why) =>
+        "If it runs, a copy of the local files named is kept for {days} days (`{command} undo`), but none of the rest: {why}.",
+        "如果执行，已列出的本地文件会保留副本 {days} 天（`{command} undo`），其余部分不会：{why}。";
     will_not_keep(why) => "No copy will be kept, so it cannot be undone: {why}.", "不会保留副本，因此无法撤销：{why}。";
     turned_off() => "undo is turned off", "撤销功能已关闭";
     too_large(limit) => "it is larger than the limit of {limit}", "大小超过了 {limit} 的上限";

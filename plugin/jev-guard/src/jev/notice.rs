@@ -29,7 +29,7 @@ impl Jev {
         let is_back = opinion.recovered || told.degraded && opinion.source() == Some("jev");
         let (was_told, summary, advice) = if let Some(state) = &opinion.degraded {
             let meaning = self.settings.degrade_policy.meaning(lang);
-            let command = if self.settings.in_dsh { "/guard" } else { "dsh-guard" };
+            let command = self.settings.command();
             let advice = say::notice_degraded_advice(lang, meaning, clock::minutes_until(state.until), command);
             (&mut told.degraded, say::notice_degraded(lang, state.kind.label(lang)), advice)
         } else if opinion.error_kind == Some(FailureKind::NoKey) {
