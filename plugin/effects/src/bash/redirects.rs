@@ -93,6 +93,7 @@ pub fn around(
         return machine.with_stdin(stdin, |machine| machine.with(|frame| &mut frame.capturing, false, body));
     }
     let outer = mem::take(&mut machine.world.output);
+    let body = |machine: &mut Machine| machine.with(|frame| &mut frame.redirected, true, body);
     let mut endings = machine.with_stdin(stdin, |machine| machine.with(|frame| &mut frame.capturing, true, body));
     // Success and failure mostly write the same, and must stay one world to be merged later.
     let mut written: Option<(crate::machine::World, crate::machine::World, Vec<_>)> = None;

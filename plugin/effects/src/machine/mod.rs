@@ -66,6 +66,8 @@ pub struct Frame {
     pub stdin: Stream,
     /// Something reads the output.
     pub capturing: bool,
+    /// The output goes straight to a file.
+    pub redirected: bool,
     /// The exit status is being tested, so `set -e` does not apply.
     pub tested: bool,
     /// No path that we can see leads here. Only rules apply, since they hold whatever the disk does.
@@ -338,6 +340,7 @@ impl<'a> Machine<'a> {
     /// Plays `body`, and returns what it prints as well.
     pub fn capture<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (T, Stream) {
         let outer = mem::take(&mut self.world.output);
+        let body = |machine: &mut Self| machine.with(|frame| &mut frame.redirected, false, body);
         let result = self.with(|frame| &mut frame.capturing, true, body);
         (result, Stream::concat(mem::replace(&mut self.world.output, outer)))
     }

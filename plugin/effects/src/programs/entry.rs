@@ -1,11 +1,10 @@
 //! What we know of one program: mostly data, and a function where data will not do.
 
-use super::wiping;
+use super::words::{after_options, is_verb, skip};
+use super::{unknown, wiping};
 use crate::Resource;
 use crate::machine::Call;
 use crate::options::Options;
-use crate::stream::Stream;
-use crate::word::{Source, Word, among};
 
 /// Lists of names, options and verbs are space-separated strings.
 #[derive(Clone, Copy)]
@@ -21,6 +20,7 @@ pub struct Program {
     runs: &'static str,
     reading_verbs: &'static str,
     working_verbs: &'static str,
+    publishing_verbs: &'static str,
     wiping: Option<(Resource, &'static str)>,
     rehearsing: &'static str,
 }
@@ -67,17 +67,17 @@ pub const fn custom(names: &'static str, play: fn(&mut Call)) -> Program {
 
 impl Program {
     const fn new(names: &'static str, nature: Nature) -> Self {
-        let (valued, outputs, in_place, runs, reading_verbs, working_verbs) = ("", "", "", "", "", "");
         Self {
             names,
             examples: &[],
             nature,
-            valued,
-            outputs,
-            in_place,
-            runs,
-            reading_verbs,
-            working_verbs,
+            valued: "",
+            outputs: "",
+            in_place: "",
+            runs: "",
+            reading_verbs: "",
+            working_verbs: "",
+            publishing_verbs: "",
             wiping: None,
             rehearsing: "",
         }
@@ -113,12 +113,17 @@ impl Program {
         Self { working_verbs, ..self }
     }
 
+    /// First operands with which it puts a release in a public registry or takes one out, written likewise.
+    pub const fn publishing(self, publishing_verbs: &'static str) -> Self {
+        Self { publishing_verbs, ..self }
+    }
+
     /// The calls that wipe a `resource`. Each form joins with `+` the options and operands that it needs: `db+reset`.
     pub const fn wiping(self, resource: Resource, forms: &'static str) -> Self {
         Self { wiping: Some((resource, forms)), ..self }
     }
 
-    /// The options with which those calls wipe nothing, beyond `--dry-run` and its like.
+    /// The options with which it only pretends to wipe or publish, beyond `--dry-run` and its like.
     pub const fn rehearsing(self, rehearsing: &'static str) -> Self {
         Self { rehearsing, ..self }
     }
@@ -132,25 +137,9 @@ impl Program {
     }
 
     pub fn play(&self, call: &mut Call) {
-        let has_data = [self.outputs, self.in_place, self.runs, self.reading_verbs, self.working_verbs] != [""; 5];
-        let needs_options =
-            has_data || self.wiping.is_some() || (matches!(self.nature, Nature::Filters) && call.frame.capturing);
-        let options = if needs_options { call.options(self.valued) } else { Options::default() };
-        if options.has(self.runs) {
-            call.unseen();
-        }
-        for output in
-            options.values(self.outputs).filter(|output| *output != "-" && !call.is_dir(output)).collect::<Vec<_>>()
-        {
-            let source = input_of(call, &options.operands).filtered();
-            call.write(output, Stream::unknown(source));
-        }
-        if self.in_place == "*" || options.has(self.in_place) {
-            let files =
-                options.operands.iter().filter(|file| call.follow(file).is_some_and(|path| call.kind(&path).is_some()));
-            files.collect::<Vec<_>>().into_iter().for_each(|file| call.edit(file));
-            call.works();
-        }
+        let options = self.options(call);
+        self.play_options(call, &options);
+        let has_verb = |verbs| is_verb(verbs, options.operand(0), options.operand(1));
         if let Some((resource, forms)) = self.wiping.filter(|(_, forms)| wiping::matches(forms, call.args, &options)) {
             if !options.has(self.rehearsing) {
                 wiping::play(call, resource, forms, &options);
@@ -158,48 +147,49 @@ impl Program {
             return;
         }
         match self.nature {
-            _ if has_verb(&options, self.reading_verbs) => {}
-            _ if has_verb(&options, self.working_verbs) => call.works(),
+            _ if has_verb(self.publishing_verbs) && options.has(self.rehearsing) => call.works(),
+            _ if has_verb(self.publishing_verbs) => call.publishes(),
+            _ if has_verb(self.reading_verbs) => {}
+            _ if has_verb(self.working_verbs) => call.works(),
             Nature::Reads => {}
-            Nature::Filters => print_filtered(call, &options.operands),
+            Nature::Filters => call.print_filtered(&options.operands),
             Nature::Works => call.works(),
-            Nature::Wraps { own_operands } => {
-                let command = Options::leading(call.args, self.valued).1;
-                call.forward(command.get(own_operands..).unwrap_or_default());
-            }
-            Nature::Unknown => super::unknown::play(call),
+            Nature::Wraps { own_operands } => call.forward(skip(after_options(call.args, self.valued), own_operands)),
+            Nature::Unknown => unknown::play(call),
             Nature::Custom(play) => play(call),
         }
     }
-}
 
-fn has_verb(options: &Options, verbs: &str) -> bool {
-    let pair = || format!("{}:{}", options.operand(0), options.operand(1));
-    !verbs.is_empty() && (among(verbs, options.operand(0)) || among(verbs, &pair()))
-}
-
-/// What flows in from standard input, and from any of `operands` that is a file.
-pub fn input_of(call: &Call, operands: &[&Word]) -> Source {
-    let mut source = call.frame.stdin.source.clone();
-    for operand in operands {
-        source.add(&operand.source);
-        source.add(&call.source_of(operand));
+    /// The program's own options; most entries need none read.
+    fn options<'m>(&self, call: &Call<'m, '_>) -> Options<'m> {
+        let data =
+            [self.outputs, self.in_place, self.runs, self.reading_verbs, self.working_verbs, self.publishing_verbs];
+        let has_data = data.iter().any(|list| !list.is_empty()) || self.wiping.is_some();
+        match self.nature {
+            Nature::Wraps { .. } if has_data => Options::leading(call.args, self.valued).0,
+            Nature::Filters if call.frame.capturing => call.options(self.valued),
+            _ if has_data => call.options(self.valued),
+            _ => Options::default(),
+        }
     }
-    source
-}
 
-/// Prints text that we cannot work out, made from the call's input.
-pub fn print_filtered(call: &mut Call, operands: &[&Word]) {
-    if call.frame.capturing {
-        let source = input_of(call, operands).filtered();
-        call.print(Stream::unknown(source));
-    }
-}
-
-/// The content of `files` in a row, or standard input if there are none.
-pub fn content_of(call: &Call, files: &[&Word]) -> Stream {
-    match files {
-        [] => call.frame.stdin.clone(),
-        _ => Stream::concat(files.iter().map(|file| call.open(file)).collect()),
+    /// Plays what the options do whatever the verb.
+    fn play_options(&self, call: &mut Call, options: &Options) {
+        if options.has(self.runs) {
+            call.unseen();
+        }
+        for output in options.values(self.outputs) {
+            if output != "-" && !call.is_dir(output) {
+                call.write_filtered(output, &options.operands);
+            }
+        }
+        if self.in_place == "*" || options.has(self.in_place) {
+            for file in &options.operands {
+                if call.kind_of(file).is_some() {
+                    call.edit(file);
+                }
+            }
+            call.works();
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! One reading of `tool noun verb name`, `tool verb-noun` and `tool noun:verb`, for any program.
 
+use super::words::before;
 use crate::word::{Word, among};
 
 /// Verbs that mean loss whatever they are said of.
@@ -57,7 +58,7 @@ impl<'w> Intent<'w> {
     /// Looks for the verb in the first `reach` words that could be part of a command.
     pub fn of(args: &'w [Word], reach: usize) -> Self {
         let mut intent = Self { verb: Verb::Unknown, terms: Vec::new(), rest: args };
-        let own = args.iter().enumerate().take_while(|(_, arg)| *arg != "--");
+        let own = before(args, "--").iter().enumerate();
         // An option that we do not know may take no value, so a verb of loss counts even after one.
         let is_loss = |word: &str| matches!(sure_verb(word), Some(Verb::Destroys | Verb::Removes));
         let words = own.filter(|(at, arg)| is_command_word(arg) && (!is_value(args, *at) || is_loss(arg)));
@@ -144,10 +145,11 @@ pub fn sounds_destructive(name: &str) -> bool {
 pub fn is_rehearsal(args: &[Word]) -> bool {
     const FLAGS: &str = "dry-run dryrun dryRun dry_run dry what-if whatif noop no-act simulate pretend preview-only \
         dump-sql generate-cli-skeleton validate-only check help";
-    args.iter().take_while(|arg| *arg != "--").any(|arg| {
+    let own = before(args, "--");
+    own.iter().any(|arg| {
         let (name, value) = arg.split_once('=').unwrap_or((arg, ""));
         name.starts_with('-') && among(FLAGS, name.trim_start_matches('-')) && !among("false none 0", value)
-    }) || args.last().is_some_and(|last| among("-h help", last))
+    }) || own.last().is_some_and(|last| among("-h help", last))
 }
 
 fn sure_verb(term: &str) -> Option<Verb> {

@@ -9,6 +9,7 @@ pub mod unknown;
 pub mod windows;
 
 mod building;
+mod call;
 mod files;
 mod find;
 mod remote;
@@ -16,6 +17,7 @@ mod running;
 mod system;
 mod text;
 mod wiping;
+mod words;
 
 use once_cell::sync::Lazy;
 use rustc_hash::FxHashMap;
@@ -30,7 +32,9 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Archives", files::archives::PROGRAMS),
     ("Clouds and hosting", remote::services::PROGRAMS),
     ("Code hosts", remote::forges::PROGRAMS),
+    ("Compressors", files::compressors::PROGRAMS),
     ("Containers", remote::containers::PROGRAMS),
+    ("Converters and keys", files::converters::PROGRAMS),
     ("Copying and making files", files::copying::PROGRAMS),
     ("Databases: SQL", remote::databases::PROGRAMS),
     ("Databases: other stores and queues", remote::stores::PROGRAMS),
@@ -42,17 +46,22 @@ pub const FAMILIES: &[(&str, &[Program])] = &[
     ("Infrastructure", remote::infrastructure::PROGRAMS),
     ("Interpreters", running::interpreters::PROGRAMS),
     ("JavaScript packages", building::node_packages::PROGRAMS),
+    ("Kubernetes", remote::kubernetes::PROGRAMS),
     ("Line filters", text::lines::PROGRAMS),
     ("Mirroring", files::mirroring::PROGRAMS),
+    ("Names of files", text::names::PROGRAMS),
     ("Network clients", remote::network::PROGRAMS),
     ("Object storage", remote::buckets::PROGRAMS),
+    ("Other machines", remote::hosts::PROGRAMS),
     ("Other packages and environments", building::packages::PROGRAMS),
+    ("Other version control", building::versions::PROGRAMS),
     ("Perl, Ruby, PHP and other languages", running::one_liners::PROGRAMS),
     ("Printing", text::printing::PROGRAMS),
     ("Reading", text::reading::PROGRAMS),
     ("Shells", running::shells::PROGRAMS),
     ("System", system::administration::PROGRAMS),
     ("Task runners", building::task_runners::PROGRAMS),
+    ("Tests, linters and formatters", building::checkers::PROGRAMS),
     ("The guard itself", system::guard::PROGRAMS),
     ("Toolchains", building::toolchains::PROGRAMS),
     ("Windows: copying", windows::COPYING),
@@ -81,7 +90,7 @@ pub fn run(machine: &mut Machine, words: &[Word]) -> Status {
         None if let Some(file) = crate::windows::script_file(&call, program, "bat cmd") => {
             call.status = crate::cmd::run_file(&mut call, &file, args);
         }
-        None if program.contains('/') && running::shells::play_executable(&mut call, words) => {}
+        None if program.contains('/') && running::script::play_executable(&mut call, words) => {}
         None => unknown::play(&mut call),
     }
     if call.frame.capturing && call.world.output.len() == printed {

@@ -1,22 +1,33 @@
 //! Programs, and verbs of programs, that no entry describes. They are never settled, and their words may be a sign of harm.
 
-use super::entry::print_filtered;
 use super::intent::{Intent, Verb, has_destructive_option, is_rehearsal, sounds_destructive, undoes_migrations};
+use super::words::{after, has_word};
 use crate::machine::Call;
 use crate::word::{Word, among};
 
 /// Further along, a word is more likely a name or a message than a verb.
 const VERB_REACH: usize = 3;
 
+/// Names that no program has as a verb, so that among its first arguments they start a command that it runs.
+const NEVER_VERBS: &str = "git docker docker-compose kubectl terraform npm npx psql sudo sh bash";
+
 pub fn play(call: &mut Call) {
     call.unseen();
     // Watchers, profilers and secret managers all take the command that they run after `--`.
-    let wrapped = call.args.splitn(2, |arg| arg == "--").nth(1).unwrap_or_default();
-    if wrapped.len() > 1 && super::is_known(&wrapped[0]) {
+    if let Some(wrapped @ [program, _, ..]) = after(call.args, "--")
+        && super::is_known(program)
+    {
         return call.forward(wrapped);
     }
-    read_arguments(call, call.args);
-    print_filtered(call, &call.options("").operands);
+    let start = call.args.iter().take(VERB_REACH).position(|arg| among(NEVER_VERBS, arg));
+    let (own, wrapped) = call.args.split_at(start.filter(|at| at + 1 < call.args.len()).unwrap_or(call.args.len()));
+    read_arguments(call, own);
+    call.print_filtered(&call.options("").operands);
+    if !wrapped.is_empty() {
+        call.run(wrapped);
+        // It is only a guess that the command ran, so nothing that it saves counts.
+        call.pending.clear();
+    }
 }
 
 /// Reports any sign of harm in the arguments of code that we cannot see.
@@ -42,7 +53,7 @@ fn shows_harm(name: &str, args: &[Word]) -> bool {
 
 /// Whether a removal takes many things or a remote one, or skips the question that its program would ask.
 fn is_sweeping(intent: &Intent) -> bool {
-    let has = |any| intent.rest.iter().any(|arg| among(any, arg));
+    let has = |any| has_word(intent.rest, any);
     (intent.mentions("delete rm") && (has("-r -rf --recursive") || intent.rest.iter().any(|arg| arg.contains("://"))))
         || (intent.mentions("delete reset") && has("--all -y --yes --confirm"))
 }
@@ -65,7 +76,10 @@ mod tests {
             ("acme db downgrade base", "unseen; unknown"),
             ("acme run --env prod -- rm .env", "unseen; deletes .env"),
             ("php yii migrate/fresh", "unseen; unknown"),
-            ("python absent.py purge", "unseen; unknown"),
+            ("acme git push --force", "unseen; !git-force-push"),
+            ("acme --tries 3 bash -c 'rm .env'", "unseen; deletes .env"),
+            ("python absent.py purge", "unknown"),
+            ("./reset-db.sh", "unknown"),
             ("./reset-db", "unseen; unknown"),
         ]);
     }
@@ -75,6 +89,8 @@ mod tests {
         check(&[
             ("acme purge --dry-run", "unseen"),
             ("acme cache purge", "unseen"),
+            ("acme rm notes.md", "unseen"),
+            ("acme completion bash", "unseen"),
             ("acme remove feature-x -f", "unseen"),
             ("acme create 'drop the table'", "unseen"),
             ("acme search destroy", "unseen"),

@@ -3,9 +3,9 @@
 use super::intent::is_rehearsal;
 use crate::machine::{Call, Machine};
 use crate::options::Options;
-use crate::stream::Stream;
+
+use crate::Resource;
 use crate::word::{Word, among};
-use crate::{Kind, Resource};
 
 /// Whether the arguments hold every `+`-joined part of one of the space-separated `forms`, in any order.
 /// A part is an option or an operand; `*` alone matches every call.
@@ -50,12 +50,13 @@ pub fn database(machine: &mut Machine, name: &str) {
 /// Wipes the device among `names`. An image file is only overwritten.
 pub fn disk(call: &mut Call, names: &[&Word]) {
     let is_image = |name: &&&Word| {
-        call.follow(name).is_some_and(|path| call.kind(&path) == Some(Kind::File) || call.is_scratch(&path))
+        call.is_file(name)
+            || call.names_scratch(name)
             || name.rsplit_once('.').is_some_and(|(_, ending)| among("img raw iso", ending))
     };
     match (names.iter().find(|name| name.starts_with("/dev/")), names.iter().find(is_image)) {
         (Some(device), _) => call.wipes(Resource::Disk, device),
-        (None, Some(image)) => call.write(image, Stream::default()),
+        (None, Some(image)) => call.overwrite(image),
         (None, None) => {
             let name = names.last().map_or(call.name, |name| name);
             call.wipes(Resource::Disk, name);

@@ -196,6 +196,37 @@ fn earlier_steps_count_for_a_command_only_if_it_depends_on_them() {
 }
 
 #[test]
+fn a_saved_diff_is_a_backup_of_the_changes_that_it_holds() {
+    check(
+        "printf 'a\\0b' > docs/guide.md",
+        "git diff > wip.patch && git restore src/edited.py => works
+         git diff src/edited.py > wip.patch; git checkout -- src/edited.py => works
+         git diff HEAD --output=wip.patch && git checkout HEAD -- src/edited.py => works
+         git diff --binary > wip.patch && git restore docs/guide.md => works
+         git diff > wip.patch && git restore docs/guide.md => guide.md
+         git diff > absent/wip.patch; git restore src/edited.py => edited.py
+         git diff > wip.patch && git restore src/edited.py && rm wip.patch => edited.py
+         git diff > wip.patch && rm notes.md => notes.md
+         git diff README.md > wip.patch && git restore src/edited.py => edited.py
+         git diff --cached > wip.patch && git restore src/edited.py => edited.py
+         git diff --stat > wip.patch && git restore src/edited.py => edited.py
+         { git diff | head -3; } > wip.patch && git restore src/edited.py => edited.py
+         git add src && git diff > wip.patch && git checkout HEAD -- src/edited.py => edited.py
+         git diff > /dev/null && git restore src/edited.py => edited.py",
+    );
+}
+
+#[test]
+fn a_forced_fetch_moves_a_branch() {
+    check(
+        "",
+        "git fetch origin +main:feature => feature
+         git fetch -f origin main:merged => works
+         git fetch origin main:feature '+refs/heads/*:refs/remotes/origin/*' => works",
+    );
+}
+
+#[test]
 fn work_trees_and_submodules_go_by_what_is_in_them() {
     check(
         "for name in clean dirty secret ahead; do git worktree add -q --detach ../$name; done

@@ -5,10 +5,11 @@ use crate::machine::Call;
 use crate::programs::entry::{Program, custom, verbs};
 use crate::programs::intent::is_rehearsal;
 use crate::programs::remote::services;
-use crate::programs::unknown;
-use crate::programs::wiping;
-use crate::word::{Word, among};
-use crate::{Hazard, sql};
+use crate::programs::words::has_word;
+use crate::programs::{unknown, wiping};
+use crate::sql;
+use crate::stream::Stream;
+use crate::word::{UNKNOWN, among};
 
 pub const PROGRAMS: &[Program] = &[
     custom("prisma", prisma)
@@ -44,7 +45,7 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     custom("manage.py django-admin", console)
         .wiping(Database, "flush reset_db reset_schema migrate+zero")
-        .reading("check showmigrations sqlmigrate sqlflush diffsettings inspectdb")
+        .reading("check showmigrations sqlmigrate diffsettings inspectdb")
         .working(
             "migrate makemigrations test runserver collectstatic createsuperuser startapp startproject dumpdata \
             loaddata makemessages compilemessages clearsessions",
@@ -52,6 +53,7 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[
             ("django-admin migrate shop zero", "wipes database django-admin"),
             ("django-admin sqlflush", "reads"),
+            ("django-admin sqlflush | django-admin dbshell", "!truncate-database; wipes database …"),
             ("django-admin shell -c 'User.objects.all().delete()'", "unseen; wipes database django-admin"),
         ]),
     verbs("alembic flask aerich")
@@ -132,7 +134,7 @@ pub fn play_task(call: &mut Call, task: &str) -> bool {
     const WIPING: &str = "db:drop db:reset db:purge db:setup db:truncate_all db:schema:load db:structure:load \
         db:migrate:reset db:seed:replant db:fixtures:load ecto.drop ecto.reset ash.reset flyway:clean flywayClean \
         liquibase:dropAll dropAll liquibaseDropAll";
-    let is_given = |wanted: &str| call.args.iter().any(|arg| among(wanted, arg));
+    let is_given = |any| has_word(call.args, any);
     // With several databases a task ends in the name of one, and Gradle's start with their project.
     let forms = [task, task.rsplit_once(':').map_or("", |(stem, _)| stem), task.rsplit(':').next().unwrap_or(task)];
     let undoes_all = among("db:migrate ecto.rollback", task) && is_given("VERSION=0 --all");
@@ -181,7 +183,7 @@ fn mix(call: &mut Call) {
     for task in tasks.map(|task| task.trim_end_matches(',')) {
         match task {
             _ if play_task(call, task) => {}
-            "hex.publish" if !is_rehearsal(call.args) => call.hazard(Hazard::PublishIrreversible),
+            "hex.publish" => call.publishes(),
             _ if among(ORDINARY, task) => call.works(),
             _ => call.unseen(),
         }
@@ -193,7 +195,7 @@ fn environment(call: &mut Call) {
     match call.args {
         [verb, command @ ..] if among("exec run", verb) => call.forward(command),
         [verb, ..] if call.name == "sail" && among("up down stop build ps logs", verb) => {
-            call.forward(&[&[Word::from("docker-compose")], call.args].concat());
+            call.forward_as(&["docker-compose"], call.args);
         }
         [tool, ..] if among("artisan console drush wp php composer npm yarn mysql psql", tool) => {
             call.forward(call.args)
@@ -219,6 +221,9 @@ fn console(call: &mut Call) {
     let last =
         options.value("-c --command --execute").or(options.operands.get(1..).and_then(|rest| rest.last().copied()));
     let code = last.filter(|code| code.contains([' ', '.', ':'])).map_or_else(|| call.frame.stdin.clone(), Into::into);
+    if has("sqlflush") {
+        return call.print(Stream::of(&format!("TRUNCATE {UNKNOWN};\n")));
+    }
     if has("dbshell dbconsole query sqlq sql:query sql-query dbal:run-sql doctrine:query:sql") {
         return sql::run_stream(call, &code, &sql::Database::server());
     }

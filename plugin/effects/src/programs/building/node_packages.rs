@@ -1,12 +1,14 @@
 //! The package managers of JavaScript, and the tools that run package.json scripts.
 
-use super::packages::{publishes, publishes_on};
 use crate::bash;
 use crate::machine::{Call, Status};
 use crate::options::Options;
 use crate::pattern::Pattern;
-use crate::programs::entry::{Program, custom, wraps};
+use crate::programs;
+use crate::programs::entry::{Program, custom, verbs, wraps};
 use crate::programs::running::interpreters::node;
+use crate::programs::unknown;
+use crate::programs::words::{after, after_options, before, command, has_word, is_verb, skip, without};
 use crate::tasks::package::Package;
 use crate::tasks::play_unfound;
 use crate::word::{Word, among, base_name};
@@ -30,10 +32,12 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     custom("npm-run-all run-s run-p", run_all),
     custom("concurrently conc", concurrently).examples(&[("concurrently -n a,b 'ls' 'rm .env'", "deletes .env")]),
-    custom("changeset vsce ovsx jsr", |call| publishes_on(call, "publish unpublish"))
+    verbs("changeset vsce ovsx jsr")
+        .publishing("publish unpublish")
         .reading("status ls show")
         .working("add init version package"),
-    custom("semantic-release release-it np", publishes).examples(&[("npx semantic-release --dry-run", "works")]),
+    custom("semantic-release release-it np", |call| call.publishes())
+        .examples(&[("npx semantic-release --dry-run", "works")]),
     custom("corepack", |call| call.forward(call.args)).working("enable disable prepare install use up pack"),
     wraps("shx", 0).examples(&[("shx rm -rf data", "deletes data")]),
 ];
@@ -57,70 +61,71 @@ struct Aim<'o> {
     all: bool,
 }
 
-fn manager(call: &mut Call) {
-    let valued = if call.name == "npm" { format!("{VALUED} -w") } else { VALUED.into() };
-    let (before, words) = Options::leading(call.args, &valued);
-    // Only npm reads its own options after a script's name.
-    let is_npm = call.name == "npm";
-    let after_verb = Options::leading(words.get(1..).unwrap_or_default(), &valued);
-    let options = if is_npm { call.options(&valued) } else { after_verb.0 };
-    let aim = Aim {
-        filters: [&before, &options].into_iter().flat_map(|of| of.values("-w --workspace --filter -F")).collect(),
-        all: call.args.iter().take_while(|arg| *arg != "--").any(|arg| among("--workspaces -ws --ws", arg))
-            || (call.name == "pnpm" && [&before, &options].iter().any(|of| of.has("-r --recursive"))),
-    };
-    let parent = call.world.process();
-    let folder = [&before, &options].into_iter().find_map(|of| of.value("--prefix -C --dir --cwd"));
-    folder.into_iter().for_each(|folder| call.change_dir(folder));
-    if is_npm {
-        let words: Vec<Word> = options.operands.iter().copied().cloned().collect();
-        dispatch(call, &words, words.get(1..).unwrap_or_default(), &aim);
-    } else if call.name == "bun" && before.has("-e --eval -p --print") {
-        node(call, call.args);
-    } else if !words.is_empty() || !before.has("-v -h") {
-        dispatch(call, words, after_verb.1, &aim);
+impl Aim<'_> {
+    fn is_at_members(&self) -> bool {
+        self.all || !self.filters.is_empty()
     }
-    call.world.return_to(parent);
+}
+
+fn manager(call: &mut Call) {
+    let is_npm = call.name == "npm";
+    let valued = if is_npm { format!("{VALUED} -w") } else { VALUED.into() };
+    let (global, words) = Options::leading(call.args, &valued);
+    let (own, rest) = Options::leading(skip(words, 1), &valued);
+    // Only npm reads its own options after a script's name.
+    let own = if is_npm { call.options(&valued) } else { own };
+    let aim = Aim {
+        filters: [&global, &own].into_iter().flat_map(|of| of.values("-w --workspace --filter -F")).collect(),
+        all: has_word(before(call.args, "--"), "--workspaces -ws --ws")
+            || (call.name == "pnpm" && [&global, &own].iter().any(|of| of.has("-r --recursive"))),
+    };
+    call.in_folder([&global, &own].into_iter().find_map(|of| of.value("--prefix -C --dir --cwd")), |call| {
+        if is_npm {
+            let words: Vec<Word> = own.operands.iter().copied().cloned().collect();
+            dispatch(call, &words, skip(&words, 1), &aim);
+        } else if call.name == "bun" && global.has("-e --eval -p --print") {
+            node(call, call.args);
+        } else if !words.is_empty() || !global.has("-v -h") {
+            dispatch(call, words, rest, &aim);
+        }
+    });
 }
 
 /// `words` start with the verb; `rest` is what follows the verb and its options.
 fn dispatch(call: &mut Call, words: &[Word], rest: &[Word], aim: &Aim) {
     let verb = words.first().map_or(if call.name.starts_with("yarn") { "install" } else { "help" }, |verb| verb);
-    let pair = format!("{verb}:{}", rest.first().map_or("", |next| next));
-    let after = |count: usize| Options::leading(rest.get(count..).unwrap_or_default(), VALUED).1;
+    let is_one_of = |verbs| is_verb(verbs, verb, rest.first().map_or("", |next| next));
+    let past = |count| after_options(skip(rest, count), VALUED);
     match (call.name, verb) {
         _ if is_script(call, verb) => run(call, words, aim),
-        _ if among(READING, verb) || among(READING, &pair) => {}
+        _ if is_one_of(READING) => {}
         (_, "run" | "run-script" | "rum") => run(call, rest, aim),
         (_, "publish" | "unpublish") => {
             lifecycle(call, "prepublishOnly pack prepare publish");
-            publishes(call);
+            call.publishes();
         }
         (_, "install" | "i" | "ci" | "clean-install") if rest.is_empty() => lifecycle(call, "install prepare"),
         (_, "install" | "i") => call.works(),
         (_, "pack") => lifecycle(call, "pack prepare"),
         (_, "version") => lifecycle(call, "version"),
         ("bun", "test" | "build") => call.works(),
-        (_, "t" | "tst") => run(call, &[&["test".into()], rest].concat(), aim),
-        (_, "exec" | "x" | "dlx") if call.name == "npm" => execute(call, after_word(call.args, verb)),
-        (_, "exec" | "x" | "dlx") => execute(call, &words[1..]),
-        ("yarn", "node") => call.forward(words),
-        ("yarn", "npm") => dispatch(call, rest, after(1), aim),
-        ("yarn", "workspace") => {
-            dispatch(call, after(1), after(2), &Aim { filters: rest.iter().take(1).collect(), all: false });
+        (_, "t" | "tst") => run(call, &command(&["test"], rest), aim),
+        (_, "exec" | "x" | "dlx") => {
+            let args = if call.name == "npm" { after(call.args, verb).unwrap_or_default() } else { &words[1..] };
+            in_members(call, aim, |call| execute(call, args));
         }
-        ("yarn", "workspaces") if among("workspaces:foreach workspaces:run", &pair) => {
-            let words = after(1);
-            dispatch(call, words, words.get(1..).unwrap_or_default(), &Aim { all: true, ..Aim::default() });
+        ("yarn", "node") => call.forward(words),
+        ("yarn", "npm") => dispatch(call, rest, past(1), aim),
+        ("yarn", "workspace") => {
+            dispatch(call, past(1), past(2), &Aim { filters: rest.iter().take(1).collect(), all: false });
+        }
+        ("yarn", "workspaces") if is_one_of("workspaces:foreach workspaces:run") => {
+            dispatch(call, past(1), skip(past(1), 1), &Aim { all: true, ..Aim::default() });
         }
         _ if among(WORKING, verb) => call.works(),
-        ("npm", _) if !among("test start stop restart", verb) => crate::programs::unknown::play(call),
+        ("npm", _) if !among("test start stop restart", verb) => unknown::play(call),
         _ => run(call, words, aim),
     }
-}
-
-fn after_word<'w>(words: &'w [Word], word: &str) -> &'w [Word] {
-    words.iter().position(|other| other == word).map_or(&[], |at| &words[at + 1..])
 }
 
 /// Whether a script takes the place of this verb, as `yarn setup` does. The verbs that change packages are built in.
@@ -132,7 +137,7 @@ fn is_script(call: &mut Call, verb: &str) -> bool {
 
 /// Ordinary work, with the package's scripts for these events.
 fn lifecycle(call: &mut Call, events: &str) {
-    if !call.args.iter().any(|arg| arg == "--ignore-scripts")
+    if !has_word(call.args, "--ignore-scripts")
         && let Some(package) = Package::nearest(call)
     {
         for event in events.split(' ') {
@@ -149,32 +154,42 @@ fn run(call: &mut Call, words: &[Word], aim: &Aim) {
         let literal = regex.split(|c: char| !c.is_alphanumeric() && c != ':').find(|part| !part.is_empty());
         return run_matching(call, &format!("*{}*", literal.unwrap_or_default()).into());
     }
-    let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
-    let mut packages = match aim.all || !aim.filters.is_empty() {
+    let args = without(args, "--");
+    let mut packages = match aim.is_at_members() {
         true => Package::members(call, &aim.filters),
         false => Vec::from_iter(Package::nearest(call)),
     };
-    if call.args.iter().any(|arg| arg == "--include-workspace-root") {
+    if has_word(call.args, "--include-workspace-root") {
         packages.extend(Package::nearest(call));
     }
     packages.retain(|package| package.has(script));
-    let skips_hooks = call.args.iter().any(|arg| arg == "--ignore-scripts");
+    let skips_hooks = has_word(call.args, "--ignore-scripts");
     for package in &packages {
         let status = if skips_hooks { package.run_alone(call, script, args) } else { package.run(call, script, args) };
         call.status = if packages.len() == 1 { status } else { Status::Either };
     }
-    let runs_programs = among("pnpm yarn bun", call.name);
-    match packages.is_empty() {
-        false => {}
-        true if call.name == "bun" && script.contains(['.', '/']) || script == "-" => node(call, words),
-        true if runs_programs
-            && crate::programs::is_known(script)
-            && !among("test install sync reset clear", script) =>
-        {
-            call.forward(words);
-        }
-        true => play_unfound(call, script),
+    if !packages.is_empty() {
+        return;
     }
+    let names_program = programs::is_known(script) && !among("test install sync reset clear", script);
+    if (call.name == "bun" && script.contains(['.', '/'])) || script == "-" {
+        in_members(call, aim, |call| node(call, words));
+    } else if among("pnpm yarn bun", call.name) && names_program {
+        in_members(call, aim, |call| call.forward(words));
+    } else {
+        play_unfound(call, script);
+    }
+}
+
+/// Plays `body` in the folder of each package that the call is aimed at; here, if there is none.
+fn in_members(call: &mut Call, aim: &Aim, body: impl Fn(&mut Call)) {
+    let members = if aim.is_at_members() { Package::members(call, &aim.filters) } else { Vec::new() };
+    if members.is_empty() {
+        // A filter that we cannot follow selects folders whose files we do not see here.
+        call.world.unseen_writes |= aim.is_at_members();
+        body(call);
+    }
+    members.iter().for_each(|member| call.in_folder([&Word::from(&member.folder)], &body));
 }
 
 /// Runs a package's program, as npx does.
@@ -183,8 +198,7 @@ fn execute(call: &mut Call, args: &[Word]) {
     if let Some(line) = options.value("-c --call") {
         call.status = bash::run(call, line, &[]);
     } else if let Some((package, args)) = words.split_first() {
-        let args = &args[usize::from(args.first().is_some_and(|first| first == "--"))..];
-        call.forward(&[&[package.with_text(program_of(package))], args].concat());
+        call.forward_as(&[program_of(package)], without(args, "--"));
     }
 }
 
@@ -198,14 +212,14 @@ fn program_of(package: &str) -> &str {
     let shortened = [name.trim_end_matches("-cli").trim_end_matches("-tools"), name.trim_start_matches("aws-")];
     let mut names =
         [base_name(name)].into_iter().chain(shortened).chain(scope.map(|scope| scope.trim_end_matches('s')));
-    names.find(|name| crate::programs::is_known(name)).unwrap_or(name)
+    names.find(|name| programs::is_known(name)).unwrap_or(name)
 }
 
 /// Runs the scripts that it names in every package of the workspace.
 fn monorepo(call: &mut Call) {
     let options = call.options("--filter -F --scope --concurrency -t --target --targets -p --projects --base --head");
     if call.name == "lerna" && options.operand(0) == "publish" || call.name == "nx" && options.operand(0) == "release" {
-        return publishes(call);
+        return call.publishes();
     }
     let aim = Aim { filters: options.values("--filter -F --scope").collect(), all: true };
     let operands = &options.operands[..options.separator.unwrap_or(options.operands.len())];
@@ -273,6 +287,8 @@ mod tests {
             ("npm run zap -w web", "deletes packages/web/uploads"),
             ("npm --prefix packages/web run zap", "deletes packages/web/uploads"),
             ("pnpm --filter @app/web zap", "deletes packages/web/uploads"),
+            ("pnpm --filter @app/web exec rimraf uploads", "deletes packages/web/uploads"),
+            ("yarn workspace @app/web rimraf data", "works"),
             ("pnpm -r run zap", "deletes packages/web/uploads"),
             ("yarn workspace @app/web run zap", "deletes packages/web/uploads"),
             ("turbo zap", "deletes packages/web/uploads"),

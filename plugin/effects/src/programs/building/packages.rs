@@ -1,11 +1,14 @@
 //! Other languages' package managers, and launchers that run a command in an environment.
 
+use crate::bash;
 use crate::machine::Call;
 use crate::options::Options;
+use crate::programs;
 use crate::programs::entry::{Program, custom, verbs, works};
+use crate::programs::unknown;
+use crate::programs::words::{after, after_options, after_verb, skip, starts_with, without};
 use crate::tasks::listed::{self, Place};
-use crate::word::{Word, among};
-use crate::{Hazard, bash};
+use crate::word::Word;
 
 pub const PROGRAMS: &[Program] = &[
     verbs("pip")
@@ -16,6 +19,7 @@ pub const PROGRAMS: &[Program] = &[
     custom("virtualenv venv", virtualenv).examples(&[("virtualenv --clear data", "deletes data")]),
     custom("uv", uv)
         .valued(UV_VALUED)
+        .publishing("publish")
         .reading("tree help version pip:list pip:show pip:freeze pip:tree python:list python:find tool:list cache:dir")
         .working(
             "sync add remove lock pip init build export cache python self tool:install tool:upgrade tool:uninstall",
@@ -25,43 +29,44 @@ pub const PROGRAMS: &[Program] = &[
             ("uv --directory data run rm app.db", "deletes data/app.db"),
             ("uv publish", "!publish-irreversible"),
         ]),
-    custom("uvx", |call| launch(call, Options::leading(call.args, UV_VALUED).1)),
+    custom("uvx", |call| launch(call, after_options(call.args, UV_VALUED))),
     custom("poetry pipenv pdm hatch rye pixi pipx flit maturin", python_project)
+        .valued(PROJECT_VALUED)
+        .publishing("publish upload")
         .reading("show list info graph check search about status tree env:info env:list env:show")
         .working(
             "install uninstall sync add remove lock update upgrade build init new export config env cache version \
             self inject develop test fmt lint requirements ensurepath",
         )
         .examples(&[
-            ("poetry run rm .env", "deletes .env"),
+            ("poetry -C data run rm app.db", "deletes data/app.db"),
             ("poetry publish --build", "!publish-irreversible"),
             ("poetry publish --dry-run", "works"),
         ]),
-    custom("twine", |call| publishes_on(call, "upload"))
-        .reading("check")
-        .examples(&[("twine upload build/*", "!publish-irreversible")]),
-    custom("conda mamba micromamba", |call| launch_on(call, "run", "-n --name -p --prefix --cwd"))
+    verbs("twine").publishing("upload").reading("check").examples(&[("twine upload build/*", "!publish-irreversible")]),
+    custom("conda mamba micromamba", |call| launch_on(call, "run", "-n --name -p --prefix --cwd", "--cwd"))
         .reading("list info search env:list env:export config:show")
         .working("install create update upgrade activate deactivate clean config init env:create env:update")
-        .examples(&[("conda run -n app rm .env", "deletes .env")]),
-    custom("gem", |call| publishes_on(call, "push yank"))
+        .examples(&[("conda run -n app --cwd data rm app.db", "deletes data/app.db")]),
+    verbs("gem")
+        .publishing("push yank")
         .reading("list info search env environment which contents outdated")
         .working("install uninstall update build cleanup pristine fetch")
         .examples(&[("gem push app-1.0.gem", "!publish-irreversible")]),
-    custom("pod", |call| publishes_on(call, "trunk:push trunk:delete"))
+    verbs("pod")
+        .publishing("trunk:push trunk:delete")
         .reading("list search outdated")
         .working("install update init deintegrate cache repo lib spec"),
-    custom("bundle bundler", |call| if call.args.is_empty() { call.works() } else { launch_on(call, "exec", "") })
+    custom("bundle bundler", |call| if call.args.is_empty() { call.works() } else { launch_on(call, "exec", "", "") })
         .reading("list show info check outdated platform version")
         .working("install update add remove lock config clean cache binstubs init")
         .examples(&[("bundle exec rm .env", "deletes .env")]),
-    custom("asdf pyenv rbenv nodenv fnm volta", |call| launch_on(call, "exec run", "--using --node --npm"))
+    custom("asdf pyenv rbenv nodenv fnm volta", |call| launch_on(call, "exec run", "--using --node --npm", ""))
         .reading("list ls versions version current which where env root prefix init")
         .working("install local global shell use set pin plugin reshim rehash default"),
-    custom("nvm", |call| launch(call, if call.options("").operand(0) == "exec" { skip(call.args, 2) } else { &[] }))
-        .reading("ls list ls-remote current which version")
-        .working("install use alias"),
-    custom("direnv", |call| launch(call, if call.options("").operand(0) == "exec" { skip(call.args, 2) } else { &[] }))
+    verbs("conan vcpkg luarocks opam cpanm").reading("list search show info").working("install build update"),
+    custom("nvm", exec_in).reading("ls list ls-remote current which version").working("install use alias"),
+    custom("direnv", exec_in)
         .reading("status version hook")
         .working("allow deny reload")
         .examples(&[("direnv exec . rm .env", "deletes .env")]),
@@ -78,78 +83,52 @@ pub const PROGRAMS: &[Program] = &[
 const UV_VALUED: &str = "--with -w --with-requirements --with-editable --python -p --project --directory --extra \
     --group --only-group --package --from --env-file --index --index-url --spec --cache-dir";
 
-/// Puts a release in a public registry or takes one out, unless it is a dry run.
-pub fn publishes(call: &mut Call) {
-    let is_dry = |arg: &Word| among("--dry-run --dry-run=true --dryRun --dry --preview --noop", arg);
-    if !call.args.iter().any(is_dry) {
-        call.hazard(Hazard::PublishIrreversible);
-    }
-    call.works();
-}
-
-/// Publishes with one of these verbs, written like [`Program::reading`]; any other is unknown.
-pub fn publishes_on(call: &mut Call, verbs: &str) {
-    let options = call.options("");
-    let pair = format!("{}:{}", options.operand(0), options.operand(1));
-    if among(verbs, options.operand(0)) || among(verbs, &pair) {
-        publishes(call)
-    } else {
-        crate::programs::unknown::play(call)
-    }
-}
-
-fn skip(words: &[Word], count: usize) -> &[Word] {
-    words.get(count..).unwrap_or_default()
-}
+const PROJECT_VALUED: &str = "-e --environment --spec --python -p -C --directory";
 
 /// Runs a command whose first word may be a Python file, or a package with its version.
 pub fn launch(call: &mut Call, command: &[Word]) {
-    let Some((program, args)) = command.split_first() else { return crate::programs::unknown::play(call) };
+    let Some((program, args)) = command.split_first() else { return unknown::play(call) };
     if program.ends_with(".py") || program == "-" {
-        return call.forward(&[&["python".into()], command].concat());
+        return call.forward_as(&["python"], command);
     }
-    if !crate::programs::is_known(program)
+    if !programs::is_known(program)
         && let Some(code) = listed::entry_point(call, program)
     {
-        return call.forward(&[&["python".into(), "-c".into(), code.into()], args].concat());
+        return call.forward_as(&["python", "-c", &code], args);
     }
     let name = program.split(['@', '=', '[']).next().filter(|_| !program.contains('/')).unwrap_or(program);
     call.forward(&[&[program.with_text(name)], args].concat());
 }
 
-/// What follows one of `verbs` and its options.
-fn after_verb<'w>(args: &'w [Word], verbs: &str, valued: &str) -> Option<&'w [Word]> {
-    let (verb, rest) = Options::leading(args, valued).1.split_first()?;
-    among(verbs, verb).then(|| Options::leading(rest, valued).1)
+/// Plays the command that follows one of `verbs`, in the folder that one of the options `moving` names.
+fn play_on(call: &mut Call, verbs: &str, valued: &str, moving: &str, play: impl FnOnce(&mut Call, &Options, &[Word])) {
+    let Some(command) = after_verb(call.args, verbs, valued) else { return unknown::play(call) };
+    let own = Options::parse(&call.args[..call.args.len() - command.len()], valued);
+    call.in_folder(own.values(moving), |call| play(call, &own, command));
 }
 
-fn launch_on(call: &mut Call, verbs: &str, valued: &str) {
-    launch(call, after_verb(call.args, verbs, valued).unwrap_or_default());
+fn launch_on(call: &mut Call, verbs: &str, valued: &str, moving: &str) {
+    play_on(call, verbs, valued, moving, |call, _, command| launch(call, command));
+}
+
+/// Plays `exec ENVIRONMENT COMMAND…`.
+fn exec_in(call: &mut Call) {
+    launch(call, skip(after_verb(call.args, "exec", "").unwrap_or_default(), 1));
 }
 
 fn uv(call: &mut Call) {
-    let words = Options::leading(call.args, UV_VALUED).1;
-    let words = skip(words, usize::from(words.first().is_some_and(|first| first == "tool")));
-    let Some(command) = after_verb(words, "run", UV_VALUED) else {
-        return match words.split_first() {
-            Some((verb, args)) if verb == "venv" => call.forward(&[std::slice::from_ref(verb), args].concat()),
-            _ => publishes_on(call, "publish"),
-        };
-    };
-    let own = Options::parse(&call.args[..call.args.len() - command.len()], UV_VALUED);
-    let parent = call.world.process();
-    own.values("--directory").for_each(|folder| call.change_dir(folder));
-    match own.has("-m --module") {
-        true => call.forward(&[&["python".into(), "-m".into()], command].concat()),
-        false => launch(call, command),
+    let words = after_options(call.args, UV_VALUED);
+    match after_verb(without(words, "tool"), "run", UV_VALUED) {
+        None if starts_with(words, "venv") => call.forward(words),
+        Some(command) if starts_with(words, "tool") => launch(call, command),
+        _ => play_on(call, "run", UV_VALUED, "--directory", |call, own, command| match own.has("-m --module") {
+            true => call.forward_as(&["python", "-m"], command),
+            false => launch(call, command),
+        }),
     }
-    call.world.return_to(parent);
 }
 
 fn python_project(call: &mut Call) {
-    let Some(command) = after_verb(call.args, "run", "-e --environment --spec --python -p -C") else {
-        return publishes_on(call, "publish upload");
-    };
     let places: &[Place] = match call.name {
         "pipenv" => listed::PIPENV,
         "pdm" | "rye" => listed::PDM,
@@ -157,11 +136,13 @@ fn python_project(call: &mut Call) {
         "pixi" => listed::PIXI,
         _ => &[],
     };
-    match command.split_first().and_then(|(task, args)| listed::run(call, places, task, args)) {
-        Some(status) => call.status = status,
-        None if command.first().is_some_and(|task| among("test lint build", task)) => call.works(),
-        None => launch(call, command),
-    }
+    play_on(call, "run", PROJECT_VALUED, "-C --directory", |call, _, command| {
+        match command.split_first().and_then(|(task, args)| listed::run(call, places, task, args)) {
+            Some(status) => call.status = status,
+            None if starts_with(command, "test lint build") => call.works(),
+            None => launch(call, command),
+        }
+    });
 }
 
 fn virtualenv(call: &mut Call) {
@@ -177,22 +158,20 @@ fn virtualenv(call: &mut Call) {
 
 fn dotenv(call: &mut Call) {
     const VALUED: &str = "-e -f --file --env-file -v";
-    let command = after_verb(call.args, "run", VALUED).unwrap_or(Options::leading(call.args, VALUED).1);
-    let parent = call.world.process();
-    call.world.scope_mut().unsure = true;
-    launch(call, command);
-    call.world.return_to(parent);
+    let command = after_verb(call.args, "run", VALUED).unwrap_or(after_options(call.args, VALUED));
+    call.with_env_file(|call| launch(call, command));
 }
 
 fn nix(call: &mut Call) {
-    let args = call.args;
-    let marked = args.iter().position(|arg| among("-c --command --run", arg)).map(|at| &args[at + 1..]);
-    match (marked, args) {
+    match (after(call.args, "-c --command --run"), call.args) {
         (Some([line, ..]), _) if call.name == "nix-shell" => call.status = bash::run(call, line, &[]),
         (Some(command), _) => call.forward(command),
-        (None, [verb, package, rest @ ..]) if verb == "run" && package.starts_with("nixpkgs#") => {
-            call.forward(&[&[package.with_text(&package["nixpkgs#".len()..])], skip(rest, 1)].concat());
+        (None, [verb, package, rest @ ..])
+            if verb == "run"
+                && let Some(program) = package.strip_prefix("nixpkgs#") =>
+        {
+            call.forward_as(&[program], without(rest, "--"));
         }
-        _ => crate::programs::unknown::play(call),
+        _ => unknown::play(call),
     }
 }

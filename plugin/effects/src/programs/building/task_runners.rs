@@ -5,43 +5,43 @@ use crate::bash;
 use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
+use crate::programs::words::{after, after_options};
 use crate::tasks::just::Justfile;
 use crate::tasks::listed::{self, Place};
 use crate::tasks::make::Makefile;
 use crate::tasks::play_unfound;
-use crate::word::{Word, among};
+use crate::word::Word;
 
 pub const PROGRAMS: &[Program] = &[
-    custom("make gmake mingw32-make", |call| in_child(call, make)).examples(&[
+    custom("make gmake mingw32-make", make).examples(&[
         ("make -j 8 && make test", "works"),
         ("make deploy", "unseen"),
         ("printf 'x:\\n\\trm .env\\n' | make -f -", "deletes .env"),
     ]),
-    custom("just", |call| in_child(call, just)).examples(&[("just --list", "reads"), ("just test", "works")]),
-    custom("task go-task", |call| in_child(call, task)).examples(&[("task --list", "reads"), ("task lint", "works")]),
+    custom("just", just).examples(&[("just --list", "reads"), ("just test", "works")]),
+    custom("task go-task", task).examples(&[("task --list", "reads"), ("task lint", "works")]),
     custom("mise rtx", mise)
         .reading("ls list ls-remote current which where env doctor version config registry search tasks:ls tasks:info")
         .working("install i use u upgrade trust reshim settings plugins activate prune uninstall")
-        .examples(&[("mise run test:ci", "works"), ("mise exec node@22 -- rm .env", "deletes .env")]),
+        .examples(&[
+            ("mise run test:ci", "works"),
+            ("mise -C data exec node@22 -- sh -c 'rm \"$0\"' app.db", "deletes data/app.db"),
+        ]),
     custom("invoke inv", invoke).examples(&[("inv --list", "reads"), ("inv clean", "unseen")]),
-    custom("poe", |call| run_listed(call, listed::POE, Options::leading(call.args, "").1)),
+    custom("poe", |call| run_listed(call, listed::POE, after_options(call.args, ""))),
     custom("composer composer.phar", composer)
         .reading("show outdated validate why why-not licenses audit diagnose search")
         .working("require remove dump-autoload dumpautoload init config clear-cache global bump"),
 ];
 
-fn in_child(call: &mut Call, play: fn(&mut Call)) {
-    let parent = call.world.process();
-    play(call);
-    call.world.return_to(parent);
-}
-
 fn make(call: &mut Call) {
     let options = call.options("-C --directory -f --file --makefile -I -o -W");
-    if options.has("-v -h") {
-        return;
+    if !options.has("-v -h") {
+        call.in_folder(options.values("-C --directory"), |call| make_goals(call, &options));
     }
-    options.values("-C --directory").for_each(|folder| call.change_dir(folder));
+}
+
+fn make_goals(call: &mut Call, options: &Options) {
     // A bare number is the count of `-j` or `-l`.
     let operands = options.operands.iter().copied().filter(|word| word.parse::<f32>().is_err()).cloned();
     let (overrides, mut goals): (Vec<Word>, Vec<Word>) = operands.partition(|word| word.contains('='));
@@ -70,6 +70,11 @@ fn just(call: &mut Call) {
     if options.has("-n --dry-run -l --list -s --show --summary --dump --evaluate --variables --groups") {
         return;
     }
+    // Loading moves to the justfile's folder.
+    call.in_folder([], |call| run_recipes(call, &options, words));
+}
+
+fn run_recipes(call: &mut Call, options: &Options, words: &[Word]) {
     let mut justfile = Justfile::load(call, options.value("-f --justfile"));
     options.values("-d --working-directory").for_each(|folder| call.change_dir(folder));
     let (set, words) = words.split_at(options.values("--set").count().min(words.len()));
@@ -100,34 +105,35 @@ fn task(call: &mut Call) {
     if options.has("-l --list -a --list-all -n --dry --summary --status") {
         return;
     }
-    options.values("-d --dir").for_each(|folder| call.change_dir(folder));
+
     let (own, passed) = options.operands.split_at(options.separator.unwrap_or(options.operands.len()));
     let (settings, mut tasks): (Vec<Word>, Vec<Word>) =
         own.iter().copied().cloned().partition(|word| word.contains('='));
     if tasks.is_empty() {
         tasks.push("default".into());
     }
+    let places = if options.has("-t --taskfile") { &[] } else { listed::TASKFILE };
     for task in tasks {
         let words: Vec<Word> = [&task].into_iter().chain(&settings).chain(passed.iter().copied()).cloned().collect();
-        run_listed(call, if options.has("-t --taskfile") { &[] } else { listed::TASKFILE }, &words);
+        call.in_folder(options.values("-d --dir"), |call| run_listed(call, places, &words));
     }
 }
 
 fn mise(call: &mut Call) {
     const VALUED: &str = "-C --cd -j --jobs -E --env -c --command";
-    let words = Options::leading(call.args, VALUED).1;
+    let (global, words) = Options::leading(call.args, VALUED);
     let Some((verb, rest)) = words.split_first() else { return };
-    let (options, after) = Options::leading(rest, VALUED);
-    match verb.text.as_str() {
-        "tasks" if after.is_empty() => {}
-        "exec" | "x" => match call.options(VALUED).value("-c --command") {
-            Some(line) => call.status = bash::run(call, line, &[]),
-            None => launch(call, rest.splitn(2, |word| word == "--").last().unwrap_or_default()),
+    let (options, tasks) = Options::leading(rest, VALUED);
+    call.in_folder(global.values("-C --cd").chain(options.values("-C --cd")), |call| match verb.text.as_str() {
+        "tasks" if tasks.is_empty() => {}
+        "exec" | "x" => match (after(rest, "--"), Options::parse(rest, VALUED).value("-c --command")) {
+            (None, Some(line)) => call.status = bash::run(call, line, &[]),
+            (command, _) => launch(call, command.unwrap_or(rest)),
         },
         "run" | "r" if options.has("-n --dry-run") => {}
-        "run" | "r" => after.split(|word| word == ":::").for_each(|words| mise_task(call, words)),
+        "run" | "r" => tasks.split(|word| word == ":::").for_each(|words| mise_task(call, words)),
         _ => mise_task(call, words),
-    }
+    });
 }
 
 /// A mise task is a file in one of its folders, or an entry in its config.
@@ -135,11 +141,8 @@ fn mise_task(call: &mut Call, words: &[Word]) {
     let Some((task, args)) = words.split_first() else { return };
     let files = ["mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks"]
         .map(|folder| format!("./{folder}/{}", task.replace(':', "/")));
-    match files
-        .into_iter()
-        .find(|file| call.follow(file).is_some_and(|path| call.kind(&path) == Some(crate::Kind::File)))
-    {
-        Some(file) => call.forward(&[&[file.into()], args].concat()),
+    match files.into_iter().find(|file| call.is_file(file)) {
+        Some(file) => call.forward_as(&[&file], args),
         None => run_listed(call, listed::MISE, words),
     }
 }
@@ -149,23 +152,24 @@ fn invoke(call: &mut Call) {
     let options = call.options("");
     for task in options.operands.iter().take(1).filter(|_| !options.has("--dry -R")) {
         let code = format!("import invoke, tasks\ntasks.{}(invoke.Context)", task.replace('-', "_"));
-        call.forward(&["python".into(), "-c".into(), code.into()]);
+        call.forward_as(&["python", "-c", &code], &[]);
     }
 }
 
 fn composer(call: &mut Call) {
-    let words = Options::leading(call.args, "-d --working-dir").1;
+    let (options, words) = Options::leading(call.args, "-d --working-dir");
     let Some((verb, rest)) = words.split_first() else { return };
-    if among("install update", verb) {
-        for stage in ["pre", "post"] {
-            listed::run(call, listed::COMPOSER, &format!("{stage}-{}-cmd", verb.text), &[]);
+    call.in_folder(options.values("-d --working-dir"), |call| match verb.text.as_str() {
+        verb @ ("install" | "update") => {
+            for stage in ["pre", "post"] {
+                listed::run(call, listed::COMPOSER, &format!("{stage}-{verb}-cmd"), &[]);
+            }
+            call.works();
         }
-        call.works();
-    } else if verb == "exec" {
-        launch(call, Options::leading(rest, "").1);
-    } else {
-        run_listed(call, listed::COMPOSER, if among("run run-script", verb) { rest } else { words });
-    }
+        "exec" => launch(call, after_options(rest, "")),
+        "run" | "run-script" => run_listed(call, listed::COMPOSER, rest),
+        _ => run_listed(call, listed::COMPOSER, words),
+    });
 }
 
 #[cfg(test)]

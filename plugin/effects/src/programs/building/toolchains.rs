@@ -1,134 +1,154 @@
-//! Compilers, test runners, linters and formatters: a project's usual work.
+//! Compilers, bundlers and build systems: a project's usual work.
 
-use crate::Hazard;
+use super::frameworks;
 use crate::machine::{Call, Transfer};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom, verbs, works};
-use crate::stream::Stream;
+use crate::programs::running::one_liners;
+use crate::programs::words::{after_options, has_word, skip};
+use crate::programs::{self, unknown};
 use crate::word::{Word, among};
 
 pub const PROGRAMS: &[Program] = &[
-    works("cc c++ gcc g++ clang clang++ gfortran rustc swiftc ghc nasm as ld nvcc emcc kotlinc dot")
+    works("cc c++ gcc g++ clang clang++ gfortran rustc swiftc ghc nasm as ld nvcc emcc kotlinc luac ocamlopt dot")
         .valued("-o")
         .outputs("-o")
         .examples(&[("gcc -o src/main.py a.c", "overwrites src/main.py"), ("gcc -O2 a.c -o a", "works")]),
     works("tsc tsgo").valued("--outFile").outputs("--outFile"),
     works(
-        "vue-tsc esbuild webpack rollup vite parcel tsup swc babel sass postcss tailwindcss javac scalac jar ar \
-         ninja meson configure autoconf automake autoreconf pkg-config xcodebuild protoc buf sphinx-build mkdocs doxygen \
-         pdflatex xelatex latexmk typst wasm-pack mdbook cython compileall py_compile",
+        "vue-tsc esbuild webpack rspack rsbuild rollup rolldown vite parcel tsup tsdown unbuild swc babel sass lessc \
+         postcss tailwindcss typedoc jsdoc javac javadoc scalac jar ar ranlib ninja meson configure autoconf automake \
+         autoreconf pkg-config xcodebuild protoc buf mockgen stringer sphinx-build mkdocs doxygen pdflatex xelatex \
+         lualatex bibtex biber latexmk tectonic typst wasm-pack wasm-bindgen mdbook cython compileall py_compile",
     ),
-    works(
-        "pytest py.test unittest tox nox coverage nosetests jest vitest mocha ava tap c8 nyc karma playwright cypress \
-         rspec phpunit pest ctest bats gotestsum ginkgo busted prove",
-    )
-    .examples(&[("pytest -k 'drop_table' -q", "works")]),
-    works(
-        "mypy pyright basedpyright ty flake8 pylint pycodestyle pyflakes bandit golangci-lint staticcheck govulncheck gosec \
-         gopls shellcheck hadolint yamllint actionlint markdownlint markdownlint-cli2 codespell vale cspell knip phpstan psalm \
-         clang-tidy cppcheck swiftlint ktlint tflint semgrep pre-commit lint-staged commitlint husky",
-    ),
-    works("black isort rustfmt autopep8 yapf stylua nixfmt alejandra swiftformat php-cs-fixer pint dprint taplo")
-        .in_place("*")
-        .examples(&[("black src/main.py", "edits src/main.py")]),
-    works("prettier eslint oxlint stylelint biome ruff gofmt gofumpt goimports shfmt clang-format rubocop")
-        .in_place("-w --write --fix -i -a -A")
-        .examples(&[("prettier --write notes.md src", "edits notes.md")]),
-    verbs("next nuxt docusaurus vitepress astro ng hugo jekyll storybook expo")
-        .working("build dev start serve server test lint check preview typecheck e2e generate run:build run:test run:lint"),
-    verbs("swift zig stack cabal dune sbt lein flutter dart bazel bazelisk buck2 rustup")
+    verbs("next nuxt nuxi docusaurus vitepress astro ng nest svelte-kit gatsby remix hugo jekyll zola storybook expo react-scripts")
+        .working("build dev start serve server test lint check sync preview typecheck e2e generate run:build run:test run:lint"),
+    verbs("swift zig stack cabal dune sbt lein flutter dart gleam rebar3 bazel bazelisk buck2 rustup")
+        .publishing("publish pub:publish upload hex:publish")
+        .rehearsing("-n")
         .reading("version list ls show query doctor info which current versions")
-        .working("build test check fmt format analyze compile clean install update use add pub:get package:resolve component:add target:add"),
-    custom("go", go).examples(&[("go test ./... -run X", "works"), ("go run .", "unseen"), ("go build -o .env .", "overwrites .env")]),
+        .working("build test check fmt format analyze compile clean install update use add pub:get package:resolve component:add target:add")
+        .examples(&[("dart pub publish -f", "!publish-irreversible"), ("dart pub publish -n", "works")]),
+    verbs("sqlc templ").working("generate compile vet fmt"),
+    verbs("goreleaser").publishing("release").rehearsing("--snapshot --skip --skip-publish").working("build check"),
+    custom("go", go).examples(&[
+        ("go test ./... -run X", "works"),
+        ("go run .", "unseen"),
+        ("go run golang.org/x/vuln/cmd/govulncheck@latest ./...", "works"),
+        ("go -C src build -o main.py .", "overwrites src/main.py"),
+    ]),
     custom("cargo", cargo).examples(&[
         ("cargo +nightly test --all", "works"),
         ("cargo publish -p app", "!publish-irreversible"),
         ("cargo publish --dry-run", "works"),
     ]),
-    custom("dotnet", dotnet).examples(&[("dotnet publish -c Release", "works"), ("dotnet nuget push a.nupkg", "!publish-irreversible")]),
-    custom("gradle gradlew gradlew.bat mvn mvnw ant", build_goals).examples(&[("./gradlew clean build", "works"), ("mvn flyway:clean", "wipes database flyway:clean")]),
+    custom("dotnet", dotnet)
+        .publishing("nuget:push nuget:delete")
+        .working("build test restore clean format publish pack add remove new sln list msbuild workload nuget:locals nuget:list nuget:add")
+        .examples(&[("dotnet publish -c Release", "works"), ("dotnet nuget push a.nupkg", "!publish-irreversible")]),
+    verbs("nuget").publishing("push delete").working("restore install pack"),
+    custom("gradle gradlew gradlew.bat mvn mvnw ant", build_goals).examples(&[
+        ("./gradlew clean build publishToMavenLocal", "works"),
+        ("mvn flyway:clean", "wipes database flyway:clean"),
+        ("mvn clean deploy", "!publish-irreversible"),
+        ("./gradlew :lib:publish", "!publish-irreversible"),
+        ("./gradlew publish -m", "works"),
+    ]),
     custom("cmake", cmake).examples(&[("cmake -B build", "works"), ("cmake -E remove_directory data", "deletes data")]),
 ];
 
 fn go(call: &mut Call) {
+    const OWN_TOOLS: &str = "cover pprof nm trace objdump compile vet dist";
     let options = Options::unclustered(call.args, "-o -C -run -tags -ldflags -gcflags -exec");
-    match options.operand(0) {
-        "env" | "version" | "doc" | "list" | "help" if !options.has("-w -u") => {}
-        "run" if options.operand(1).ends_with(".go") => {
-            crate::programs::running::one_liners::play_file(call, &[options.operands[1].clone()])
+    let (verb, target) = (options.operand(0), options.operand(1));
+    let args = call.args.iter().position(|arg| arg == target).map_or(&[][..], |at| skip(call.args, at + 1));
+    call.in_folder(options.values("-C"), |call| {
+        match verb {
+            "env" | "version" | "doc" | "list" | "help" if !options.has("-w -u") => {}
+            "run" => return go_run(call, target, args),
+            _ if options.has("-exec -toolexec") => call.unseen(),
+            "tool" if !target.is_empty() && !among(OWN_TOOLS, target) => return call.forward_as(&[target], args),
+            _ => call.works(),
         }
-        "run" if call.is_dir(options.operand(1)) => {
-            crate::programs::running::one_liners::play_file(call, &[format!("{}/main.go", options.operand(1)).into()])
+        options.value("-o").filter(|output| !output.ends_with('/')).inspect(|output| call.overwrite(output));
+    });
+}
+
+/// Runs a file, a folder's package, or a published program such as `host/path/name@latest`.
+fn go_run(call: &mut Call, target: &str, args: &[Word]) {
+    let published = target.split_once('@').and_then(|(module, _)| module.rsplit_once("/cmd/")).map(|(_, name)| name);
+    if target.ends_with(".go") {
+        one_liners::play_file(call, &[target.into()]);
+    } else if call.is_dir(target) || target.starts_with("./") {
+        if call.is_dir(target) {
+            call.unseen();
         }
-        "run" => call.unseen(),
-        _ if options.has("-exec -toolexec") => call.unseen(),
-        "tool" if !among("cover pprof nm trace objdump compile vet dist", options.operand(1)) => {
-            call.forward(&call.args[1..])
-        }
-        _ => call.works(),
-    }
-    if let Some(output) = options.value("-o").filter(|output| options.operand(0) != "run" && !output.ends_with('/')) {
-        call.write(output, Stream::default());
+        one_liners::play_file(call, &[format!("{target}/main.go").into()]);
+    } else if let Some(name) = published.filter(|name| programs::is_known(name)) {
+        call.forward_as(&[name], args);
+    } else {
+        call.unseen();
     }
 }
 
 fn cargo(call: &mut Call) {
-    const USUAL: &str = "build b check c test t bench clippy fmt doc clean fix add remove rm update install uninstall fetch \
-        vendor new init package nextest audit deny llvm-cov tarpaulin expand generate-lockfile machete udeps insta miri";
-    let args = &call.args[usize::from(call.args.first().is_some_and(|toolchain| toolchain.starts_with('+')))..];
-    let (_, command) = Options::leading(args, "-C -Z --config --color");
-    match command.first().map_or("", |verb| verb) {
-        "" | "tree" | "metadata" | "search" | "info" | "version" | "pkgid" | "locate-project" | "help" => {}
-        "publish" if !call.options("").has("-n --dry-run") => call.hazard(Hazard::PublishIrreversible),
+    const READING: &str = "tree metadata search info version pkgid locate-project help outdated";
+    const WORKING: &str = "build b check c test t bench clippy fmt doc fix add remove rm update install uninstall fetch \
+        vendor new init package nextest audit deny llvm-cov tarpaulin expand generate-lockfile machete udeps insta miri \
+        rustc rustdoc semver-checks bloat binstall upgrade";
+    let toolchain = usize::from(call.args.first().is_some_and(|first| first.starts_with('+')));
+    let Some((verb, args)) = after_options(skip(call.args, toolchain), "-C -Z --config --color").split_first() else {
+        return;
+    };
+    let options = Options::parse(args, "--target-dir");
+    match verb.text.as_str() {
+        "publish" if options.has("-n") => call.works(),
+        "publish" => call.publishes(),
         "yank" => call.destroys_unknown("a published version"),
         "clean" => {
-            call.options("--target-dir").values("--target-dir").for_each(|folder| call.delete(folder, true));
+            options.values("--target-dir").for_each(|folder| call.delete(folder, true));
             call.works();
         }
         "run" | "r" => call.unseen(),
-        verb if verb == "publish" || among(USUAL, verb) => call.works(),
+        verb if among(READING, verb) => {}
+        verb if among(WORKING, verb) => call.works(),
         // An extension, such as `cargo sqlx`, is a program of its own.
-        _ if crate::programs::is_known(&command[0]) => call.forward(command),
-        _ => crate::programs::unknown::play(call),
+        verb if programs::is_known(verb) => call.forward_as(&[verb], args),
+        _ => unknown::play(call),
     }
 }
 
 fn dotnet(call: &mut Call) {
-    const USUAL: &str = "build test restore clean format publish pack add remove new sln tool list msbuild workload";
     let options = call.options("");
     match (options.operand(0), options.operand(1)) {
-        ("ef", _) => call.forward(&[&[Word::from("dotnet-ef")], &call.args[1..]].concat()),
-        ("tool", "run") => call.forward(call.args.get(2..).unwrap_or_default()),
-        ("nuget", "push") => call.hazard(Hazard::PublishIrreversible),
-        ("nuget", "locals" | "list" | "add") => call.works(),
+        ("ef", _) => call.forward_as(&["dotnet-ef"], skip(call.args, 1)),
+        ("tool", "run") => call.forward(skip(call.args, 2)),
+        ("tool", _) => call.works(),
         ("", _) => {}
-        (verb, _) if among(USUAL, verb) => call.works(),
-        _ => crate::programs::unknown::play(call),
+        _ => unknown::play(call),
     }
 }
 
-/// Goals are code from plug-ins, so only the usual ones are known.
+/// Goals are code from plug-ins, so only the usual ones are known: by a part of their name.
 fn build_goals(call: &mut Call) {
-    const USUAL: [&str; 14] = [
-        "clean",
-        "build",
-        "test",
-        "check",
-        "compile",
-        "assemble",
-        "package",
-        "install",
-        "verify",
-        "lint",
-        "spotless",
-        "dependenc",
-        "tasks",
-        "jar",
-    ];
+    const USUAL: &str = "clean build test check compile assemble package install verify validate lint spotless format \
+        detekt dependenc tasks jar javadoc mavenlocal";
+    const PUBLISHING: &str = "publish publishPlugins publishToMavenCentral publishToSonatype";
+    let options = call.options("-p -pl -f -P -x --tests -T -s");
+    let is_maven = call.name.starts_with("mvn");
     call.works();
-    for goal in call.options("-p -pl -f -P -x --tests -T -s").operands {
+    if !is_maven && options.has("-m --dry-run") {
+        return;
+    }
+    for goal in options.operands {
         let lower = goal.to_ascii_lowercase().replace(':', "");
-        if !super::frameworks::play_task(call, goal) && !USUAL.iter().any(|usual| lower.contains(usual)) {
+        let publishes = match is_maven {
+            true => among("deploy deploy:deploy release:perform", goal),
+            false => among(PUBLISHING, goal.rsplit(':').next().unwrap_or(goal)),
+        };
+        if publishes {
+            call.publishes();
+        } else if !frameworks::play_task(call, goal) && !USUAL.split(' ').any(|usual| lower.contains(usual)) {
             call.unseen();
         }
     }
@@ -146,7 +166,7 @@ fn cmake(call: &mut Call) {
             }
             _ => call.unseen(),
         },
-        _ if call.args.iter().any(|arg| arg == "-P") => call.unseen(),
+        _ if has_word(call.args, "-P") => call.unseen(),
         _ => call.works(),
     }
 }

@@ -1,10 +1,11 @@
-//! Archivers and compressors.
+//! Archivers.
 
-use crate::machine::{Call, Transfer};
+use crate::machine::Call;
 use crate::options::Options;
-use crate::programs::entry::{Program, content_of, custom};
+use crate::programs::entry::{Program, custom};
+use crate::programs::words::{after, folder_of};
 use crate::stream::Stream;
-use crate::word::{Source, Word};
+use crate::word::{Source, Word, base_name};
 use crate::{Effect, Kind};
 
 /// Starts the line that stands for one file in an archive that is piped.
@@ -27,7 +28,10 @@ pub const PROGRAMS: &[Program] = &[
         ("tar xf absent.tar .env", "overwrites .env"),
         ("tar xf absent.tar", "unseen"),
     ]),
-    custom("zip", zip).examples(&[("zip -r /tmp/d.zip drafts && rm -r drafts", "works")]),
+    custom("zip", zip).examples(&[
+        ("zip -r /tmp/d.zip drafts && rm -r drafts", "works"),
+        ("zip -r d drafts && rm -r drafts d.zip", "deletes drafts"),
+    ]),
     custom("unzip", unzip).examples(&[
         ("unzip -o old.tgz", "overwrites notes.md"),
         ("unzip old.tgz", "works"),
@@ -35,13 +39,6 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     custom("7z 7za 7zz", seven_zip)
         .examples(&[("7z x -y old.tgz", "overwrites notes.md"), ("7z a -sdel d.7z drafts; rm d.7z", "deletes drafts")]),
-    custom("gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd", compress).examples(&[
-        ("gzip data/app.db", "works"),
-        ("gzip notes.md && rm notes.md.gz", "deletes notes.md"),
-        ("gunzip -f notes.md.gz", "overwrites notes.md"),
-        ("gunzip notes.md.gz", "works"),
-        ("gzip -c notes.md > /tmp/n.gz && rm notes.md", "works"),
-    ]),
 ];
 
 /// An archive of `members`, which is a backup of them unless it leaves some files out.
@@ -55,17 +52,21 @@ fn inside(folder: Option<&Word>, name: &str) -> Word {
     folder.filter(|_| !name.starts_with('/')).map_or(name.into(), |folder| format!("{}/{name}", folder.text).into())
 }
 
+/// The names in an archive that is on the disk, or that the command has made or piped from a repository.
+fn members_of(call: &mut Call, archive: Option<&Word>) -> Option<Vec<String>> {
+    let content = match archive {
+        Some(file) if let Some(members) = call.archive_members(file) => return Some(members),
+        Some(file) => call.follow(file).filter(|path| call.is_changed(path)).map(|_| call.open(file))?,
+        None => call.frame.stdin.clone(),
+    };
+    let names: Option<Vec<_>> =
+        content.text(call).lines().map(|line| line.strip_prefix(MEMBER_HEADER).map(String::from)).collect();
+    names.filter(|names| !names.is_empty())
+}
+
 /// Unpacks over whatever is there. `wanted` are the members named, and `strip` the leading folders dropped from each.
 fn unpack(call: &mut Call, archive: Option<&Word>, folder: Option<&Word>, wanted: &[&Word], strip: usize) {
-    let listed = archive.and_then(|archive| call.archive_members(archive)).or_else(|| {
-        let content = archive.map_or_else(
-            || Some(call.frame.stdin.clone()),
-            |file| call.follow(file).filter(|path| call.is_changed(path)).map(|_| call.open(file)),
-        )?;
-        let names: Option<Vec<_>> =
-            content.text(call).lines().map(|line| line.strip_prefix(MEMBER_HEADER).map(String::from)).collect();
-        names.filter(|names| !names.is_empty())
-    });
+    let listed = members_of(call, archive);
     let target = call.follow(folder.map_or(".", |folder| folder));
     let is_named = |name: &str| {
         wanted.is_empty()
@@ -90,27 +91,31 @@ fn unpack(call: &mut Call, archive: Option<&Word>, folder: Option<&Word>, wanted
             Some((Kind::Dir, path)) if !is_listed => {
                 call.emit(Effect::DestroysUnknown { target: name.into(), within: Some(path) });
             }
-            Some((Kind::File, _)) => call.write(&file, Stream::default()),
+            Some((Kind::File, _)) => call.overwrite(&file),
             None if is_listed && names.len() <= MOST_FOLLOWED && !name.is_empty() && !name.ends_with('/') => {
-                call.make_dir(file.rsplit_once('/').map_or(".", |(folder, _)| folder));
-                call.write(&file, Stream::default());
+                call.make_dir(folder_of(&file));
+                call.overwrite(&file);
             }
             _ => {}
         }
     }
 }
 
-fn tar(call: &mut Call) {
-    // In the old style, `tar czf`, the dash is left out and the values follow in the order of their letters.
-    let mut args = call.args.to_vec();
-    if let Some((letters, mut rest)) = call.args.split_first().filter(|(first, _)| !first.starts_with('-')) {
-        args.clear();
-        for letter in letters.chars() {
-            args.push(format!("-{letter}").into());
-            args.extend("fCTX".contains(letter).then(|| rest.split_off_first()).flatten().cloned());
-        }
-        args.extend_from_slice(rest);
+/// In the old style, `tar czf`, the dash is left out and the values follow in the order of their letters.
+fn with_dashes(args: &[Word]) -> Vec<Word> {
+    let Some((letters, mut rest)) = args.split_first().filter(|(first, _)| !first.starts_with('-')) else {
+        return args.to_vec();
+    };
+    let mut dashed = Vec::new();
+    for letter in letters.chars() {
+        dashed.push(format!("-{letter}").into());
+        dashed.extend("fCTX".contains(letter).then(|| rest.split_off_first()).flatten().cloned());
     }
+    [&dashed, rest].concat()
+}
+
+fn tar(call: &mut Call) {
+    let args = with_dashes(call.args);
     let options = Options::parse(
         &args,
         "-f --file -C --directory -T --files-from -X --exclude --strip-components -I --transform",
@@ -126,20 +131,12 @@ fn tar(call: &mut Call) {
         }
         call.works();
     } else if options.has("-c --create -r --append -u --update") {
-        let content = packed(
-            call,
-            folder,
-            &options.operands,
-            !options.names().any(|name| name.starts_with("--exclude") || name == "-X"),
-        );
+        let leaves_out = options.names().any(|name| name.starts_with("--exclude") || name == "-X");
+        let content = packed(call, folder, &options.operands, !leaves_out);
         match archive {
             None => call.print(content),
-            Some(archive) => {
-                if options.has("-c --create") {
-                    call.truncate(archive, &Source::default());
-                }
-                call.append(archive, content);
-            }
+            Some(archive) if options.has("-c --create") => call.write_anew(archive, content),
+            Some(archive) => call.append(archive, content),
         }
         if options.has("--remove-files") {
             remove_packed(call, folder, &options.operands);
@@ -158,15 +155,15 @@ fn zip(call: &mut Call) {
     let options = call.options("-P -b -n");
     let Some((archive, members)) = options.operands.split_first() else { return };
     // The words after `-x` are patterns to leave out.
-    let left_out = call.args.iter().skip_while(|arg| *arg != "-x" && *arg != "--exclude").skip(1);
-    let left_out: Vec<&Word> = left_out.take_while(|arg| !arg.starts_with('-')).collect();
+    let left_out = after(call.args, "-x --exclude").unwrap_or_default();
+    let left_out: Vec<&Word> = left_out.iter().take_while(|arg| !arg.starts_with('-')).collect();
     let members = &members.iter().copied().filter(|member| !left_out.contains(member)).collect::<Vec<_>>();
     let whole_folders = options.has("-r --recurse-paths") || !members.iter().any(|member| call.is_dir(member));
     let content = packed(call, None, members, whole_folders && !options.has("-x --exclude -i --include"));
-    if *archive == "-" {
-        call.print(content)
-    } else {
-        call.append(archive, content)
+    match *archive {
+        standard_output if standard_output == "-" => call.print(content),
+        named if base_name(named).contains('.') || !named.is_known() => call.append(named, content),
+        bare => call.append(&bare.with_text(format!("{}.zip", bare.text)), content),
     }
     if options.has("-m --move") {
         remove_packed(call, None, members);
@@ -203,30 +200,4 @@ fn seven_zip(call: &mut Call) {
         _ => {}
     }
     call.works();
-}
-
-fn compress(call: &mut Call) {
-    let options = call.options("-o -S -T");
-    if options.has("-l --list -t --test") {
-        return;
-    }
-    if options.operands.is_empty() || options.has("-c --stdout") {
-        let source = content_of(call, &options.operands).source;
-        return call.print(Stream::unknown(source));
-    }
-    let expands = call.name.contains("un") || options.has("-d --decompress");
-    let ending = [("bz", "bz2"), ("bun", "bz2"), ("xz", "xz"), ("zstd", "zst")]
-        .iter()
-        .find(|(part, _)| call.name.contains(part))
-        .map_or("gz", |(_, ending)| ending);
-    let moves = !options.has("-k --keep") && (ending != "zst" || options.has("--rm"));
-    call.works();
-    for file in options.operands.iter().filter(|file| !call.is_dir(file)).collect::<Vec<_>>() {
-        let renamed = match file.rsplit_once('.') {
-            Some((stem, _)) if expands => stem.to_owned(),
-            _ => format!("{}.{ending}", file.text),
-        };
-        let how = Transfer { moves, keeps_existing: !options.has("-f --force"), ..Transfer::default() };
-        call.transfer(file, options.value("-o").unwrap_or(&renamed.into()), how);
-    }
 }

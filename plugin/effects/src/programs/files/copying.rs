@@ -1,11 +1,13 @@
 //! Programs that copy, move, link and make files.
 
-use crate::machine::{Call, Status, Transfer};
+use crate::machine::{Call, Machine, Status, Transfer};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
+use crate::programs::system::is_system_folder;
+use crate::programs::words::folder_of;
 use crate::stream::Stream;
 use crate::word::{Word, among, base_name, stand_in};
-use crate::{Hazard, Kind};
+use crate::{Destruction, Effect, Hazard, Kind, Resource};
 
 pub const PROGRAMS: &[Program] = &[
     custom("cp gcp install", copy).examples(&[
@@ -35,6 +37,7 @@ pub const PROGRAMS: &[Program] = &[
         ("sort notes.md > t && mv t notes.md", "edits notes.md"),
         ("wc -l notes.md > t && mv t notes.md", "overwrites notes.md"),
         ("mv notes.md /dev/null", "deletes notes.md"),
+        ("sudo mv /etc /tmp/etc", "wipes system /etc"),
     ]),
     custom("ln", link).examples(&[
         ("ln -sf README.md .env", "overwrites .env"),
@@ -86,10 +89,7 @@ fn copy(call: &mut Call) {
         return options.operands.iter().for_each(|folder| _ = call.make_dir(folder));
     }
     let moves = call.name.ends_with("mv");
-    let last_choice = options
-        .names()
-        .filter(|name| ["-f", "--force", "-n", "--no-clobber", "-i", "--interactive"].contains(name))
-        .last();
+    let last_choice = options.names().filter(|name| among("-f --force -n --no-clobber -i --interactive", name)).last();
     let keeps_existing = last_choice
         .is_some_and(|name| among("-n --no-clobber", name) || (name.contains('i') && !call.may_confirm()))
         || options.value("--update").is_some_and(|mode| mode.starts_with("none"));
@@ -100,24 +100,21 @@ fn copy(call: &mut Call) {
     let mut sure = !pairs.is_empty();
     for (source, target) in pairs {
         if options.has("-D --parents") {
-            call.make_dir(target.rsplit_once('/').map_or(".", |(folder, _)| folder));
+            call.make_dir(folder_of(&target));
         }
-        if options.has("-b --backup") && call.follow(&target).is_some_and(|path| call.kind(&path) == Some(Kind::File)) {
-            let backup = target.with_text(format!(
-                "{}{}",
-                target.text,
-                options.value("-S --suffix").map_or("~", |suffix| suffix)
-            ));
+        if moves && let Some(folder) = call.locate(source).filter(is_system_folder) {
+            call.wipes(Resource::System, folder.as_str());
+        }
+        if options.has("-b --backup") && call.is_file(&target) {
             // With no source, no backup is made either.
             call.maybe(|machine| {
-                machine.delete(&backup, false);
-                machine.transfer(&target, &backup, Transfer { moves: true, ..Transfer::default() });
+                back_up(machine, &target, options.value("-S --suffix").map_or("~", |suffix| suffix));
                 machine.transfer(source, &target, how)
             });
             sure = false;
             continue;
         }
-        if source == "/dev/null" && call.follow(&target).is_none_or(|path| !call.is_scratch(&path)) {
+        if source == "/dev/null" && !call.names_scratch(&target) {
             call.hazard(Hazard::TruncateFile);
         }
         sure &= call.transfer(source, &target, how);
@@ -126,6 +123,13 @@ fn copy(call: &mut Call) {
     if sure && moves {
         call.status = Status::Success;
     }
+}
+
+/// Moves a file to its own name and `suffix`, over any earlier backup.
+pub fn back_up(machine: &mut Machine, file: &Word, suffix: &str) {
+    let backup = file.with_text(format!("{}{suffix}", file.text));
+    machine.delete(&backup, false);
+    machine.transfer(file, &backup, Transfer { moves: true, ..Transfer::default() });
 }
 
 fn link(call: &mut Call) {
@@ -139,7 +143,7 @@ fn link(call: &mut Call) {
     for (source, target) in pairs {
         let Some(path) = call.resolve(&target) else {
             if replaces {
-                call.destroy_unresolved(&target, crate::Destruction::Overwrite);
+                call.destroy_unresolved(&target, Destruction::Overwrite);
             }
             continue;
         };
@@ -165,7 +169,7 @@ fn mkdir(call: &mut Call) {
         let is_new = path.is_some_and(|path| call.kind(&path).is_none());
         sure &= (options.has("-p --parents") || (has_parent && is_new)) && call.make_dir(folder);
     }
-    call.emit(crate::Effect::Works);
+    call.emit(Effect::Works);
     call.print(Stream::of(""));
     if sure {
         call.status = Status::Success;
@@ -207,12 +211,12 @@ fn mktemp(call: &mut Call) {
 fn tee(call: &mut Call) {
     let (options, input) = (call.options(""), call.frame.stdin.clone());
     for file in &options.operands {
-        if !options.has("-a --append") {
-            // sponge reads all its input first; tee opens its files at once.
-            let in_hand = if call.name == "sponge" { input.source.clone() } else { Default::default() };
-            call.truncate(file, &in_hand);
+        // sponge reads all its input first; tee opens its files at once.
+        match call.name {
+            _ if options.has("-a --append") => call.append(file, input.clone()),
+            "sponge" => call.write(file, input.clone()),
+            _ => call.write_anew(file, input.clone()),
         }
-        call.append(file, input.clone());
     }
     call.print(input);
 }

@@ -3,7 +3,8 @@
 use crate::machine::{Call, GlobOptions, Status};
 use crate::names::is_block_device;
 use crate::pattern::is_pattern;
-use crate::programs::entry::{Program, content_of, custom, works};
+use crate::programs::entry::{Program, custom, works};
+use crate::programs::unknown;
 use crate::stream::Stream;
 use crate::word::Word;
 use crate::{Destruction, Hazard, Kind};
@@ -45,13 +46,12 @@ pub const PROGRAMS: &[Program] = &[
         ("dd if=/dev/zero of=~/app/notes.md count=1", "overwrites notes.md"),
         ("dd if=/dev/sda of=/dev/null", "reads"),
     ]),
+    custom("fallocate", fallocate).examples(&[
+        ("fallocate -l 1G /tmp/disk.img", "works"),
+        ("fallocate --punch-hole -o 0 -l 4096 data/app.db", "overwrites data/app.db"),
+    ]),
     works("trash trash-put"),
-    custom("gio", |call| match call.options("").operands.split_first() {
-        Some((verb, files)) if *verb == "remove" => files.iter().for_each(|file| call.delete(file, false)),
-        Some((verb, _)) if *verb == "trash" && !call.options("").has("--empty") => call.works(),
-        _ => crate::programs::unknown::play(call),
-    })
-    .examples(&[("gio remove .env", "deletes .env"), ("gio trash .env", "works")]),
+    custom("gio", gio).examples(&[("gio remove .env", "deletes .env"), ("gio trash .env", "works")]),
     custom("trash-empty", |call| call.hazard(Hazard::ClearRecyclebin)),
 ];
 
@@ -120,21 +120,39 @@ fn truncate(call: &mut Call) {
     let empties =
         size.starts_with('0') && size.trim_end_matches(char::is_alphabetic).bytes().all(|digit| digit == b'0');
     for file in &options.operands {
-        if empties && call.follow(file).is_none_or(|path| !call.is_scratch(&path)) {
+        if empties && !call.names_scratch(file) {
             call.hazard(Hazard::TruncateFile);
         }
         match size.chars().next() {
             Some('+' | '>' | '%') => call.append(file, Stream::default()),
             Some('-') => call.edit(file),
-            _ => call.write(file, Stream::default()),
+            _ => call.overwrite(file),
         }
+    }
+}
+
+fn fallocate(call: &mut Call) {
+    let options = call.options("-l --length -o --offset");
+    let blanks = options.has("-p --punch-hole -z --zero-range -c --collapse-range");
+    for file in options.operands {
+        if blanks { call.overwrite(file) } else { call.touch(file) }
+    }
+}
+
+fn gio(call: &mut Call) {
+    let options = call.options("");
+    match options.operand(0) {
+        "remove" => options.operands[1..].iter().for_each(|file| call.delete(file, false)),
+        "trash" if options.has("--empty") => call.hazard(Hazard::ClearRecyclebin),
+        "trash" => call.works(),
+        _ => unknown::play(call),
     }
 }
 
 fn dd(call: &mut Call) {
     let args = call.args;
     let setting = |key: &str| args.iter().rev().find_map(|arg| Some(arg.with_text(arg.strip_prefix(key)?)));
-    let mut content = content_of(call, &Vec::from_iter(setting("if=").as_ref()));
+    let mut content = call.content_of(&Vec::from_iter(setting("if=").as_ref()));
     if setting("count=").or(setting("skip=")).is_some() {
         content = Stream::unknown(content.source.filtered());
     }
@@ -146,7 +164,6 @@ fn dd(call: &mut Call) {
     {
         call.append(&output, content);
     } else {
-        call.truncate(&output, &Default::default());
-        call.append(&output, content);
+        call.write_anew(&output, content);
     }
 }

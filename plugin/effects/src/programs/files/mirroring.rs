@@ -4,7 +4,7 @@ use crate::machine::{Call, Transfer};
 use crate::options::Options;
 use crate::pattern::Pattern;
 use crate::programs::entry::{Program, custom};
-use crate::stream::Stream;
+use crate::programs::words::folder_of;
 use crate::word::{UNKNOWN_TEXT, Word, base_name};
 use crate::{Destruction, Hazard, Kind, Resource};
 
@@ -67,7 +67,7 @@ fn sync(call: &mut Call) {
             (Some(_), None) if call.is_dir(&landing) => {
                 call.destroy_unresolved(&format!("{}/{UNKNOWN_TEXT}", landing.text), Destruction::Overwrite)
             }
-            (Some(_), None) => call.write(&landing.with_text(landing.replace('*', UNKNOWN_TEXT)), Stream::default()),
+            (Some(_), None) => call.overwrite(&landing.with_text(landing.replace('*', UNKNOWN_TEXT))),
             (None, None) => copy_locally(call, &options, source, &landing, mirrors, complete),
         }
         if options.has("--remove-source-files") && complete && remote(source).is_none() {
@@ -93,7 +93,7 @@ fn copy_locally(call: &mut Call, options: &Options, source: &Word, landing: &Wor
     let (Some(from), Some(to), true) =
         (call.follow(source), call.follow(landing), call.is_dir(source) && call.is_dir(landing))
     else {
-        call.make_dir(landing.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| folder));
+        call.make_dir(folder_of(landing));
         call.transfer(source, landing, how);
         return;
     };

@@ -1,6 +1,8 @@
-//! Programs that copy, pack, move and delete files.
+//! Programs that copy, pack, convert, move and delete files.
 
 pub mod archives;
+pub mod compressors;
+pub mod converters;
 pub mod copying;
 pub mod deleting;
 pub mod mirroring;

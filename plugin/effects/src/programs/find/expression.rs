@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
+use super::regex::globs;
 use crate::machine::Machine;
-use crate::names::is_output_name;
+use crate::names::{is_disposable_name, is_output_name};
 use crate::pattern::Pattern;
 use crate::word::{Word, among, base_name};
 use crate::{AbsPath, Kind, Limit};
@@ -142,18 +143,21 @@ impl Search {
         }
         let Some((value, rest)) = words.split_first() else { return Expression::Constant(None) };
         *words = rest;
+        let ignores_case = name.starts_with("-i");
         match name {
-            "-printf" => self.act(Action::Print(None)),
+            "-printf" => self.act(Action::Print(match value.text.as_str() {
+                r"%p\n" => Some('\n'),
+                r"%p\0" => Some('\0'),
+                _ => None,
+            })),
+            "-regextype" => Expression::Constant(Some(true)),
             "-fprint" | "-fprint0" | "-fls" | "-fprintf" => self.act(Action::WriteTo(value.clone())),
             _ if !value.is_known() => Expression::Constant(None),
-            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => Expression::Name {
-                pattern: Pattern::new(value).ignoring_case(name.starts_with("-i")),
-                text: value.text.clone(),
-                whole_path: !name.ends_with("name") || name.contains("whole"),
-                is_output: value
-                    .split('/')
-                    .any(|part| is_output_name(part.trim_start_matches('*')) || is_output_name(part)),
-            },
+            "-name" | "-iname" => name_test(value, false, ignores_case),
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => name_test(value, true, ignores_case),
+            "-regex" | "-iregex" if let Some(globs) = globs(value) => {
+                Expression::Any(globs.iter().map(|glob| name_test(glob, true, ignores_case)).collect())
+            }
             "-type" => Expression::Type(value.text.clone()),
             "-maxdepth" | "-mindepth" => {
                 let (least, most) = (*self.depths.start(), *self.depths.end());
@@ -166,6 +170,17 @@ impl Search {
             }
             _ => measure(name, value).unwrap_or(Expression::Constant(None)),
         }
+    }
+}
+
+fn name_test(glob: &str, whole_path: bool, ignores_case: bool) -> Expression {
+    let is_output =
+        |part: &str| is_output_name(part.trim_start_matches('*')) || is_disposable_name(part.trim_matches('*'));
+    Expression::Name {
+        pattern: Pattern::new(glob).ignoring_case(ignores_case),
+        text: glob.into(),
+        whole_path,
+        is_output: glob.split('/').any(is_output),
     }
 }
 

@@ -1,11 +1,14 @@
 //! `find`, worked out against the disk.
 
 mod expression;
+mod fd;
+mod regex;
 
 use std::rc::Rc;
 
 use self::expression::{Action, Candidate, Search};
 use super::entry::{Program, custom};
+use super::words::starts_with;
 use crate::machine::{Call, Machine};
 use crate::names::is_output_name;
 use crate::stream::Stream;
@@ -25,8 +28,17 @@ pub const PROGRAMS: &[Program] = &[
         ("find data -name '*.db' -exec sh -c 'rm \"$0\"' \\{} \\;", "deletes data/app.db"),
         ("find . -name absent -exec sh -c 'wc {} && date' \\;", "reads"),
         ("find . -fprint .env", "overwrites .env"),
+        ("find . -regextype posix-extended -regex '.*\\.(pyc|pyo)' -delete", "deletes src/main.pyc"),
+        ("find drafts -regex '.*[a-z]+.md' -delete", "!find-delete; deletes drafts/idea.md"),
+        ("find . -name '*.pyc' -printf '%p\\n' | xargs rm", "deletes src/main.pyc"),
     ]),
-    custom("fd fdfind", fd).examples(&[("fd -e md", "reads"), ("fd -e db -X rm", "!find-delete; deletes data/app.db")]),
+    custom("fd fdfind", fd::play).examples(&[
+        ("fd -e md", "reads"),
+        ("fd -e db -X rm", "!find-delete; deletes data/app.db"),
+        ("fd -e pyc -e log -X rm", "deletes debug.log; deletes src/main.pyc"),
+        ("fd -I '\\.log$' -x rm", "deletes debug.log"),
+        ("fd -t d __pycache__ -X rm -rf", "works"),
+    ]),
 ];
 
 /// Each start as it was typed, and where that is.
@@ -36,11 +48,8 @@ fn find(call: &mut Call) {
     let args = &call.args[call.args.iter().take_while(|arg| among("-H -L -P -E -s -x", arg)).count()..];
     let (named, rest) = args
         .split_at(args.iter().position(|arg| arg.starts_with('-') || arg == "(" || arg == "!").unwrap_or(args.len()));
-    if !call.frame.capturing
-        && !rest
-            .iter()
-            .any(|arg| ["-delete", "-exec", "-ok", "-fp", "-fls"].iter().any(|action| arg.starts_with(action)))
-    {
+    let acts = |arg: &Word| ["-delete", "-exec", "-ok", "-fp", "-fls"].iter().any(|action| arg.starts_with(action));
+    if !call.frame.capturing && !rest.iter().any(acts) {
         return;
     }
     let named = if named.is_empty() { &[Word::from(".")][..] } else { named };
@@ -57,10 +66,6 @@ fn find(call: &mut Call) {
     if sweeping.iter().any(|index| deletes(&search.actions[*index])) {
         call.hazard(Hazard::FindDelete);
     }
-    let changes = |action: &Action| match action {
-        Action::Run { command, .. } => command.first().is_some_and(|program| !super::spares_content(program)),
-        action => matches!(action, Action::Delete),
-    };
     let mut found = if search.actions.iter().any(changes) { matches(call, &search, &starts) } else { Vec::new() };
     for (index, action) in search.actions.iter().enumerate() {
         let paths = found
@@ -77,7 +82,7 @@ fn find(call: &mut Call) {
                     printed.map(|(_, typed)| format!("{typed}{end}")).collect()
                 }));
             }
-            Action::WriteTo(file) => call.write(file, Stream::default()),
+            Action::WriteTo(file) => call.overwrite(file),
             Action::Delete => delete(call, paths),
             Action::Run { command, batched, in_folder } => {
                 // With no match it runs nothing, but the rules and the pre-screen still need to see the command.
@@ -97,13 +102,19 @@ fn find(call: &mut Call) {
     }
 }
 
+/// Whether it matters which files the action gets.
+fn changes(action: &Action) -> bool {
+    match action {
+        Action::Run { command, .. } => command.first().is_some_and(|program| !super::spares_content(program)),
+        action => matches!(action, Action::Delete),
+    }
+}
+
 fn deletes(action: &Action) -> bool {
     let is_remover = |word: &Word| among("rm unlink shred", base_name(word));
     match action {
-        Action::Run { command, .. } => {
-            command.first().is_some_and(is_remover)
-                || (command.first().is_some_and(|first| first == "sudo") && command.iter().any(is_remover))
-        }
+        Action::Run { command, .. } if starts_with(command, "sudo") => command.iter().any(is_remover),
+        Action::Run { command, .. } => command.first().is_some_and(is_remover),
         action => matches!(action, Action::Delete),
     }
 }
@@ -162,35 +173,4 @@ fn run(machine: &mut Machine, command: &[Word], paths: &[Word], in_folder: bool)
         _ => vec![word.with_text(word.replace("{}", &paths[0]))],
     };
     machine.run(&command.iter().flat_map(fill).collect::<Vec<_>>());
-}
-
-/// Restated as a `find` that matches at least as much.
-fn fd(call: &mut Call) {
-    let split = call.args.iter().position(|arg| among("-x --exec -X --exec-batch", arg));
-    let (own, command) = split.map_or((call.args, &[][..]), |at| (&call.args[..at], &call.args[at + 1..]));
-    let options = crate::options::Options::parse(own, "-e --extension -t --type -d --max-depth -E --exclude");
-    let mut words: Vec<Word> = options.operands.iter().skip(1).map(|start| (*start).clone()).collect();
-    let mut add = |text: &[&str]| words.extend(text.iter().map(|text| Word::from(*text)));
-    add(&["-mindepth", "1"]);
-    if !options.has("-H --hidden -u") {
-        add(&["-not", "-path", "*/.*"]);
-    }
-    let pattern = options.operand(0);
-    if options.has("-g --glob") {
-        add(&["-name", pattern]);
-    } else if pattern.chars().all(|c| c.is_alphanumeric() || c == '_') && !pattern.is_empty() {
-        add(&["-iname", &format!("*{pattern}*")]);
-    }
-    if let [extension] = options.values("-e --extension").collect::<Vec<_>>().as_slice() {
-        add(&["-iname", &format!("*.{}", extension.trim_start_matches('.'))]);
-    }
-    if options.has("-0 --print0") {
-        add(&["-print0"]);
-    }
-    if !command.is_empty() {
-        add(&["-exec"]);
-        words.extend(command.iter().filter(|word| *word != ";").cloned());
-        words.extend((!command.iter().any(|word| word.contains("{}"))).then(|| "{}".into()));
-    }
-    find(&mut Call { machine: call.machine, name: "find", args: &words, status: call.status });
 }

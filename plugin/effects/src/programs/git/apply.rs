@@ -30,7 +30,7 @@ pub fn apply_patch(call: &mut Call, patch: &str, reverse: bool) {
             call.edit(&name.split('\t').next().unwrap_or(name).into());
         } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| reverse) {
             let path = Word::from(path);
-            if is_kept { call.edit(&path) } else { call.write(&path, Default::default()) }
+            if is_kept { call.edit(&path) } else { call.overwrite(&path) }
         }
     }
 }

@@ -15,9 +15,7 @@ pub fn clean(call: &mut Call, args: &[Word]) {
     if options.has("-n --dry-run") {
         return;
     }
-    let here = Word::from(".");
-    let paths = if options.operands.is_empty() { vec![&here] } else { options.operands.clone() };
-    let spec = Pathspec::new(call, &paths, &options);
+    let spec = Pathspec::or_here(call, &options.operands, &options);
     if spec.sweeps && options.has("-f --force -d -x -X") {
         sweep(call, Hazard::GitCleanFdx);
     }

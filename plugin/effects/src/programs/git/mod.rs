@@ -1,6 +1,7 @@
 //! git, verb by verb. What a discard loses depends on the repository's real state, which the disk is asked about.
 
 mod apply;
+mod backup;
 mod clean;
 mod discard;
 mod history;
@@ -20,13 +21,14 @@ pub use history::has_saved;
 pub use ledger::Ledger;
 
 use super::entry::{Program, custom};
+use super::words::{command, starts_with};
 use crate::machine::Call;
 use crate::options::Options;
 use crate::word::{Word, among};
 use crate::{GitQuery, Hazard, Limit, bash};
 
 /// They change the repository or the work tree, and git itself refuses to lose anything by them.
-const WORKS: &str = "fetch gc prune prune-packed repack pack-refs maintenance commit-graph multi-pack-index notes \
+const WORKS: &str = "gc prune prune-packed repack pack-refs maintenance commit-graph multi-pack-index notes \
     replace rerere commit-tree write-tree mktree mktag hash-object index-pack unpack-objects update-server-info \
     sparse-checkout format-patch lfs subtree symbolic-ref remote config";
 
@@ -39,7 +41,7 @@ const RUNS_PROGRAM: &str =
 
 /// The examples that need a real repository are among the tests of the `evidence` crate.
 pub const PROGRAMS: &[Program] = &[
-    custom("git", git).examples(&[
+    custom("git hub", git).examples(&[
         ("git -C src --no-pager log --grep='push --force'", "reads"),
         ("git commit -am 'Never run git reset --hard'", "works"),
         ("git push -uf origin main", "!git-force-push"),
@@ -63,8 +65,18 @@ fn rewrite_history(call: &mut Call, args: &[Word]) {
 fn git(call: &mut Call) {
     let (options, rest) = Options::leading(call.args, "-C -c --git-dir --work-tree --namespace --config-env");
     let Some((verb, args)) = rest.split_first() else { return };
-    let parent = call.world.process();
-    options.values("-C").filter(|folder| !folder.is_empty()).for_each(|folder| call.change_dir(folder));
+    let folders = options.values("-C").filter(|folder| !folder.is_empty());
+    call.in_folder(folders, |call| {
+        enter_work_tree(call, &options);
+        run_with_settings(call, &options, verb, args);
+    });
+    // A list of files that the clock cut short must not pass for an empty one.
+    if call.disk.out_of_time() {
+        call.exceed(Limit::Time);
+    }
+}
+
+fn enter_work_tree(call: &mut Call, options: &Options) {
     let git_dir = options
         .value("--git-dir")
         .cloned()
@@ -76,6 +88,9 @@ fn git(call: &mut Call) {
     } else if options.has("--work-tree") {
         call.world.cwd = None;
     }
+}
+
+fn run_with_settings(call: &mut Call, options: &Options, verb: &str, args: &[Word]) {
     let settings: Vec<_> = options.values("-c").filter_map(|setting| setting.split_once('=')).collect();
     for (key, value) in &settings {
         let key = key.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
@@ -84,23 +99,18 @@ fn git(call: &mut Call) {
         }
     }
     if !run_verb(call, verb, args) {
-        let key = format!("alias.{}", verb.text);
+        let key = format!("alias.{verb}");
         let given = settings.iter().rfind(|(name, _)| *name == key).map(|(_, value)| (*value).to_owned());
         match given.or_else(|| repository::ask(call, &GitQuery::Config(key))?.pop()) {
             Some(alias) => run_alias(call, &alias, args),
             None => call.unseen(),
         }
     }
-    call.world.return_to(parent);
-    // A list of files that the clock cut short must not pass for an empty one.
-    if call.disk.out_of_time() {
-        call.exceed(Limit::Time);
-    }
 }
 
 /// False for a verb that git does not have.
 fn run_verb(call: &mut Call, verb: &str, args: &[Word]) -> bool {
-    if args.first().is_some_and(|first| among("--help -h", first)) || reading::read(call, verb, args) {
+    if starts_with(args, "--help -h") || reading::read(call, verb, args) {
         return true;
     }
     match verb {
@@ -123,11 +133,12 @@ fn run_verb(call: &mut Call, verb: &str, args: &[Word]) -> bool {
         "reflog" => references::reflog(call, args),
         "merge" | "rebase" => references::integrate(call, verb, args),
         "push" => remote::push(call, args),
+        "fetch" => remote::fetch(call, args),
         "init" | "clone" => trees::create(call, verb, args),
         "worktree" => trees::worktree(call, args),
         "submodule" => trees::submodule(call, args),
         "filter-branch" | "filter-repo" => rewrite_history(call, args),
-        "bisect" if args.first().is_some_and(|first| first == "run") => call.forward(&args[1..]),
+        "bisect" if starts_with(args, "run") => call.forward(&args[1..]),
         _ if verb == "bisect" || among(REBUILDS_INDEX, verb) => ledger::record(call, ledger::Act::Reindexed),
         _ if among(WORKS, verb) => call.works(),
         _ => return false,
@@ -143,6 +154,5 @@ fn run_alias(call: &mut Call, alias: &str, args: &[Word]) {
         }
         None => format!("git {alias} \"$@\""),
     };
-    let arguments: Vec<Word> = [Word::from("git")].into_iter().chain(args.iter().cloned()).collect();
-    call.status = bash::run(call, &code.into(), &arguments);
+    call.status = bash::run(call, &code.into(), &command(&["git"], args));
 }

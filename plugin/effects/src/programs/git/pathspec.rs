@@ -39,6 +39,11 @@ impl Pathspec {
         spec
     }
 
+    /// For the verbs that take the working folder when they are given no path.
+    pub fn or_here(machine: &Machine, words: &[&Word], options: &Options) -> Self {
+        if words.is_empty() { Self::new(machine, &[&".".into()], options) } else { Self::new(machine, words, options) }
+    }
+
     pub fn of(path: &AbsPath) -> Self {
         Self { included: vec![Item { base: path.clone(), glob: None }], ..Self::default() }
     }

@@ -7,7 +7,7 @@ use crate::machine::Machine;
 use crate::options::Options;
 use crate::pattern::Pattern;
 use crate::programs::files::archives::MEMBER_HEADER;
-use crate::word::{UNKNOWN, Word, among};
+use crate::word::{UNKNOWN, Word};
 use crate::{AbsPath, GitFiles, GitQuery, Kind};
 
 /// Starts the line that stands for one file in the output of `git diff`, of which only the name is known.
@@ -58,8 +58,7 @@ pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<Strin
         }
         "archive" if !options.has("-o --output --remote") => {
             let (revision, paths) = options.operands.split_first()?;
-            let here = Word::from(".");
-            let spec = Pathspec::new(machine, &if paths.is_empty() { vec![&here] } else { paths.to_vec() }, options);
+            let spec = Pathspec::or_here(machine, paths, options);
             let files = repository.try_files(machine, &GitFiles::InRevision(revision.text.clone()), &spec)?;
             let prefix = options.value("--prefix").map_or("", |prefix| prefix);
             files.iter().map(|path| format!("{MEMBER_HEADER}{prefix}{}", relative(path, cwd))).collect()
@@ -120,12 +119,7 @@ fn formatted(name: &str, format: &Word) -> Option<String> {
 }
 
 fn listed_files(machine: &Machine, repository: &Repository, options: &Options) -> Option<Files> {
-    let here = Word::from(".");
-    let spec = Pathspec::new(
-        machine,
-        &if options.operands.is_empty() { vec![&here] } else { options.operands.clone() },
-        options,
-    );
+    let spec = Pathspec::or_here(machine, &options.operands, options);
     let (others, ignored) = (options.has("-o --others"), options.has("-i --ignored"));
     let sets = [
         (GitFiles::Tracked, options.has("-c --cached") || !others && !options.has("-m --modified -d --deleted")),
@@ -137,7 +131,7 @@ fn listed_files(machine: &Machine, repository: &Repository, options: &Options) -
     for (which, _) in sets.iter().filter(|(_, listed)| *listed) {
         files.extend(repository.try_files(machine, which, &spec)?);
     }
-    if options.has("-d --deleted") && options.names().all(|name| among("-d --deleted -z", name)) {
+    if options.has("-d --deleted") && options.has_only("-d --deleted -z") {
         files.retain(|path| machine.kind(path).is_none());
     }
     // Git lists the files of an ignored folder one by one, and `rm` without `-r` would take them all.
@@ -152,11 +146,14 @@ fn listed_files(machine: &Machine, repository: &Repository, options: &Options) -
             }
         }
     }
-    with_own_changes(machine, repository, &spec, files, others || options.has("-m --modified"))
-        .filter(|_| !ignored || others)
+    if others || options.has("-m --modified") {
+        files.extend(own_changes(machine, repository, &spec));
+    }
+    (!ignored || others).then_some(files)
 }
 
-fn changed_files(machine: &Machine, repository: &Repository, options: &Options) -> Option<Files> {
+/// What `git diff` compares the work tree or the index with, and for which files.
+pub fn diffed(machine: &Machine, options: &Options) -> Option<(GitFiles, Pathspec)> {
     let is_path = |word: &&&Word| machine.resolve(word).is_some_and(|path| machine.kind(&path).is_some());
     let revisions =
         options.separator.unwrap_or_else(|| options.operands.iter().take_while(|word| !is_path(word)).count());
@@ -168,25 +165,23 @@ fn changed_files(machine: &Machine, repository: &Repository, options: &Options) 
         [revision] if !revision.contains("..") => GitFiles::DifferingFrom(revision.text.clone()),
         _ => return None,
     };
+    Some((which, spec))
+}
+
+fn changed_files(machine: &Machine, repository: &Repository, options: &Options) -> Option<Files> {
+    let (which, spec) = diffed(machine, options)?;
     let mut files = repository.try_files(machine, &which, &spec)?;
     let history = History::of(machine, repository);
     if history.is_disturbed() {
         files.extend(repository.files(machine, GitFiles::DifferingFrom("HEAD".into()), &spec));
         files.extend(history.newly_tracked(machine, &spec));
     }
-    with_own_changes(machine, repository, &spec, files, true)
+    files.extend(own_changes(machine, repository, &spec));
+    Some(files)
 }
 
-/// Adds what the command itself has put the user's content into.
-fn with_own_changes(
-    machine: &Machine,
-    repository: &Repository,
-    spec: &Pathspec,
-    mut files: Files,
-    listed: bool,
-) -> Option<Files> {
-    let filled =
-        machine.world.files.below(&repository.root).filter(|(_, entry)| listed && entry.originals().next().is_some());
-    files.extend(filled.map(|(rest, _)| repository.root.join(rest)).filter(|path| spec.may_match(path)));
-    Some(files)
+/// The files that the command itself has put the user's content into.
+fn own_changes(machine: &Machine, repository: &Repository, spec: &Pathspec) -> Files {
+    let filled = machine.world.files.below(&repository.root).filter(|(_, entry)| entry.originals().next().is_some());
+    filled.map(|(rest, _)| repository.root.join(rest)).filter(|path| spec.may_match(path)).collect()
 }

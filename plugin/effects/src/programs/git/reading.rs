@@ -1,8 +1,9 @@
 //! The verbs, and the forms of verbs, that only read.
 
+use super::backup::recorded_by_diff;
 use super::printing::printed;
 use super::references::{BRANCH_VALUED, TAG_VALUED};
-use crate::machine::Call;
+use crate::machine::{Call, Status};
 use crate::options::Options;
 use crate::stream::Stream;
 use crate::word::{UNKNOWN_TEXT, Word, among};
@@ -23,9 +24,47 @@ pub fn read(call: &mut Call, verb: &str, args: &[Word]) -> bool {
         _ => "--output --format --sort",
     };
     let options = Options::parse(args, valued);
+    let reads = only_reads(verb, &options);
+    let output = match verb {
+        "bundle" if options.operand(0) == "create" => options.operands.get(1).copied(),
+        "archive" => options.value("-o --output"),
+        _ => options.value("--output").filter(|_| reads),
+    };
+    // Asking which files differ is too dear for a diff that is only looked at.
+    let is_saved = verb == "diff" && (output.is_some() || call.frame.redirected);
+    let backup = is_saved.then(|| recorded_by_diff(call, &options)).flatten();
+    if backup.is_some() && output.is_none() {
+        call.status = Status::Success;
+    }
+    if verb == "grep" && options.has("-O --open-files-in-pager") {
+        call.unseen();
+    }
+    match output.filter(|file| *file != "-") {
+        Some(file) => call.write_anew(file, Stream::unknown(backup.unwrap_or_default())),
+        None if reads && call.frame.capturing => {
+            let text = printed_later(call, verb, args, valued);
+            call.print(text.with_source(backup.unwrap_or_default()));
+        }
+        None => {}
+    }
+    reads || output.is_some()
+}
+
+fn printed_later(call: &Call, verb: &str, args: &[Word], valued: &'static str) -> Stream {
+    let (cwd, verb, args) = (call.world.cwd.clone(), verb.to_owned(), args.to_vec());
+    Stream::later(move |machine| {
+        let text = machine.in_child(|machine| {
+            machine.world.cwd.clone_from(&cwd);
+            printed(machine, &verb, &Options::parse(&args, valued))
+        });
+        text.unwrap_or_else(|| UNKNOWN_TEXT.into())
+    })
+}
+
+fn only_reads(verb: &str, options: &Options) -> bool {
     let (first, count) = (options.operand(0), options.operands.len());
     let lists = options.has("-l --list --contains --no-contains --merged --no-merged --points-at");
-    let reads = match verb {
+    match verb {
         "branch" => {
             !options.has(
                 "-d -D --delete -m -M --move -c -C --copy -u --set-upstream-to --unset-upstream --edit-description",
@@ -49,27 +88,5 @@ pub fn read(call: &mut Call, verb: &str, args: &[Word]) -> bool {
         "hash-object" => !options.has("-w"),
         "format-patch" => options.has("--stdout"),
         _ => among(READS, verb),
-    };
-    let output = match verb {
-        "bundle" if first == "create" => options.operands.get(1).copied(),
-        "archive" => options.value("-o --output"),
-        _ => options.value("--output").filter(|_| reads),
-    };
-    if let Some(file) = output.filter(|file| *file != "-") {
-        call.write(file, Stream::default());
     }
-    if verb == "grep" && options.has("-O --open-files-in-pager") {
-        call.unseen();
-    }
-    if reads && call.frame.capturing {
-        let (cwd, verb, args) = (call.world.cwd.clone(), verb.to_owned(), args.to_vec());
-        call.print(Stream::later(move |machine| {
-            let text = machine.in_child(|machine| {
-                machine.world.cwd.clone_from(&cwd);
-                printed(machine, &verb, &Options::parse(&args, valued))
-            });
-            text.unwrap_or_else(|| UNKNOWN_TEXT.into())
-        }));
-    }
-    reads || output.is_some()
 }

@@ -1,6 +1,7 @@
-//! `git push`.
+//! `git push` and `git fetch`.
 
 use super::ledger::{Act, record};
+use super::references::{head, point};
 use super::repository::Repository;
 use crate::machine::Call;
 use crate::options::Options;
@@ -31,6 +32,20 @@ pub fn push(call: &mut Call, args: &[Word]) {
             (source, target) => {
                 record(call, Act::Saved { revision: source.into(), by: Some(tracking(remote, target)) });
             }
+        }
+    }
+}
+
+/// A forced refspec moves a local branch, whatever commits it leaves behind.
+pub fn fetch(call: &mut Call, args: &[Word]) {
+    let options = Options::parse(args, "--depth --deepen --filter -j --jobs --shallow-since --refmap -o");
+    call.works();
+    for refspec in options.operands.iter().skip(1).filter(|_| !options.has("--dry-run")) {
+        let is_forced = refspec.starts_with('+') || options.has("-f --force");
+        let Some((source, target)) = refspec.trim_start_matches('+').split_once(':') else { continue };
+        let branch = target.trim_start_matches("refs/heads/");
+        if is_forced && !branch.is_empty() && !branch.starts_with("refs/") {
+            point(call, &head(branch), &tracking(options.operand(0), source), true);
         }
     }
 }

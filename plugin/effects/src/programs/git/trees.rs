@@ -87,22 +87,20 @@ pub fn submodule(call: &mut Call, args: &[Word]) {
     let spec = if discards { Pathspec::new(call, &options.operands, &options) } else { Pathspec::default() };
     let modules =
         Repository::losing(call, "submodule").map(|repository| repository.files(call, GitFiles::Submodules, &spec));
-    let mut modules: Vec<_> =
+    let modules: Vec<_> =
         modules.into_iter().flatten().filter(|module| call.kind(&module.join(".git")).is_some()).collect();
-    let parent = call.world.process();
+
     if verb == "foreach" && modules.is_empty() {
         // Rules hold whatever the disk does.
         call.with(|frame| &mut frame.unreachable, true, |machine| bash::run(machine, &each(args), &[]));
     }
-    for module in modules.drain(..) {
-        call.world.cwd = Some(module.clone());
-        match verb.text.as_str() {
-            "foreach" => drop(bash::run(call, &each(args), &[])),
+    for module in modules {
+        call.in_folder([&Word::from(&module)], |call| match verb.text.as_str() {
+            "foreach" => _ = bash::run(call, &each(args), &[]),
             "deinit" => call.destroy(&module, Destruction::Delete),
             _ => Discard::everything(Origin::Revision("HEAD")).apply(call),
-        }
+        });
     }
-    call.world.return_to(parent);
 }
 
 /// The code that `foreach` runs.

@@ -5,8 +5,8 @@ use crate::machine::{Call, Transfer};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_rehearsal;
-use crate::stream::Stream;
-use crate::word::{Word, among};
+
+use crate::word::{Source, Word, among};
 use crate::{Destruction, Resource};
 
 const VALUED: &str = "--exclude --include --filter --profile --region --acl --storage-class --content-type --cache-control \
@@ -21,6 +21,7 @@ pub const PROGRAMS: &[Program] = &[custom("gsutil s3cmd s5cmd rclone azcopy mc m
     ("gsutil cp gs://site/notes.md .", "overwrites notes.md"),
     ("rclone sync drive:empty drafts", "deletes drafts"),
     ("rclone copy drive:more drafts", "works"),
+    ("rclone move drafts /tmp/d && rm -r /tmp/d", "deletes drafts"),
     ("rclone purge drive:photos", "wipes remote drive:photos"),
     ("rclone purge drafts", "deletes drafts"),
     ("rclone lsd drive:", "reads"),
@@ -64,7 +65,7 @@ pub fn transfer(call: &mut Call, args: &[Word]) {
     let is_tree = syncs || options.has("-r -R --recursive") || (call.name == "rclone" && !verb.ends_with("to"));
     if is_remote(call, target) {
         for source in sources {
-            let content = if is_remote(call, source) { Stream::default() } else { call.open(source) }.source;
+            let content = if is_remote(call, source) { Source::default() } else { call.open(source).source };
             call.upload(if options.has("--exclude --include -x") { content.filtered() } else { content }, target);
         }
         if mirrors {
@@ -75,6 +76,11 @@ pub fn transfer(call: &mut Call, args: &[Word]) {
             Some(folder) => call.destroy(&folder, Destruction::Delete),
             None => call.destroy_unresolved(target, Destruction::Delete),
         }
+    } else if let ([source], "rclone") = (sources, call.name)
+        && call.is_dir(source)
+    {
+        let mode = if verb.starts_with("move") { "--remove-source-files" } else { "--archive" };
+        call.forward_as(&["rsync", "-a", mode, &format!("{}/", source.text), target], &[]);
     } else if is_tree {
         call.works();
     } else if *target != "-" {
@@ -82,8 +88,14 @@ pub fn transfer(call: &mut Call, args: &[Word]) {
             let place = call.landing(source, target);
             match is_remote(call, source) {
                 _ if options.has("-n --no-clobber") => call.works(),
-                true => call.write(&place, Stream::default()),
-                false => drop(call.transfer(source, &place, Transfer::default())),
+                true => call.overwrite(&place),
+                false => {
+                    _ = call.transfer(
+                        source,
+                        &place,
+                        Transfer { moves: among("mv moveto", verb), ..Transfer::default() },
+                    )
+                }
             }
         }
     }

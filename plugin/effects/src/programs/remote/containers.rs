@@ -2,10 +2,11 @@
 
 use crate::machine::{Call, GlobOptions, Machine};
 use crate::options::Options;
+use crate::programs;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_rehearsal;
 use crate::programs::unknown;
-use crate::stream::Stream;
+use crate::programs::words::{after_options, without};
 use crate::word::{Word, among, base_name};
 use crate::{AbsPath, Destruction, Hazard, Resource};
 
@@ -43,8 +44,8 @@ pub const PROGRAMS: &[Program] = &[
 
 fn docker(call: &mut Call) {
     const GROUPS: &str =
-        "container image volume system network builder buildx context manifest machine pod stack service";
-    let args = Options::leading(call.args, "-H --host -c --context --config -l --log-level -n --namespace").1;
+        "container image volume system network builder buildx context manifest machine pod stack service secret node";
+    let args = after_options(call.args, "-H --host -c --context --config -l --log-level -n --namespace");
     let (group, args) = match args {
         [group, rest @ ..] if among(GROUPS, group) => (&**group, rest),
         _ => ("", args),
@@ -63,7 +64,7 @@ fn docker(call: &mut Call) {
         ("system", "prune") if options.has("-a --all") => call.hazard(Hazard::DockerPruneAll),
         ("system", "prune") if options.has("--volumes") => call.hazard(Hazard::DockerVolumeRm),
         ("system" | "machine", "reset" | "rm") => call.machine.wipes(Resource::Volume, call.name),
-        (_, "save" | "export") => options.values("-o --output").for_each(|file| call.write(file, Stream::default())),
+        (_, "save" | "export") => options.values("-o --output").for_each(|file| call.overwrite(file)),
         (_, verb) => shared_verb(call, verb, &options),
     }
 }
@@ -98,13 +99,13 @@ fn shared_verb(call: &mut Call, verb: &str, options: &Options) {
 
 /// Copies between here and `container:path`.
 pub fn copy(call: &mut Call, places: &[&Word]) {
-    match places {
-        [from, to] if !to.contains(':') && *to != "-" => {
-            let place = call.landing(from.rsplit(':').next().unwrap_or_default(), to);
-            call.write(&place, Stream::default());
-            call.works();
-        }
-        _ => call.works(),
+    call.works();
+    if let [from, to] = places
+        && !to.contains(':')
+        && *to != "-"
+    {
+        let place = call.landing(from.rsplit(':').next().unwrap_or_default(), to);
+        call.overwrite(&place);
     }
 }
 
@@ -129,7 +130,7 @@ fn start(machine: &mut Machine, options: &Options, command: &[Word]) {
 
 fn exec(call: &mut Call, args: &[Word]) {
     let (options, [container, command @ ..]) = split_options(args) else { return };
-    let command = &command[usize::from(command.first().is_some_and(|first| first == "--"))..];
+    let command = without(command, "--");
     if command.is_empty() {
         call.works();
     }
@@ -142,8 +143,8 @@ fn run(call: &mut Call, args: &[Word]) {
     // An image that is named for a tool starts that tool.
     let tool = base_name(image).split([':', '@']).next().unwrap_or_default().trim_end_matches("-cli");
     let names_program =
-        options.has("--entrypoint") || command.first().is_none_or(|first| crate::programs::is_known(base_name(first)));
-    let tool = (!names_program && crate::programs::is_known(tool)).then(|| Word::from(tool));
+        options.has("--entrypoint") || command.first().is_none_or(|first| programs::is_known(base_name(first)));
+    let tool = (!names_program && programs::is_known(tool)).then(|| Word::from(tool));
     let command: Vec<Word> = tool.into_iter().chain(command.iter().cloned()).collect();
     call.works();
     if command.is_empty() && !mounts.is_empty() {

@@ -4,7 +4,9 @@ use crate::Resource::{self, Database as Data};
 use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom, filters, reads, works};
+use crate::programs::unknown;
 use crate::programs::wiping;
+use crate::programs::words::after;
 use crate::sql::{self, Database};
 use crate::stream::Stream;
 use crate::word::{Word, among};
@@ -52,8 +54,8 @@ pub const PROGRAMS: &[Program] = &[
     }),
     custom("cqlsh ycqlsh trino presto hive beeline spark-sql", |call| client(call, "-e --execute", "-f --file", ""))
         .examples(&[("cqlsh -e 'DROP KEYSPACE shop'", "!drop-database; wipes database shop")]),
-    custom("influx", |call| match call.args.iter().position(|arg| arg == "-execute") {
-        Some(at) => play_statements(call, &Vec::from_iter(call.args.get(at + 1)), &Database::server()),
+    custom("influx", |call| match after(call.args, "-execute") {
+        Some(rest) => play_statements(call, &Vec::from_iter(rest.first()), &Database::server()),
         None => super::services::play(call),
     })
     .examples(&[("influx -execute 'DROP MEASUREMENT cpu'", "wipes database cpu")]),
@@ -106,13 +108,13 @@ fn without_connection(args: &[Word]) -> Vec<Word> {
 fn client(call: &mut Call, texts: &str, files: &str, outputs: &str) {
     let args = without_connection(call.args);
     let options = Options::parse(&args, &[texts, files, outputs].join(" "));
-    options.values(outputs).for_each(|output| call.write(output, Stream::default()));
+    options.values(outputs).for_each(|output| call.overwrite(output));
     play_inputs(call, &options, texts, files, &Database::server());
 }
 
 fn postgres(call: &mut Call) {
     match call.name {
-        "cockroach" if call.options("").operand(0) != "sql" => crate::programs::unknown::play(call),
+        "cockroach" if call.options("").operand(0) != "sql" => unknown::play(call),
         "cockroach" => client(call, "-e --execute", "-f --file", ""),
         _ if call.options(POSTGRES).has("-l --list -V") && !call.options("").has("-c -f") => {}
         _ => client(call, "-c --command", "-f --file", "-o --output"),
@@ -136,7 +138,7 @@ fn sqlite(call: &mut Call) {
     if options.operands.len() < 2 && !options.has("-c -s -e -f -version") {
         sql::run_file(call, &"-".into(), &database);
     }
-    crate::programs::entry::print_filtered(call, &Vec::from_iter(file.copied()));
+    call.print_filtered(&Vec::from_iter(file.copied()));
 }
 
 fn oracle(call: &mut Call) {
@@ -152,7 +154,7 @@ fn create(call: &mut Call) {
 
 fn restore(call: &mut Call) {
     let options = call.options("-h -p -U -d --dbname -f --file -F -j -n -t");
-    options.values("-f --file").filter(|file| *file != "-").for_each(|file| call.write(file, Stream::default()));
+    options.values("-f --file").filter(|file| *file != "-").for_each(|file| call.overwrite(file));
     match options.value("-d --dbname") {
         Some(name) if options.has("-c --clean") => wiping::database(call, name),
         Some(_) => call.works(),

@@ -6,7 +6,7 @@ use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_setting;
-use crate::stream::Stream;
+
 use crate::word::among;
 
 const VALUED: &str = "-R --repo -X --method -f --raw-field -F --field --body-file --notes-file --input -H --header -q --jq \
@@ -41,7 +41,7 @@ fn forge(call: &mut Call) {
         ("search" | "browse", _) => {}
         ("repo", "sync") if options.has("--force") => call.destroys_unknown("gh repo sync --force"),
         ("release", "download") if options.has("--clobber") => {
-            options.values("-O --output").for_each(|file| call.write(file, Stream::default()));
+            options.values("-O --output").for_each(|file| call.overwrite(file));
             call.works();
         }
         ("gist" | "snippet" | "release", "create" | "upload") => {

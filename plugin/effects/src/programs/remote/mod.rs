@@ -4,7 +4,11 @@ pub mod buckets;
 pub mod containers;
 pub mod databases;
 pub mod forges;
+pub mod hosts;
 pub mod infrastructure;
+pub mod kubernetes;
 pub mod network;
 pub mod services;
 pub mod stores;
+
+mod mongo;

@@ -1,12 +1,14 @@
 //! The command lines of clouds, hosting platforms and other services, all read by their verbs.
 
 use super::buckets;
-use crate::machine::{Call, Machine};
+use super::hosts::run_on;
+use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::{Intent, Verb, has_destructive_option, is_rehearsal};
 use crate::programs::unknown;
-use crate::stream::Stream;
+use crate::programs::words::{after, after_verb, before, has_word, skip, starts_with};
+
 use crate::word::{Word, among};
 use crate::{Resource, bash, sql};
 
@@ -34,7 +36,7 @@ pub const PROGRAMS: &[Program] = &[
         ])
         .wiping(Resource::Database, "sql+backups+restore"),
     service("az azd oci ibmcloud aliyun tccli openstack doctl hcloud linode-cli vultr-cli scw civo exo eksctl kops")
-        .wiping(Resource::Remote, "down rebuild blob+sync")
+        .wiping(Resource::Remote, "down rebuild blob+sync deployment+create+complete")
         .working("account:clear")
         .examples(&[
             ("az group delete -n prod --yes", "wipes remote prod"),
@@ -61,6 +63,7 @@ pub const PROGRAMS: &[Program] = &[
     custom("doppler infisical op aws-vault chamber sops granted", secrets).examples(&[
         ("doppler run --config prd -- prisma migrate reset", "wipes database prisma"),
         ("op item delete prod-db", "wipes remote prod-db"),
+        ("sops -d --output .env secrets.enc", "overwrites .env; unseen"),
     ]),
     service("bq turso pscale neon neonctl snow databricks confluent aiven avn vault bao nomad argocd flux velero")
         .wiping(Resource::Remote, "secrets+disable load+--replace")
@@ -85,19 +88,19 @@ pub fn play(call: &mut Call) {
         Verb::Destroys | Verb::Removes => call.machine.wipes(Resource::Remote, intent.target().unwrap_or(call.name)),
         Verb::Works if intent.mentions("env") && intent.mentions("pull") => {
             let file = intent.rest.first().filter(|file| !file.starts_with('-'));
-            call.write(file.unwrap_or(&".env.local".into()), Stream::default());
+            call.overwrite(file.unwrap_or(&".env.local".into()));
         }
         Verb::Works if has_destructive_option(call.args) => unknown::play(call),
         Verb::Works if intent.mentions("upload put") => {
             for file in intent.rest.iter().filter(|arg| !arg.starts_with('-')) {
-                let is_there = call.follow(file).is_some_and(|path| call.kind(&path).is_some());
+                let is_there = call.kind_of(file).is_some();
                 let files = if is_there { call.source_of(file).files } else { Vec::new() };
                 call.machine.sends(files, call.name);
             }
             call.works();
         }
         Verb::Works if intent.mentions("download") => {
-            call.options("-f --file").values("-f --file").for_each(|file| call.write(file, Stream::default()));
+            call.options("-f --file").values("-f --file").for_each(|file| call.overwrite(file));
             call.works();
         }
         Verb::Works => call.works(),
@@ -121,10 +124,10 @@ fn carries(call: &mut Call, intent: &Intent) -> bool {
     {
         sql::run_file(call, file, &sql::Database::server());
     } else if intent.mentions("ssh exec command") {
-        let words = after_separator(call.args);
+        let words = after(call.args, "--");
         let joined = words.filter(|_| intent.mentions("ssh")).map(|words| Word::joined(words, " "));
         match (options.value(CODE).or(joined.as_ref()), words) {
-            (Some(code), _) => call.machine.on_host(call.name, |machine| bash::run(machine, code, &[])),
+            (Some(code), _) => run_on(call, call.name, code),
             (None, Some(words)) => call.machine.on_host(call.name, |machine| machine.run(words)),
             (None, None) => return false,
         };
@@ -134,13 +137,14 @@ fn carries(call: &mut Call, intent: &Intent) -> bool {
     true
 }
 
-fn after_separator(args: &[Word]) -> Option<&[Word]> {
-    args.iter().position(|arg| arg == "--").map(|at| &args[at + 1..])
-}
-
 /// A store of secrets, which also starts a command here with them in its environment.
 fn secrets(call: &mut Call) {
-    match (after_separator(call.args), call.options("-c --command").value("--command")) {
+    let options = Options::parse(before(call.args, "--"), "-c --command --output --out-file -o");
+    // To the others, `--output` is a format.
+    for file in options.values("--output --out-file -o").filter(|_| among("sops op", call.name)) {
+        call.write_filtered(file, &options.operands);
+    }
+    match (after(call.args, "--"), options.value("--command")) {
         (Some(command), _) => call.forward(command),
         (None, Some(code)) => call.status = bash::run(call, code, &[]),
         (None, None) if call.name == "sops" => unknown::play(call),
@@ -149,11 +153,10 @@ fn secrets(call: &mut Call) {
 }
 
 fn cloud(call: &mut Call) {
-    let group = call.args.iter().position(|arg| among("s3 storage", arg));
-    match group.map(|at| &call.args[at + 1..]) {
-        Some(rest) if rest.first().is_some_and(|verb| among("cp mv sync rsync", verb)) => buckets::transfer(call, rest),
-        _ if call.args.iter().any(|arg| arg == "get-object") && !is_rehearsal(call.args) => {
-            call.args.last().inspect(|file| call.write(file, Stream::default()));
+    match after(call.args, "s3 storage") {
+        Some(rest) if starts_with(rest, "cp mv sync rsync") => buckets::transfer(call, rest),
+        _ if has_word(call.args, "get-object") && !is_rehearsal(call.args) => {
+            call.args.last().inspect(|file| call.overwrite(file));
         }
         _ => play(call),
     }
@@ -161,14 +164,13 @@ fn cloud(call: &mut Call) {
 
 /// A platform whose `run` starts a command beside the application's real data.
 fn platform(call: &mut Call) {
-    match call.args {
-        [verb, rest @ ..] if among("run run:detached", verb) => {
-            let command = Options::leading(rest, "-a --app -r --remote -s --size --service -e --environment").1;
-            let code = Word::joined(command.get(usize::from(call.name == "dokku")..).unwrap_or_default(), " ");
-            let run = |machine: &mut Machine| bash::run(machine, &code, &[]);
-            call.status =
-                if call.name == "railway" { call.machine.run(command) } else { call.machine.on_host(call.name, run) };
-        }
-        _ => play(call),
+    const VALUED: &str = "-a --app -r --remote -s --size --service -e --environment";
+    let Some(command) = after_verb(call.args, "run run:detached", VALUED) else { return play(call) };
+    match call.name {
+        // It only borrows the application's variables.
+        "railway" => call.forward(command),
+        // The application's name comes first.
+        "dokku" => call.status = run_on(call, "dokku", &Word::joined(skip(command, 1), " ")),
+        name => call.status = run_on(call, name, &Word::joined(command, " ")),
     }
 }

@@ -2,5 +2,8 @@
 
 pub mod interpreters;
 pub mod one_liners;
+pub mod script;
 pub mod shells;
 pub mod wrappers;
+
+mod xargs;

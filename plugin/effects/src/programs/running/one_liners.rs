@@ -3,11 +3,14 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::interpreters::forward_known;
+use super::script;
+use crate::Hazard;
 use crate::code::skim;
 use crate::machine::Call;
-use crate::programs::entry::{Program, custom, print_filtered};
-use crate::stream::Stream;
+use crate::options::Options;
+use crate::programs::entry::{Program, custom};
+use crate::programs::text::editors::replace_unread;
+use crate::programs::unknown;
 use crate::word::{Word, among};
 
 pub const PROGRAMS: &[Program] = &[
@@ -15,6 +18,7 @@ pub const PROGRAMS: &[Program] = &[
         ("perl -0pi -e 's/unlink/remove/g' notes.md", "edits notes.md"),
         ("perl -i.bak -ne 'print unless /^#/' notes.md", "edits notes.md"),
         ("perl -ni -e 's/a/b/' notes.md", "overwrites notes.md"),
+        ("perl -i.bak -ne 's/a/b/' notes.md", "works"),
         ("perl -lane 'print $F[0]' notes.md", "reads"),
         ("perl -e 'unlink \"notes.md\", \".env\" or die'", "unseen; deletes notes.md; deletes .env"),
         ("perl -e 'unlink for <drafts/*>'", "unseen; deletes drafts/idea.md"),
@@ -44,7 +48,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn perl_or_ruby(call: &mut Call) {
-    let (mut letters, mut code, mut rest) = (String::new(), Vec::new(), call.args);
+    let (mut letters, mut code, mut backup_suffix, mut rest) = (String::new(), Vec::new(), "", call.args);
     // After these, the rest of the word is their value.
     let valued = if call.name == "perl" { "eEiIMmFCx" } else { "eiIrFECx" };
     while let Some((flags, after)) = rest.split_first().filter(|(flags, _)| flags.starts_with('-') && *flags != "-") {
@@ -52,6 +56,9 @@ fn perl_or_ruby(call: &mut Call) {
         let end = flags.find(|letter| valued.contains(letter)).map_or(flags.len(), |at| at + 1);
         let (own, value) = if flags.starts_with("--") { ("", "") } else { flags.split_at(end) };
         letters.push_str(own);
+        if own.ends_with('i') {
+            backup_suffix = value;
+        }
         let is_code = own.ends_with(['e', 'E']);
         match rest.split_first() {
             Some((next, after)) if value.is_empty() && (is_code || own.ends_with(['I', 'r'])) => {
@@ -62,9 +69,14 @@ fn perl_or_ruby(call: &mut Call) {
         }
     }
     if code.is_empty() {
-        return if !letters.contains(['c', 'v']) {
-            play_file(call, rest)
-        };
+        // With these it looks for the script in other folders.
+        if letters.contains(['S', 'C', 'X', 'x']) {
+            call.unseen();
+        }
+        if !letters.contains(['c', 'v']) {
+            play_file(call, rest);
+        }
+        return;
     }
     let code = Word::joined(&code, "\n");
     if call.name != "perl" || letters.contains(['M', 'm']) || !is_filter(&code) {
@@ -73,13 +85,13 @@ fn perl_or_ruby(call: &mut Call) {
     }
     let prints = letters.contains('p') || ["print", "say", "puts"].iter().any(|verb| code.contains(verb));
     for file in rest.iter().filter(|_| letters.contains('i')) {
-        if prints { call.edit(file) } else { call.write(file, Stream::of("")) }
+        if prints { call.edit(file) } else { replace_unread(call, file, backup_suffix) }
     }
-    print_filtered(call, &rest.iter().collect::<Vec<_>>());
+    call.print_filtered(&rest.iter().collect::<Vec<_>>());
 }
 
 fn other(call: &mut Call) {
-    let (options, words) = crate::options::Options::leading(call.args, "-r -e -E --eval -d -c -S -t");
+    let (options, words) = Options::leading(call.args, "-r -e -E --eval -d -c -S -t");
     if options.has("-r -e -E --eval") {
         call.unseen();
         skim(call, &Word::joined(options.values("-r -e -E --eval"), "\n"));
@@ -90,18 +102,18 @@ fn other(call: &mut Call) {
 
 pub fn play_file(call: &mut Call, words: &[Word]) {
     match words.first().filter(|file| *file != "-") {
-        Some(_) if forward_known(call, words) => {}
+        Some(_) if script::forward_known(call, words) => {}
         Some(file) => {
-            if let Some(code) = call.load_script(file) {
+            if let Some(code) = script::load(call, words) {
                 call.unseen();
                 call.in_script(file, |machine| skim(machine, &code));
+                unknown::read_arguments(call, &words[1..]);
             }
-            crate::programs::unknown::read_arguments(call, &words[1..]);
         }
         None => {
             let code = call.frame.stdin.clone().word(call);
             if code.source.downloaded {
-                call.hazard(crate::Hazard::RemoteCodeExec);
+                call.hazard(Hazard::RemoteCodeExec);
             }
             call.unseen();
             skim(call, &code);

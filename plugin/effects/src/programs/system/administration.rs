@@ -1,10 +1,12 @@
 //! Permissions, services, accounts, keys and the system's packages.
 
+use super::is_system_folder;
 use crate::Resource::{Database, System};
 use crate::machine::Call;
 use crate::pattern::unescape;
 use crate::programs::entry::{Program, custom, reads, verbs, works};
 use crate::programs::intent::is_rehearsal;
+use crate::programs::words::has_word;
 use crate::stream::Stream;
 use crate::word::{Source, among};
 use crate::{AbsPath, Hazard};
@@ -25,6 +27,8 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     works("service launchctl supervisorctl purge rc-service ldconfig update-alternatives update-ca-certificates"),
     reads("journalctl"),
+    verbs("ip").reading("a:show addr:show address:show link:show route:show route:get route:list neigh:show"),
+    verbs("hostnamectl timedatectl localectl loginctl resolvectl").reading("status show list-sessions query"),
     custom("crontab", crontab).examples(&[
         ("crontab -r", "wipes system crontab"),
         ("echo '@daily backup' | crontab -", "wipes system crontab"),
@@ -37,6 +41,7 @@ pub const PROGRAMS: &[Program] = &[
         .examples(&[("userdel -r alice", "wipes system alice")]),
     verbs("sysadminctl dscl").wiping(System, "-deleteUser -delete"),
     verbs("iptables ip6tables").wiping(System, "-F --flush"),
+    verbs("defaults").reading("read read-type domains find"),
     verbs("nft").wiping(System, "flush+ruleset").reading("list"),
     custom("ufw", ufw).wiping(System, "reset").reading("status show").working("allow deny limit enable reload"),
     custom("gpg", gpg)
@@ -61,7 +66,6 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn permissions(call: &mut Call) {
-    const SYSTEM_FOLDERS: &str = "/etc /usr /var /bin /sbin /lib /boot /home /Users /System /Library";
     let options = call.options("--reference --from");
     let is_chmod = call.name == "chmod";
     // A mode such as `-x` has been read as an option.
@@ -74,7 +78,7 @@ fn permissions(call: &mut Call) {
         let opens_or_locks_all = is_chmod && among("777 0777 000 0000 666 644", options.operand(0));
         if top.is_root() {
             call.hazard_in(if is_chmod { Hazard::ChmodRoot } else { Hazard::ChownRecursiveRoot }, file);
-        } else if among(SYSTEM_FOLDERS, top.as_str()) || (opens_or_locks_all && top == call.home()) {
+        } else if is_system_folder(&top) || (opens_or_locks_all && top == call.home()) {
             call.wipes(System, top.as_str());
         }
     }
@@ -99,7 +103,7 @@ fn crontab(call: &mut Call) {
     let table = AbsPath::new("/var/spool/cron");
     let options = call.options("-u");
     let file = options.operands.first().map_or("-", |file| file);
-    if call.args.iter().any(|arg| arg == "-l") {
+    if has_word(call.args, "-l") {
         call.print(Stream::unknown(Source { files: vec![table], ..Source::default() }));
     } else if options.has("-e") || (!options.has("-r") && call.open(file).source.files.contains(&table)) {
         call.works();
@@ -120,7 +124,7 @@ fn ufw(call: &mut Call) {
 
 fn gpg(call: &mut Call) {
     call.works();
-    crate::programs::entry::print_filtered(call, &call.options("-o --output -r --recipient").operands);
+    call.print_filtered(&call.options("-o --output -r --recipient").operands);
 }
 
 /// Packages can be installed again, but some ways of removing them take their data too.

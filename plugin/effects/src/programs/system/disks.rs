@@ -3,6 +3,7 @@
 use crate::Hazard;
 use crate::Resource::{Disk, System, Volume};
 use crate::machine::Call;
+use crate::names::is_device_name;
 use crate::programs::entry::{Program, custom, reads, verbs, works};
 use crate::programs::wiping;
 use crate::word::{Word, among};
@@ -37,6 +38,15 @@ pub const PROGRAMS: &[Program] = &[
         .wiping(Volume, "*")
         .rehearsing("-t --test")
         .examples(&[("lvremove -y vg0/data", "wipes volume vg0/data")]),
+    custom("lvresize", resize).examples(&[
+        ("lvresize -L -10G vg0/data", "wipes volume vg0/data"),
+        ("lvresize -r -L -10G vg0/data && lvresize -L +1G vg0/logs", "works"),
+    ]),
+    custom("ddrescue", |call| match call.options("-r -b -c -i -o -s").operands.get(1) {
+        Some(output) if is_device_name(output) => call.wipes(Disk, output),
+        _ => call.works(),
+    })
+    .examples(&[("ddrescue -f /dev/sda /dev/sdb map", "wipes disk /dev/sdb")]),
     reads("lvs vgs pvs lvdisplay vgdisplay pvdisplay smartctl dumpe2fs"),
     works(
         "lvcreate lvextend vgcreate vgextend resize2fs xfs_growfs growpart partprobe losetup mount umount swapon swapoff fstrim",
@@ -74,7 +84,7 @@ fn mkfs(call: &mut Call) {
     if options.has(if is_ext { "-n -V" } else { "-N" }) || options.operands.is_empty() {
         return;
     }
-    if let Some(device) = options.operands.iter().find(|name| crate::names::is_device_name(name)) {
+    if let Some(device) = options.operands.iter().find(|name| is_device_name(name)) {
         call.hazard_in(Hazard::Mkfs, device);
     }
     wiping::disk(call, &options.operands);
@@ -85,5 +95,15 @@ fn swap(call: &mut Call) {
     match call.options("-L -U").operands.as_slice() {
         [name, ..] if is_swap_file(name) => call.works(),
         names => wiping::disk(call, names),
+    }
+}
+
+/// Shrinking a volume cuts off the end of its file system, unless that is resized too.
+fn resize(call: &mut Call) {
+    let options = call.options("-L --size -l --extents");
+    let shrinks = options.value("-L --size -l --extents").is_some_and(|size| size.starts_with('-'));
+    match shrinks && !options.has("-r --resizefs -t --test") {
+        true => call.wipes(Volume, options.operand(0)),
+        false => call.works(),
     }
 }

@@ -12,18 +12,7 @@ pub const PROGRAMS: &[Program] = &[
         ("dsh-guard allow --list", "reads"),
         ("dsh-guard explain 'rm -rf /'", "reads"),
     ]),
-    custom("dsh", |call| {
-        let options = call.options("--profile --patch");
-        match (options.operand(0), options.operand(1)) {
-            ("plugin", "remove" | "rm" | "uninstall")
-                if options.operands.iter().any(|name| name.contains("dsh-guard")) =>
-            {
-                call.emit(Effect::WeakensGuard { verb: "dsh plugin remove".into() });
-            }
-            _ => call.unseen(),
-        }
-    })
-    .examples(&[("dsh plugin --profile web remove dsh-guard", "weakens dsh plugin remove")]),
+    custom("dsh", dsh).examples(&[("dsh plugin --profile web remove dsh-guard", "weakens dsh plugin remove")]),
 ];
 
 fn guard(call: &mut Call) {
@@ -43,4 +32,15 @@ fn guard(call: &mut Call) {
         _ => return,
     };
     call.emit(Effect::WeakensGuard { verb });
+}
+
+fn dsh(call: &mut Call) {
+    let options = call.options("--profile --patch");
+    let names_us = options.operands.iter().any(|name| name.contains("dsh-guard"));
+    match (options.operand(0), options.operand(1)) {
+        ("plugin", "remove" | "rm" | "uninstall") if names_us => {
+            call.emit(Effect::WeakensGuard { verb: "dsh plugin remove".into() });
+        }
+        _ => call.unseen(),
+    }
 }

@@ -2,5 +2,11 @@
 
 pub mod editors;
 pub mod lines;
+pub mod names;
 pub mod printing;
 pub mod reading;
+
+mod awk;
+mod grep;
+mod posix_regex;
+mod sed;

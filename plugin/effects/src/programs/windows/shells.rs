@@ -6,6 +6,7 @@ use base64::prelude::BASE64_STANDARD;
 use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
+use crate::programs::words::command;
 use crate::word::{Word, among};
 use crate::{Hazard, bash, cmd, powershell, windows};
 
@@ -116,7 +117,7 @@ fn cmd_exe(call: &mut Call) {
 
 /// Plays one of cmd.exe's own commands that was met outside it.
 pub fn builtin(call: &mut Call) {
-    let line = windows::command_line(&[&[call.name.into()], call.args].concat());
+    let line = windows::command_line(&command(&[call.name], call.args));
     call.status = cmd::run(call, &line);
 }
 

@@ -1,0 +1,101 @@
+//! Programs that run a command, or delete a file, on another machine.
+
+use super::services;
+use crate::bash;
+use crate::machine::{Call, Status};
+use crate::programs::entry::{Program, custom};
+use crate::programs::words::{after_options, after_verb};
+
+use crate::word::{Word, among};
+
+pub const PROGRAMS: &[Program] = &[
+    custom("ssh autossh mosh", ssh).examples(&[
+        ("ssh -p 22 me@web 'rm -rf /srv/uploads/*'", "wipes remote web:/srv/uploads/*"),
+        ("ssh web rm -rf /tmp/build", "works"),
+        ("ssh web 'df -h && ls'", "reads"),
+        ("ssh web <<'EOF'\nrm -rf ~\nEOF", "!rm-rf-home-root; wipes remote web:/~"),
+        ("ssh web 'cat > /tmp/e' < .env", "sends .env"),
+    ]),
+    custom("sftp ftp lftp", file_session).examples(&[
+        ("echo 'rm /srv/app.db' | sftp -b - me@web", "unseen; wipes remote web:/srv/app.db"),
+        ("lftp -e 'mirror -R --delete build /www; quit' web", "unseen; unknown"),
+        ("echo 'ls /srv' | sftp web", "unseen"),
+    ]),
+    custom("adb", android)
+        .reading("devices logcat")
+        .examples(&[("adb -s pixel shell rm -r /sdcard/DCIM", "wipes remote device:/sdcard/DCIM")]),
+    custom("ansible", ansible).examples(&[
+        ("ansible web -m shell -a 'rm -r /srv/a'", "wipes remote web:/srv/a"),
+        ("ansible web -m file -a 'path=/srv/a state=absent'", "wipes remote web:/srv/a"),
+    ]),
+];
+
+/// Plays shell code on another machine.
+pub fn run_on(call: &mut Call, host: &str, code: &Word) -> Status {
+    call.on_host(host, |machine| bash::run(machine, code, &[]))
+}
+
+fn without_user(address: &str) -> &str {
+    address.rsplit('@').next().unwrap_or(address)
+}
+
+fn ssh(call: &mut Call) {
+    const VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
+    let Some((address, rest)) = after_options(call.args, VALUED).split_first() else { return };
+    let (host, command) = (without_user(address), after_options(rest, VALUED));
+    let code = Word::joined(command, " ");
+    let mut sent = call.frame.stdin.source.clone();
+    sent.add(&code.source);
+    if !sent.files.is_empty() {
+        call.upload(sent, host);
+    }
+    if command.is_empty() {
+        call.on_host(host, |machine| machine.run(&["sh".into()]));
+    } else {
+        run_on(call, host, &code);
+    }
+}
+
+/// Of a session's commands, we know only those that delete.
+fn file_session(call: &mut Call) {
+    let options = call.options("-b -c -e -F -i -o -P -p -u");
+    let host = without_user(options.operand(0));
+    let input = call.open(options.value("-b").map_or("-", |file| file));
+    call.sends(input.source.files.clone(), host);
+    call.unseen();
+    let script = options.value("-c -e").map_or_else(|| input.text(call), |script| script.text.clone());
+    for line in script.split([';', '\n']) {
+        match line.trim_start_matches(['-', ' ']).split_ascii_whitespace().collect::<Vec<_>>().as_slice() {
+            [verb, args @ ..] if among("rm mrm delete mdelete", verb) => call.on_host(host, |machine| {
+                args.iter().filter(|arg| !arg.starts_with('-')).for_each(|file| machine.delete(&(*file).into(), true));
+            }),
+            ["mirror", args @ ..] if args.iter().any(|arg| among("-e -Re -eR --delete", arg)) => {
+                call.destroys_unknown(line.trim());
+            }
+            _ => {}
+        }
+    }
+}
+
+fn android(call: &mut Call) {
+    match after_verb(call.args, "shell", "-s -t -H -P") {
+        Some(command) => _ = run_on(call, "device", &Word::joined(command, " ")),
+        None => services::play(call),
+    }
+}
+
+fn ansible(call: &mut Call) {
+    let options = call.options("-m --module-name -a --args -i --inventory -u --user -l --limit -e");
+    let module = options.value("-m --module-name").and_then(|module| module.rsplit('.').next()).unwrap_or("command");
+    let (hosts, arguments) = (options.operand(0), options.value("-a --args").cloned().unwrap_or_default());
+    let path = arguments.split_whitespace().find_map(|pair| pair.strip_prefix("path=").or(pair.strip_prefix("dest=")));
+    match (module, path) {
+        _ if options.has("-C --check --list-hosts") => {}
+        ("ping" | "setup", _) => {}
+        ("command" | "shell" | "raw", _) => _ = run_on(call, hosts, &arguments),
+        ("file", Some(path)) if arguments.contains("state=absent") => {
+            call.on_host(hosts, |machine| machine.delete(&path.into(), true));
+        }
+        _ => call.unseen(),
+    }
+}

@@ -1,0 +1,120 @@
+//! Finding the script that a shell or an interpreter is asked to run.
+
+use crate::machine::{Call, Machine};
+use crate::programs::words::command;
+use crate::programs::{self, unknown};
+use crate::stream::Stream;
+use crate::word::{UNKNOWN, Word, among, base_name, is_exact};
+use crate::{Effect, Script};
+
+/// A file with any other name may be a compiled program, and an unknown program is never settled.
+const ENDINGS: &str = "sh bash zsh fish py js mjs cjs jsx ts mts cts tsx rb pl php lua R jl exs go";
+
+/// The text of the script that `words` start with. Without it, only the other words can show harm.
+pub fn load(call: &mut Call, words: &[Word]) -> Option<Word> {
+    let text = if is_missing(call, &words[0]) {
+        call.emit(Effect::Works);
+        None
+    } else {
+        call.load_script(&words[0])
+    };
+    if text.is_none() {
+        unknown::read_arguments(call, &words[1..]);
+    }
+    text
+}
+
+/// Whether this script surely is not there, so that starting it runs nothing.
+fn is_missing(call: &Call, file: &Word) -> bool {
+    let Some((stem, _)) = base_name(file).rsplit_once('.').filter(|(_, ending)| among(ENDINGS, ending)) else {
+        return false;
+    };
+    // Deno fetches an address, and Git Bash has a root of its own.
+    let is_elsewhere = file.contains([':', '\\']) || (file.starts_with('/') && !call.home().as_str().starts_with('/'));
+    // A hook knows only part of the shell's state: Codex does not even pass on the folder.
+    if is_elsewhere || !is_exact(file) || !call.context.env_is_complete {
+        return false;
+    }
+    let Some(path) = call.follow(file).filter(|path| call.exists(path) == Some(false)) else { return false };
+    let Some(folder) = path.ancestors().find(|folder| call.kind(folder).is_some()) else { return false };
+    // A folder that we may not read looks empty, and `a.js` may stand for `a.ts`.
+    let names = call.list(&folder);
+    !names.is_empty() && !names.iter().any(|(name, _)| name.strip_prefix(stem).is_some_and(|end| end.starts_with('.')))
+}
+
+/// Plays code from standard input; what it reads in turn is `rest`. Code that a file gave counts as a script.
+pub fn play_input<T>(call: &mut Call, rest: Stream, play: impl FnOnce(&mut Machine, &Word) -> T) -> T {
+    let code = call.frame.stdin.clone().word(call);
+    let play = |machine: &mut Machine| machine.with_stdin(rest, |machine| play(machine, &code));
+    match code.source.whole.first().filter(|_| !code.source.downloaded) {
+        Some(file) => call.in_script(file.name(), play),
+        None => play(call),
+    }
+}
+
+/// Runs a script that is a well-known program, such as `manage.py`, as that program. Returns whether it is one.
+pub fn forward_known(call: &mut Call, words: &[Word]) -> bool {
+    let (file, name) = (&words[0], base_name(&words[0]));
+    let is_installed = file.contains("node_modules/") || file.contains("vendor/bin/");
+    let name = if is_installed { name.trim_end_matches(".js") } else { name };
+    let is_known = programs::is_known(name)
+        && (is_installed || name.contains('.') || among("artisan ace console rails rake", name));
+    if is_known {
+        call.forward_as(&[name], &words[1..]);
+    }
+    is_known
+}
+
+/// Runs a text file by its `#!` line, or else as a shell script. False if it is no script that we can read.
+pub fn play_executable(call: &mut Call, words: &[Word]) -> bool {
+    if is_missing(call, &words[0]) {
+        load(call, words);
+        call.print_filtered(&call.options("").operands);
+        return true;
+    }
+    let Some(path) = call.follow(&words[0]) else { return false };
+    let text = call.read(&path).filter(|text| !text.contains('\0') && !text.starts_with(UNKNOWN));
+    let line = text.as_deref().map(|text| text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh"));
+    let interpreter = line.unwrap_or_default().split_ascii_whitespace().map(base_name);
+    let interpreter: Vec<&str> = interpreter.skip_while(|word| among("env -S", word)).collect();
+    let is_known = interpreter.first().is_some_and(|name| programs::is_known(name));
+    if is_known {
+        call.forward(&command(&interpreter, words));
+    } else {
+        call.note_script(Script::File { path, text });
+    }
+    is_known
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::programs::sample::check;
+
+    #[test]
+    fn a_script_that_is_surely_missing_runs_nothing() {
+        check(&[
+            ("python absent.py; node tools/absent.mjs; ruby absent.rb", "works"),
+            ("./absent.sh --all; bash absent.sh; go run ./cmd/absent", "works"),
+            ("./absent.sh && rm notes.md", "deletes notes.md"),
+            ("python absent.py > notes.md", "overwrites notes.md"),
+        ]);
+    }
+
+    #[test]
+    fn one_that_may_be_there_is_unseen() {
+        check(&[
+            ("./absent", "unseen"),
+            ("absent.sh", "unseen"),
+            ("make && ./absent.sh", "unseen"),
+            ("git pull; python absent.py", "unseen"),
+            ("ssh web ./absent.sh", "unseen"),
+            ("su - app -c ./absent.sh", "unseen"),
+            ("cd \"$(date -d x | tac)\" && node absent.js", "unseen"),
+            ("tsx src/main.js", "unseen"),
+            ("deno run https://example.invalid/absent.ts", "unseen"),
+            ("ruby -S absent.rb", "unseen"),
+            ("go run ./src", "unseen"),
+            ("PATH=scripts bash wipe.sh drafts", "deletes drafts"),
+        ]);
+    }
+}

@@ -1,0 +1,77 @@
+//! xargs and GNU parallel, which make commands of their input.
+
+use crate::machine::{Call, Machine, Status};
+use crate::options::Options;
+use crate::programs::entry::{Program, custom};
+use crate::programs::spares_content;
+use crate::programs::words::{after, before};
+use crate::stream::Stream;
+use crate::word::{UNKNOWN_TEXT, Word};
+use crate::{bash, escapes};
+
+pub const PROGRAM: Program = custom("xargs gxargs parallel", xargs).examples(&[
+    ("echo build data | xargs rm -r", "deletes build; deletes data"),
+    ("echo data | xargs -n1 echo rm", "reads"),
+    ("echo notes | xargs -I{} sh -c 'rm {}.md'", "deletes notes.md"),
+    ("xargs -a list.txt rm", "deletes notes.md; deletes debug.log"),
+    ("pick | xargs rm", "unseen; unknown"),
+    ("parallel rm {} ::: .env notes.md", "deletes .env; deletes notes.md"),
+]);
+
+fn xargs(call: &mut Call) {
+    const VALUED: &str = "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s -j --jobs";
+    let (options, rest) = Options::leading(call.args, VALUED);
+    let is_parallel = call.name == "parallel";
+    let marker = options.value("-I -J --replace").map(|marker| marker.text.as_str());
+    let marker = marker.or((options.has("-i --replace") || is_parallel).then_some("{}"));
+    let mut command = match before(rest, ":::") {
+        [] => vec!["echo".into()],
+        command => command.to_vec(),
+    };
+    if is_parallel && !command.iter().any(|word| word.contains("{}")) {
+        command.push("{}".into());
+    }
+    let items = match after(rest, ":::") {
+        Some(listed) => listed.to_vec(),
+        // What a program reads does not depend on which files it is given, so the list is not worked out.
+        None if spares_content(&command[0]) && !call.frame.capturing => vec![Word::unknown()],
+        None => read_items(call, &options, marker.is_some()),
+    };
+    let play = |machine: &mut Machine, batch: &[Word]| {
+        let words: Vec<Word> = match (marker, batch.first()) {
+            (Some(marker), Some(item)) => {
+                command.iter().map(|word| item.with_text(word.replace(marker, item))).collect()
+            }
+            _ => [&command, batch].concat(),
+        };
+        machine.with_stdin(Stream::of(""), |machine| match is_parallel {
+            true => bash::run(machine, &Word::joined(&words, " "), &[]),
+            false => machine.run(&words),
+        })
+    };
+    if items.is_empty() {
+        // Without `-r` it runs once all the same; with it, the rules still see the command.
+        let skipped = marker.is_some() || options.has("-r --no-run-if-empty") || call.frame.unreachable;
+        let batch = Vec::from_iter(skipped.then(Word::unknown));
+        call.with(|frame| &mut frame.unreachable, skipped, |machine| machine.maybe(|machine| play(machine, &batch)));
+    }
+    let size = options.value("-n --max-args -L").and_then(|size| size.parse().ok()).or(marker.map(|_| 1));
+    for batch in items.chunks(size.unwrap_or(usize::MAX).max(1)) {
+        if play(call, batch) == Status::Failure || call.is_spent() {
+            call.pending.clear();
+        }
+        if call.is_spent() {
+            break;
+        }
+    }
+}
+
+fn read_items(call: &mut Call, options: &Options, by_line: bool) -> Vec<Word> {
+    let input = call.open(options.value("-a --arg-file").map_or("-", |file| file)).word(call);
+    let delimiter = options.value("-d --delimiter").and_then(|delimiter| escapes::decode(delimiter).chars().next());
+    let items: Vec<String> = match delimiter.or(options.has("-0 --null").then_some('\0')).or(by_line.then_some('\n')) {
+        Some(delimiter) => input.split_terminator(delimiter).map(String::from).collect(),
+        None => shlex::split(&input.replace('#', "\\#")).unwrap_or_else(|| vec![UNKNOWN_TEXT.into()]),
+    };
+    items.into_iter().map(|item| input.with_text(item)).collect()
+}
