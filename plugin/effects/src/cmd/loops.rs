@@ -1,7 +1,8 @@
 //! What a `for` runs over.
 
-use super::Batch;
+use super::{Batch, split_operands};
 use crate::Kind;
+use crate::stream::Stream;
 use crate::windows::{self, Listing, has_wildcard, split_path};
 use crate::word::Word;
 
@@ -13,7 +14,7 @@ pub(super) fn items(batch: &mut Batch, options: &[String], set: &str) -> Vec<Wor
     if has("/f") {
         return lines(batch, &set, &operand.unwrap_or_default());
     }
-    let names = windows::split_arguments(&set.with_text(set.replace(',', " ")));
+    let names = split_operands(&set);
     let kind = Some(if has("/d") { Kind::Dir } else { Kind::File });
     let mut found = Vec::new();
     if has("/l") {
@@ -37,14 +38,14 @@ pub(super) fn items(batch: &mut Batch, options: &[String], set: &str) -> Vec<Wor
     found.into_iter().map(|path| path.with_text(path.replace('/', "\\"))).collect()
 }
 
-/// The lines of a command's output or of a file. We follow only whole lines and first words.
+/// The lines of a command's output, a string or a file. We follow only whole lines and first words.
 fn lines(batch: &mut Batch, set: &Word, format: &str) -> Vec<Word> {
-    let text = match set.trim().strip_prefix(['\'', '`']) {
-        Some(command) => {
-            let command = set.with_text(command.trim_end_matches(['\'', '`']));
-            batch.machine.capture(|machine| super::run(machine, &command)).1
-        }
-        None => batch.machine.open(&windows::path(batch.machine, &set.with_text(set.replace('"', "")))),
+    let (command_mark, string_mark) = if format.contains("usebackq") { ('`', '\'') } else { ('\'', '"') };
+    let between = |mark| Some(set.with_text(set.trim().strip_prefix(mark)?.trim_end_matches(mark)));
+    let text = match (between(command_mark), between(string_mark)) {
+        (Some(command), _) => batch.machine.capture(|machine| super::run(machine, &command)).1,
+        (_, Some(string)) => Stream::from(&string),
+        _ => batch.machine.open(&windows::path(batch.machine, &set.with_text(set.replace('"', "")))),
     }
     .word(batch.machine);
     let is_whole = format.ends_with("delims=") || format.contains("tokens=*");

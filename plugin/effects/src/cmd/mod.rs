@@ -2,16 +2,21 @@
 
 mod builtins;
 mod expand;
+mod files;
 mod loops;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use std::mem;
 use std::rc::Rc;
 
-use self::parse::{Link, Node, Redirect, parse};
+use rustc_hash::FxHashMap;
+
+use self::parse::{Link, Node, Redirect, Script, label_of, parse};
 use crate::machine::{Machine, Scope, Status, World};
 use crate::stream::Stream;
-use crate::word::{Word, among};
+use crate::word::{Word, among, is_known};
 use crate::{Limit, Problem, windows};
 
 /// Plays a line in a new process, as `cmd /c` would.
@@ -32,7 +37,7 @@ fn call_file(machine: &mut Machine, file: &Word, arguments: &[Word]) -> Status {
 
 fn play_text(machine: &mut Machine, text: &Word, arguments: Vec<Word>) -> Status {
     let play = |machine: &mut Machine| match parse(text) {
-        Some(nodes) if machine.spend_bytes(2 * text.len()) => Batch::new(machine, &nodes, text, arguments).play_from(0),
+        Some(script) if machine.spend_bytes(2 * text.len()) => Batch::new(machine, &script, text, arguments).run(None),
         _ => {
             machine.not_parsed(Problem::Limit { limit: Limit::Nesting });
             Status::Either
@@ -41,9 +46,15 @@ fn play_text(machine: &mut Machine, text: &Word, arguments: Vec<Word>) -> Status
     machine.deeper_in(text, play).unwrap_or(Status::Either)
 }
 
+/// cmd.exe's own commands also take a comma or a semicolon for a space.
+fn split_operands(text: &Word) -> Vec<Word> {
+    windows::split_unquoted(text, |c| c.is_whitespace() || c == ',' || c == ';')
+}
+
+/// One run of a command line, a batch file or a subroutine.
 struct Batch<'m, 'a> {
     machine: &'m mut Machine<'a>,
-    nodes: &'m [Node],
+    script: &'m Script,
     /// What went into the text.
     origin: Word,
     /// `%0`, `%1` and so on; none on a command line.
@@ -55,21 +66,37 @@ struct Batch<'m, 'a> {
     live: bool,
     /// The ways that are still to be followed: where each goes on, and from what state.
     jumps: Vec<(usize, World)>,
+    /// The folder and variables that `endlocal`, or the end, brings back.
+    before_setlocal: Option<World>,
 }
 
 impl<'m, 'a> Batch<'m, 'a> {
-    fn new(machine: &'m mut Machine<'a>, nodes: &'m [Node], origin: &Word, arguments: Vec<Word>) -> Self {
-        let (as_read, origin) = (machine.world.scope.clone(), origin.with_text(""));
-        Self { machine, nodes, origin, arguments, loop_variables: Vec::new(), as_read, live: true, jumps: Vec::new() }
+    fn new(machine: &'m mut Machine<'a>, script: &'m Script, origin: &Word, arguments: Vec<Word>) -> Self {
+        Self {
+            as_read: machine.world.scope.clone(),
+            machine,
+            script,
+            origin: origin.with_text(""),
+            arguments,
+            loop_variables: Vec::new(),
+            live: true,
+            jumps: Vec::new(),
+            before_setlocal: None,
+        }
     }
 
-    fn play_from(&mut self, start: usize) -> Status {
+    /// Plays the script from `label`, or from its start.
+    fn run(mut self, label: Option<&str>) -> Status {
         const MOST_VISITS: u8 = 4;
-        let (mut status, mut ended, mut visits) = (Status::Success, Vec::new(), vec![0; self.nodes.len()]);
-        self.jumps.push((start, self.machine.world.clone()));
+        let (mut status, mut ended, mut visits) = (Status::Success, Vec::new(), FxHashMap::default());
+        match label {
+            Some(label) => self.jump(label),
+            None => self.jumps.push((0, self.machine.world.clone())),
+        }
         while let Some((start, world)) = self.jumps.pop() {
             (self.machine.world, self.live) = (world, true);
-            for (node, visits) in self.nodes.iter().zip(&mut visits).skip(start) {
+            for (at, node) in self.script.nodes.iter().enumerate().skip(start) {
+                let visits = visits.entry(at).or_insert(0);
                 if !self.live || *visits == MOST_VISITS {
                     break;
                 }
@@ -80,21 +107,25 @@ impl<'m, 'a> Batch<'m, 'a> {
             ended.extend(self.live.then(|| self.machine.world.clone()));
         }
         self.machine.world = self.machine.join(ended);
+        self.end_local();
         status
     }
 
-    fn position_of(&self, label: &str) -> usize {
-        let label = label.trim_start_matches(':').to_lowercase();
-        self.nodes
-            .iter()
-            .position(|node| matches!(node, Node::Label(name) if *name == label))
-            .unwrap_or(self.nodes.len())
+    /// Goes on at a label: at the end if there is none of that name, and at any if the name is unknown.
+    fn jump(&mut self, typed: &str) {
+        let (Script { nodes, labels }, label) = (self.script, label_of(typed.trim_start_matches(':')));
+        let mut places = vec![labels.get(&label).copied().unwrap_or(nodes.len())];
+        if !is_known(&label) {
+            places.extend(labels.values().take_while(|_| self.machine.step()));
+        }
+        self.jumps.extend(places.into_iter().map(|place| (place, self.machine.world.clone())));
+        self.live = false;
     }
 
-    /// Goes on at a label; at the end if there is none of that name.
-    fn jump(&mut self, label: &str) {
-        self.jumps.push((self.position_of(label), self.machine.world.clone()));
-        self.live = false;
+    fn end_local(&mut self) {
+        if let Some(before) = &self.before_setlocal {
+            self.machine.world.return_to(before.process());
+        }
     }
 
     fn play(&mut self, node: &Node) -> Status {
@@ -102,12 +133,14 @@ impl<'m, 'a> Batch<'m, 'a> {
             return Status::Either;
         }
         match node {
-            Node::Label(_) => Status::Success,
+            Node::Label(_) | Node::Nothing => Status::Success,
             Node::Simple { line, redirects } => self.redirected(redirects, |batch| {
                 let line = batch.expand(line);
+                batch.machine.pending.clear();
                 let status = builtins::play(batch, &line);
-                let proofs = mem::take(&mut batch.machine.pending);
-                batch.machine.world.proofs.extend(proofs.into_iter().filter(|_| status == Status::Success));
+                if status == Status::Success {
+                    batch.machine.assume_success();
+                }
                 status
             }),
             Node::Group(nodes, redirects) => {
@@ -130,9 +163,16 @@ impl<'m, 'a> Batch<'m, 'a> {
     }
 
     fn chain(&mut self, first: &Node, rest: &[(Link, Node)]) -> Status {
-        let (mut status, mut piped) = (Status::Success, None);
+        // `proven` counts the proofs that hold even if a command before `&&` has failed.
+        let (mut status, mut piped, mut proven) = (Status::Success, None, usize::MAX);
         let links = [(Link::Always, first)].into_iter().chain(rest.iter().map(|(link, node)| (*link, node)));
         for (index, (link, node)) in links.enumerate() {
+            if (link, status) == (Link::OnSuccess, Status::Either) {
+                proven = proven.min(self.machine.world.proofs.len());
+                self.machine.assume_success();
+            } else if matches!(link, Link::Always | Link::OnFailure) {
+                self.machine.world.proofs.truncate(mem::replace(&mut proven, usize::MAX));
+            }
             let stdin = piped.take().unwrap_or_else(|| self.machine.frame.stdin.clone());
             let outer = mem::replace(&mut self.machine.frame.stdin, stdin);
             let play = |batch: &mut Self| match (link, status) {
@@ -147,6 +187,7 @@ impl<'m, 'a> Batch<'m, 'a> {
             }
             self.machine.frame.stdin = outer;
         }
+        self.machine.world.proofs.truncate(proven);
         status
     }
 

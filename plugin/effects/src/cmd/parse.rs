@@ -1,7 +1,15 @@
 //! cmd.exe's syntax. It refuses almost nothing, and words keep their quotes and variables until they run.
 
+use rustc_hash::FxHashMap;
+
 use crate::Limit;
 use crate::word::among;
+
+pub struct Script {
+    pub nodes: Vec<Node>,
+    /// Where each label first stands among the nodes.
+    pub labels: FxHashMap<String, usize>,
+}
 
 pub enum Node {
     Simple {
@@ -26,6 +34,7 @@ pub enum Node {
         body: Box<Node>,
     },
     Label(String),
+    Nothing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,8 +53,15 @@ pub struct Redirect {
 }
 
 /// `None` if it is nested too deeply.
-pub fn parse(text: &str) -> Option<Vec<Node>> {
-    Parser { rest: text, depth: 0, open_groups: 0 }.lines()
+pub fn parse(text: &str) -> Option<Script> {
+    let nodes = Parser { rest: text, depth: 0, open_groups: 0 }.lines()?;
+    let label = |(at, node): (usize, &Node)| if let Node::Label(name) = node { Some((name.clone(), at)) } else { None };
+    Some(Script { labels: nodes.iter().enumerate().rev().filter_map(label).collect(), nodes })
+}
+
+/// The label that `text` starts with. Whatever follows it is a comment.
+pub fn label_of(text: &str) -> String {
+    text.split_whitespace().next().unwrap_or_default().to_lowercase()
 }
 
 struct Parser<'t> {
@@ -123,8 +139,11 @@ impl<'t> Parser<'t> {
     fn command(&mut self) -> Option<Node> {
         while self.eat("@") {}
         let mut redirects = Vec::new();
-        if self.eat(":") || self.eat_keyword("rem") {
-            return Some(Node::Label(self.rest_of_line().trim().to_lowercase()));
+        if self.eat(":") {
+            return Some(Node::Label(label_of(self.rest_of_line())));
+        } else if self.eat_keyword("rem") {
+            self.rest_of_line();
+            return Some(Node::Nothing);
         } else if self.eat_keyword("if") {
             return self.condition();
         } else if self.eat_keyword("for") {
@@ -179,7 +198,7 @@ impl<'t> Parser<'t> {
         let mut options = Vec::new();
         while !self.eat_keyword("in") {
             match self.word() {
-                word if word.is_empty() => return Some(Node::Group(Vec::new(), Vec::new())),
+                word if word.is_empty() => return Some(Node::Nothing),
                 word => options.push(word),
             }
         }

@@ -16,6 +16,7 @@ use rustc_hash::FxHashSet;
 
 pub use call::{Call, Status};
 pub use overlay::Overlay;
+pub use shared::{SharedMap, differing};
 pub use transfer::Transfer;
 pub use view::GlobOptions;
 pub use world::{Proof, Scope, Variable, World};
@@ -49,6 +50,7 @@ pub struct Machine<'a> {
     /// What will hold if the command being played succeeds.
     pub pending: Vec<Proof>,
     pub git: Ledger,
+    pub manifests: crate::tasks::Manifests,
     analysis: Analysis,
     seen: FxHashSet<(Effect, bool)>,
     noted: FxHashSet<Script>,
@@ -100,6 +102,7 @@ impl<'a> Machine<'a> {
             frame: Frame::default(),
             pending: Vec::new(),
             git: Ledger::default(),
+            manifests: Default::default(),
             analysis: Analysis::default(),
             seen: FxHashSet::default(),
             noted: FxHashSet::default(),

@@ -82,7 +82,7 @@ pub fn call(shell: &mut Runspace, class: &str, method: &str, arguments: &[Value]
         }
         ("diagnostics.process", "start", [program, rest @ ..]) => {
             let arguments = windows::split_arguments(&Word::joined(rest, " "));
-            windows::start(shell, &[vec![program.clone()], arguments].concat());
+            windows::start(shell, [vec![program.clone()], arguments].concat());
             Some(Value::unknown())
         }
         ("diagnostics.eventlog" | "security.cryptography.x509certificates.x509store", "new", _) => {

@@ -193,16 +193,15 @@ impl Runspace<'_, '_> {
     fn run_program(&mut self, name: Word, arguments: &[Given], input: &Input) {
         let stdin = input.items.as_deref().map_or_else(Stream::default, stream_of);
         let words = words_of(name, arguments);
-        let run = |machine: &mut crate::machine::Machine| {
-            machine.with_stdin(stdin, |machine| windows::start(machine, &words))
-        };
+        let mut in_hand = input.source.clone();
+        words.iter().for_each(|word| in_hand.add(&word.source));
+        let run =
+            |machine: &mut crate::machine::Machine| machine.with_stdin(stdin, |machine| windows::start(machine, words));
         let status = if self.is_heard() {
             let (status, printed) = self.machine.capture(run);
             let text = printed.word(self);
             self.opened = text.source.clone();
-            self.opened.files.retain(|file| {
-                !words.iter().any(|word| word.source.files.contains(file)) && !input.source.files.contains(file)
-            });
+            self.opened.files.retain(|file| !in_hand.files.contains(file));
             self.output.extend(Value::lines(&text));
             status
         } else {

@@ -121,8 +121,11 @@ impl<'m, 'a> Runspace<'m, 'a> {
         let name = typed.to_lowercase();
         let (index, name) = match name.split_once(':') {
             Some(("env", _)) => {
-                let value = Some(value.word()).filter(|value| !value.is_empty());
-                return windows::set_variable(self, typed.split_once(':').map_or(typed, |(_, name)| name), value);
+                return windows::set_variable(
+                    self,
+                    typed.split_once(':').map_or(typed, |(_, name)| name),
+                    value.word(),
+                );
             }
             Some(("global" | "script", name)) => (0, name),
             Some(("local" | "private" | "variable", name)) => (self.scopes.len() - 1, name),

@@ -60,7 +60,17 @@ fn own_command(machine: &mut Machine, session: &mut Session, name: &str, rest: &
         }
         ".restore" if !session.database.is_scratch => machine.wipes(Resource::Database, &own_file.unwrap_or_default()),
         ".open" => session.database = Database::file(machine, &file),
+        "\\copy" if let Some(target) = copy_target(rest) => machine.write(&target.into(), Stream::default()),
         ".import" | "\\copy" => machine.works(),
         _ => {}
+    }
+}
+
+/// The file in `\copy SOURCE to FILE OPTIONS`.
+fn copy_target(arguments: &str) -> Option<&str> {
+    let target = arguments[arguments.to_ascii_lowercase().rfind(" to ")? + " to ".len()..].trim_start();
+    match target.strip_prefix('\'') {
+        Some(quoted) => quoted.split('\'').next(),
+        None => target.split([' ', ';']).next().filter(|name| !among("stdout pstdout program", &name.to_lowercase())),
     }
 }

@@ -21,7 +21,10 @@ fn is_true(term: &[Token], depth: usize) -> bool {
         }
         [Token::Number(number)] => number != "0",
         [only] => only.is("TRUE"),
-        [left, equals, right] if equals.is("= == >= <=") && left == right => *left != Token::Unknown,
+        [left, equals, right] if equals.is("= == >= <=") && left == right => {
+            // Two placeholders may hold different values.
+            !matches!(left, Token::Unknown | Token::Symbol(_))
+        }
         [Token::Number(left), operator, Token::Number(right)] => match (left.parse::<f64>(), right.parse::<f64>()) {
             (Ok(left), Ok(right)) => operator.is(if left < right { "< <= <> !=" } else { "> >= <> !=" }),
             _ => false,

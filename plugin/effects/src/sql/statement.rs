@@ -7,7 +7,7 @@ use crate::machine::Machine;
 use crate::programs::intent::sounds_destructive;
 use crate::stream::Stream;
 use crate::word::UNKNOWN_TEXT;
-use crate::{Hazard, Resource};
+use crate::{Hazard, Limit, Resource};
 
 const READING: &str = "SELECT WITH SHOW DESCRIBE DESC EXPLAIN VALUES TABLE FROM SUMMARIZE USE SET RESET HELP PRINT \
     DECLARE FETCH CHECK EXIT QUIT END (";
@@ -24,6 +24,8 @@ pub struct Session {
     pub database: Database,
     /// What the open transaction would lose if it were committed.
     held: Option<Vec<Loss>>,
+    /// How much of that came before the last savepoint.
+    saved: usize,
     /// The statements are the body of a trigger or procedure that is being defined.
     in_definition: bool,
 }
@@ -42,7 +44,7 @@ impl Loss {
 
 impl Session {
     pub fn new(database: Database) -> Self {
-        Self { database, held: None, in_definition: false }
+        Self { database, held: None, saved: 0, in_definition: false }
     }
 
     pub fn play(&mut self, machine: &mut Machine, text: &str) {
@@ -70,15 +72,22 @@ impl Session {
     fn statement(&mut self, machine: &mut Machine, tokens: &[Token]) {
         let first = &tokens[0];
         let has = |any| tokens.iter().any(|token| token.is(any));
+        let is_only_about_transaction = || skip(&tokens[1..], TRANSACTION_WORDS).is_empty();
+        // MySQL commits before it changes a schema, and cannot roll the change back.
+        if self.database.is_mysql && first.is("CREATE ALTER DROP TRUNCATE RENAME") {
+            self.commit(machine);
+        }
         if self.in_definition {
             self.in_definition = !first.is("END") || has("IF LOOP WHILE CASE REPEAT");
-        } else if first.is("BEGIN START") && skip(&tokens[1..], TRANSACTION_WORDS).is_empty() {
+        } else if first.is("BEGIN START") && is_only_about_transaction() {
             self.held.get_or_insert_default();
-        } else if first.is("COMMIT SAVEPOINT") {
+        } else if first.is("COMMIT") || (first.is("END") && is_only_about_transaction()) {
             self.commit(machine);
-            self.held = first.is("SAVEPOINT").then(Vec::new);
+        } else if first.is("SAVEPOINT") {
+            self.saved = self.held.get_or_insert_default().len();
         } else if first.is("ROLLBACK ABORT") {
-            self.held = has("TO").then(Vec::new);
+            self.held = self.held.take().filter(|_| has("TO"));
+            self.held.iter_mut().for_each(|held| held.truncate(self.saved));
         } else if first.is("CREATE") {
             self.create(machine, tokens);
         } else if first.is("DO") || has("EXECUTE EXEC PREPARE") && !first.is("GRANT REVOKE") {
@@ -92,6 +101,8 @@ impl Session {
             }
             if first.is("SELECT CALL") {
                 self.select(machine, tokens);
+            } else if first.is("COPY") {
+                self.copy(machine, tokens);
             }
             if !first.is("GRANT REVOKE") {
                 self.scan(machine, tokens);
@@ -126,6 +137,20 @@ impl Session {
         }
     }
 
+    /// DuckDB writes its files here. A server writes them on its own machine.
+    fn copy(&self, machine: &mut Machine, tokens: &[Token]) {
+        if let [_, Token::Text(file), ..] = until(tokens, "TO").1
+            && (self.database.file.is_some() || self.database.is_scratch)
+        {
+            let read = tokens.iter().filter(|token| token.name() == Some(file)).count() > 1;
+            if read {
+                machine.edit(&file.as_str().into())
+            } else {
+                machine.write(&file.as_str().into(), Stream::default())
+            }
+        }
+    }
+
     fn change(&self, machine: &mut Machine) {
         if let Some(file) = &self.database.file {
             machine.alter(file);
@@ -151,9 +176,15 @@ impl Session {
 
     /// Finds the verbs that lose data wherever they stand: after `WITH` or `IF`, or with no semicolon before them.
     fn scan(&mut self, machine: &mut Machine, tokens: &[Token]) {
+        let mut depth = 0_usize;
         for (at, token) in tokens.iter().enumerate() {
+            depth = (depth + usize::from(token.is("("))).saturating_sub(usize::from(token.is(")")));
             if !token.is("DROP TRUNCATE DELETE UPDATE ALTER OVERWRITE RESTORE") {
                 continue;
+            }
+            // Each verb reads all that is nested in its statement.
+            if depth > Limit::Nesting.value() {
+                return machine.exceed(Limit::Nesting);
             }
             let rest = &tokens[at + 1..];
             let is_clause = at > 0 && tokens[at - 1].is("ON FOR DO KEY . , SELECT AS");
@@ -244,11 +275,9 @@ impl Session {
         if self.database.is_scratch || is_temporary || is_new(&target) || target.split('.').next().is_some_and(is_new) {
             return;
         }
-        let commits_at_once =
-            self.database.is_mysql && matches!(hazard, Some(Hazard::DropDatabase | Hazard::TruncateDatabase));
         match &mut self.held {
-            Some(held) if !commits_at_once => held.push(Loss { hazard, target }),
-            _ => Loss { hazard, target }.report(machine),
+            Some(held) => held.push(Loss { hazard, target }),
+            None => Loss { hazard, target }.report(machine),
         }
     }
 }

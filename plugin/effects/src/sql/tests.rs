@@ -23,6 +23,7 @@ fn a_condition_must_leave_rows_out() {
         ("EXPLAIN ANALYZE DELETE FROM a", EMPTIES),
         ("DELETE FROM a WHERE 1 = 1 AND id = 7", "unseen"),
         ("DELETE FROM a WHERE 1 = 0", "unseen"),
+        ("DELETE FROM a WHERE ? = ?", "unseen"),
         ("UPDATE a SET b = (SELECT 1 WHERE c)", "wipes database a.b"),
         ("UPDATE a SET b = lower(b)", "unseen"),
         ("UPDATE a SET b = 1 WHERE id = 7", "works"),
@@ -52,6 +53,9 @@ fn what_is_new_or_rolled_back_is_not_lost() {
         ("BEGIN; DROP TABLE a; ROLLBACK", "works"),
         ("BEGIN; DROP TABLE a; COMMIT; ROLLBACK", DROPS),
         ("BEGIN; DROP TABLE a", DROPS),
+        ("BEGIN; DROP TABLE a; END; BEGIN; ROLLBACK", DROPS),
+        ("BEGIN; DROP TABLE a; SAVEPOINT s; ROLLBACK", "works"),
+        ("BEGIN; DROP TABLE a; SAVEPOINT s; DROP TABLE b; ROLLBACK TO s; COMMIT", DROPS),
         ("BEGIN; DROP TABLE a; CREATE TABLE a (b int); COMMIT", DROPS),
         ("DROP TABLE #a SELECT b, c FROM d", "works"),
         ("CREATE TABLE IF NOT EXISTS a (b int); DROP TABLE a", DROPS),
@@ -68,5 +72,27 @@ fn losses_in_other_shapes() {
         ("SELECT purge_orders()", "unknown"),
         ("SELECT 'DROP TABLE ' || name FROM tables \\gexec", "!drop-database; wipes database …"),
         ("\\! rm notes.md", "deletes notes.md"),
+    ]);
+}
+
+#[test]
+fn mysql_commits_at_a_change_of_schema() {
+    check(&[
+        ("mysql app -e 'BEGIN; DELETE FROM a; ROLLBACK'", "works"),
+        ("mysql app -e 'BEGIN; DELETE FROM a; CREATE TABLE b (c int); ROLLBACK'", EMPTIES),
+        ("mysql app -e 'BEGIN; ALTER TABLE a DROP COLUMN b; ROLLBACK'", "wipes database a.b"),
+    ]);
+}
+
+#[test]
+fn an_export_overwrites_its_file() {
+    check_sql(&[
+        ("\\copy (SELECT 1) TO 'notes.md' WITH csv", "overwrites notes.md"),
+        ("\\copy a to stdout", "works"),
+        ("COPY a TO 'notes.md'", "works"),
+    ]);
+    check(&[
+        ("duckdb -c \"COPY a TO 'notes.md'\"", "overwrites notes.md"),
+        ("duckdb -c \"COPY (FROM 'list.txt' LIMIT 1) TO 'list.txt'\"", "edits list.txt"),
     ]);
 }

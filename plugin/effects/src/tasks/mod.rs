@@ -1,19 +1,20 @@
 //! The named tasks of a project: finding their bodies, and playing them.
 
+mod files;
 pub mod just;
 pub mod listed;
 pub mod make;
 pub mod package;
 pub mod rake;
+#[cfg(test)]
+mod tests;
 
-use std::mem;
 use std::rc::Rc;
 
-use serde_json::Value;
-
+pub use self::files::Manifests;
 use crate::machine::{Call, Machine, Status};
-use crate::word::{Word, among, shown};
-use crate::{AbsPath, Script, bash, programs};
+use crate::word::{UNKNOWN_TEXT, Word, among, shown};
+use crate::{AbsPath, Limit, Script, bash, programs};
 
 /// Plays `play` as the task `name`, whose text is `body`. A task that is already running is not entered again.
 fn enter(machine: &mut Machine, name: &str, body: &str, play: impl FnOnce(&mut Machine) -> Status) -> Status {
@@ -47,8 +48,7 @@ fn in_sequence<S>(
                 break;
             }
         }
-        let achieved = mem::take(&mut machine.pending);
-        machine.world.proofs.extend(achieved);
+        machine.assume_success();
     }
     machine.pending = machine.world.proofs.split_off(proven.min(machine.world.proofs.len()));
     overall
@@ -84,39 +84,19 @@ fn is_routine(task: &str) -> bool {
     parts().any(|part| among(ROUTINES, part)) && !parts().any(|part| among(OTHERS, part))
 }
 
-/// The first of the space-separated `names` in the working folder or one above it: that folder, the name, its text.
-fn find_up<'n>(machine: &mut Machine, names: &'n str) -> Option<(AbsPath, &'n str, String)> {
-    machine.world.cwd.clone()?.ancestors().find_map(|folder| {
-        let found = |name| Some((name, read(machine, folder.join(name).as_str())?));
-        let (name, text) = names.split_ascii_whitespace().find_map(found)?;
-        Some((folder, name, text))
-    })
-}
-
-fn read(machine: &mut Machine, file: &str) -> Option<String> {
-    let text = machine.read(&machine.follow(file)?)?;
-    machine.spend_bytes(text.len()).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-}
-
-/// A JSON, YAML or TOML file's content, by the file's name.
-fn decode(name: &str, text: &str) -> Option<Value> {
-    /// The YAML scanner takes quadratic time in the depth of brackets.
-    const MOST_BRACKETS: usize = 4096;
-    match name.rsplit('.').next() {
-        Some("json" | "jsonc") => serde_json::from_str(text).ok(),
-        Some("yml" | "yaml") if text.matches(['[', '{']).count() > MOST_BRACKETS => None,
-        Some("yml" | "yaml") => serde_yaml_ng::from_str(text).ok(),
-        _ => toml::from_str(text).ok(),
+/// Replaces each `{{…}}` with the `value` of what it holds. Text that grows past any real script is unknown.
+fn fill_template(template: &str, mut value: impl FnMut(&str) -> String) -> String {
+    let (mut filled, mut rest) = (String::new(), template);
+    while let Some((before, opened)) = rest.split_once("{{")
+        && let Some((inside, after)) = opened.split_once("}}")
+    {
+        filled.extend([before, &value(inside)]);
+        rest = after;
+        if filled.len() > Limit::Size.value() {
+            return UNKNOWN_TEXT.into();
+        }
     }
-}
-
-/// A value that is one item or a list of them.
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Null => &[],
-        Value::Array(items) => items,
-        one => std::slice::from_ref(one),
-    }
+    filled + rest
 }
 
 /// `command` with `args` after it, as a shell would need them typed.

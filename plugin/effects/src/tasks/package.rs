@@ -1,23 +1,29 @@
 //! The scripts of package.json, and workspaces.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
-use super::{decode, enter, find_up, in_sequence, items, read, with_arguments};
+use super::files::{find_up, items, manifest};
+use super::{enter, in_sequence, with_arguments};
 use crate::machine::{GlobOptions, Machine, Status};
 use crate::pattern::{Pattern, escape};
 use crate::word::Word;
 use crate::{AbsPath, bash};
 
 pub struct Package {
-    pub folder: AbsPath,
-    manifest: Value,
+    folder: AbsPath,
+    manifest: Rc<Value>,
 }
 
 impl Package {
     /// The package that the working folder lies in.
     pub fn nearest(machine: &mut Machine) -> Option<Self> {
-        let (folder, name, text) = find_up(machine, "package.json")?;
-        Some(Self { folder, manifest: decode(name, &text)? })
+        Self::at(machine, &find_up(machine, "package.json")?.1)
+    }
+
+    fn at(machine: &mut Machine, file: &AbsPath) -> Option<Self> {
+        Some(Self { folder: file.parent()?, manifest: manifest(machine, file)? })
     }
 
     pub fn scripts(&self) -> impl Iterator<Item = &String> {
@@ -50,7 +56,7 @@ impl Package {
     }
 
     fn export_settings(&self, machine: &mut Machine) {
-        for (prefix, table) in [("npm_package_", &self.manifest), ("npm_package_config_", &self.manifest["config"])] {
+        for (prefix, table) in [("npm_package_", &*self.manifest), ("npm_package_config_", &self.manifest["config"])] {
             let settings = table.as_object().into_iter().flatten();
             for (key, value) in settings.filter_map(|(key, value)| Some((key, value.as_str()?))) {
                 machine.world.export(&format!("{prefix}{key}"), value.into());
@@ -69,8 +75,7 @@ impl Package {
             // Deeper packages are rare, and `**` would walk every node_modules.
             let pattern = format!("{}/{}/package.json", escape(root.as_str()), pattern.replace("**", "*"));
             for file in machine.glob(&pattern, GlobOptions::default()) {
-                let manifest = read(machine, &file).and_then(|text| decode(&file, &text));
-                members.extend(manifest.map(|manifest| Self { folder: AbsPath::new(&file).join(".."), manifest }));
+                members.extend(Self::at(machine, &AbsPath::new(&file)));
             }
         }
         members.retain(|member| filters.is_empty() || filters.iter().any(|filter| member.answers_to(filter, &root)));
@@ -97,7 +102,7 @@ fn member_patterns(machine: &mut Machine, folder: &AbsPath) -> Option<Vec<String
         ("lerna.json", "/packages"),
     ];
     places.into_iter().find_map(|(name, pointer)| {
-        let manifest = decode(name, &read(machine, folder.join(name).as_str())?)?;
+        let manifest = manifest(machine, &folder.join(name))?;
         Some(items(manifest.pointer(pointer)?).iter().filter_map(Value::as_str).map(String::from).collect())
     })
 }

@@ -1,13 +1,16 @@
 //! Rakefiles, as far as their tasks can be skimmed.
 
-use super::{enter, find_up};
+use super::enter;
+use super::files::{find_up, read};
 use crate::code::skim;
 use crate::machine::{Machine, Status};
 use crate::word::Word;
 
 /// Skims the body of `task` and of the tasks that it needs. Namespaces are not told apart.
 pub fn skim_task(machine: &mut Machine, task: &str) {
-    if let Some((folder, _, text)) = find_up(machine, "Rakefile rakefile") {
+    if let Some((folder, file)) = find_up(machine, "Rakefile rakefile")
+        && let Some(text) = read(machine, file.as_str())
+    {
         machine.in_child(|machine| {
             machine.change_dir(&Word::from(&folder));
             play(machine, &text, task.rsplit(':').next().unwrap_or(task), &mut Vec::new());

@@ -1,5 +1,6 @@
 //! Environment variables, which Windows matches in any letter case and sets for every process.
 
+use crate::Limit;
 use crate::machine::Machine;
 use crate::word::{UNKNOWN_TEXT, Word};
 
@@ -25,11 +26,23 @@ const STANDARD: &[(&str, &str)] = &[
     ("WINDIR", r"C:\Windows"),
 ];
 
+/// A longer name is never found.
+const LONGEST_NAME: usize = 255;
+
 /// The spelling under which the machine holds this variable.
 fn held_name(machine: &Machine, name: &str) -> Option<String> {
-    let exported = machine.world.scope.variables.iter().filter(|(_, variable)| variable.exported);
-    let mut names = exported.map(|(name, _)| name).chain(machine.context.env.keys());
-    names.find(|held| held.eq_ignore_ascii_case(name)).cloned()
+    let variables = &machine.world.scope.variables;
+    let starts_a_name =
+        |start: &String| variables.range(start.clone()..).next().is_some_and(|(held, _)| held.starts_with(start));
+    // Letter by letter, so that the time does not grow with the number of variables.
+    let spellings = name.chars().take(LONGEST_NAME).fold(vec![String::new()], |starts, letter| {
+        let mut cases = vec![letter.to_ascii_uppercase(), letter.to_ascii_lowercase()];
+        cases.dedup();
+        let longer = starts.iter().flat_map(|start| cases.iter().map(move |case| format!("{start}{case}")));
+        longer.filter(starts_a_name).collect()
+    });
+    let exported = spellings.into_iter().find(|held| variables.get(held).is_some_and(|variable| variable.exported));
+    exported.or_else(|| machine.context.env.keys().find(|held| held.eq_ignore_ascii_case(name)).cloned())
 }
 
 pub fn variable(machine: &Machine, name: &str) -> Option<Word> {
@@ -44,10 +57,11 @@ pub fn variable(machine: &Machine, name: &str) -> Option<Word> {
     }
 }
 
-pub fn set_variable(machine: &mut Machine, name: &str, value: Option<Word>) {
+/// An empty value removes the variable.
+pub fn set_variable(machine: &mut Machine, name: &str, value: Word) {
     let name = held_name(machine, name).unwrap_or_else(|| name.into());
     machine.world.export(&name, Word::default());
-    machine.set_elements(&name, value.map(|value| vec![value]));
+    machine.set_elements(&name, (!value.is_empty()).then(|| vec![value]));
 }
 
 /// Replaces each `%NAME%`.
@@ -57,7 +71,6 @@ pub fn expand_variables(machine: &Machine, text: &Word) -> Word {
 
 /// Replaces each name between two `marks`. Edits such as `%NAME:~0,4%` give unknown text.
 pub fn expand_with(text: &Word, mark: char, lookup: impl Fn(&str) -> Option<Word>) -> Word {
-    const MOST_BYTES: usize = 1 << 20;
     let (mut expanded, mut rest) = (text.with_text(""), text.text.as_str());
     while let Some((before, after)) = rest.split_once(mark) {
         expanded.text.push_str(before);
@@ -69,8 +82,11 @@ pub fn expand_with(text: &Word, mark: char, lookup: impl Fn(&str) -> Option<Word
             rest = after;
             continue;
         };
-        let value =
-            if inside.contains(':') || expanded.len() > MOST_BYTES { Some(Word::unknown()) } else { lookup(inside) };
+        let value = if inside.contains(':') || expanded.len() > Limit::Size.value() {
+            Some(Word::unknown())
+        } else {
+            lookup(inside)
+        };
         expanded.push(&value.unwrap_or(Word { from_unset: true, ..Word::default() }));
         rest = after;
     }

@@ -122,6 +122,12 @@ pub fn transfer(machine: &mut Machine, from: &Word, to: &Word, how: Transfer) ->
     false
 }
 
+/// Gives `from` another name in its folder. Nothing is ever renamed over another file.
+pub fn rename(machine: &mut Machine, from: &Word, name: &Word) {
+    let to = name.with_text(format!("{}/{}", split_path(from).0, split_path(name).1));
+    machine.transfer(from, &to, Transfer { moves: true, keeps_existing: true, ..Transfer::default() });
+}
+
 /// Moves or copies the chosen files below `from` to the same places below `to`. Returns whether that surely works.
 pub fn copy_tree(machine: &mut Machine, from: &Word, to: &Word, files: &Listing, how: Transfer) -> bool {
     let make_room =

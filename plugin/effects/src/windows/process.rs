@@ -15,10 +15,15 @@ pub fn command_line(words: &[Word]) -> Word {
 }
 
 pub fn split_arguments(line: &Word) -> Vec<Word> {
+    split_unquoted(line, char::is_whitespace)
+}
+
+/// The parts between the separators that stand outside quotes, without their quotes.
+pub fn split_unquoted(line: &Word, is_separator: fn(char) -> bool) -> Vec<Word> {
     let mut is_quoted = false;
     let parts = line.split(|c: char| {
         is_quoted ^= c == '"';
-        c.is_whitespace() && !is_quoted
+        is_separator(c) && !is_quoted
     });
     parts.filter(|part| !part.is_empty()).map(|part| line.with_text(part.replace('"', ""))).collect()
 }
@@ -35,7 +40,7 @@ pub fn script_file(machine: &Machine, name: &Word, extensions: &str) -> Option<W
 }
 
 /// Starts a program or a batch file.
-pub fn start(machine: &mut Machine, words: &[Word]) -> Status {
+pub fn start(machine: &mut Machine, mut words: Vec<Word>) -> Status {
     let Some((typed, arguments)) = words.split_first().filter(|(typed, _)| !typed.is_empty()) else {
         return Status::Failure;
     };
@@ -45,12 +50,14 @@ pub fn start(machine: &mut Machine, words: &[Word]) -> Status {
     let is_launcher = programs::is_known(name)
         && (folder.is_empty() || programs::is_installed(&format!("{}/{name}", folder.replace('\\', "/"))));
     if !is_launcher && let Some(file) = script_file(machine, typed, "bat cmd") {
-        return machine.as_command(words, |machine| cmd::run_file(machine, &file, arguments)).unwrap_or(Status::Either);
+        return machine
+            .as_command(&words, |machine| cmd::run_file(machine, &file, arguments))
+            .unwrap_or(Status::Either);
     }
-    let program = typed.with_text(if is_launcher { name.into() } else { typed.replace('\\', "/") });
-    let takes_windows_paths = programs::windows::has(name);
-    let argument = |word: &Word| if takes_windows_paths { word.clone() } else { portable(machine, word) };
-    let words: Vec<Word> = [program].into_iter().chain(arguments.iter().map(argument)).collect();
+    words[0] = typed.with_text(if is_launcher { name.into() } else { typed.replace('\\', "/") });
+    if !programs::windows::has(name) {
+        words[1..].iter_mut().for_each(|word| *word = portable(machine, word));
+    }
     machine.run(&words)
 }
 

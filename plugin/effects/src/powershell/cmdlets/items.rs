@@ -188,12 +188,10 @@ fn transfer(shell: &mut Runspace, call: &Bound, moves: bool) {
     shell.status = sure.then_some(true).into();
 }
 
-/// Not even `-Force` renames over another file.
 fn rename(shell: &mut Runspace, call: &Bound) {
     for from in files(shell, call) {
         let name = for_item(shell, call, "NewName", &from).unwrap_or_default();
-        let to = name.with_text(format!("{}/{}", split_path(&from).0, split_path(&name).1));
-        shell.transfer(&from, &to, Transfer { moves: true, keeps_existing: true, ..Transfer::default() });
+        windows::rename(shell, &from, &name);
     }
 }
 

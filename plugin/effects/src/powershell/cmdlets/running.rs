@@ -119,7 +119,7 @@ fn start(shell: &mut Runspace, call: &Bound) {
     let folder = call.word("WorkingDirectory").map(|folder| shell.path(&folder));
     shell.in_child(|machine| {
         folder.inspect(|folder| machine.change_dir(folder));
-        machine.capture(|machine| windows::start(machine, &[vec![program], arguments].concat()));
+        machine.capture(|machine| windows::start(machine, [vec![program], arguments].concat()));
     });
     shell.status = Status::Either;
     shell.yields(Value::unknown());

@@ -1,16 +1,16 @@
 //! make's variables and functions.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::bash;
-use crate::machine::{GlobOptions, Machine};
+use crate::machine::{GlobOptions, Machine, SharedMap};
 use crate::word::{UNKNOWN_TEXT, base_name, is_known};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Variables {
     /// Each value as it is expanded on use.
-    values: BTreeMap<String, Rc<str>>,
+    pub values: SharedMap<String, Rc<str>>,
     /// Set on the command line, so that plain assignments leave them alone.
     fixed: BTreeSet<String>,
     exported: BTreeSet<String>,
@@ -89,6 +89,9 @@ impl Variables {
     pub fn export(&mut self, machine: &mut Machine) {
         for name in self.exported.clone() {
             let value = self.reference(machine, &name);
+            if !machine.step() {
+                return;
+            }
             machine.world.export(&name, value.into());
         }
     }
@@ -154,7 +157,9 @@ impl Variables {
         let ends = top_level(arguments, &[',']).filter(|_| name != "shell").chain([arguments.len()]);
         let raw: Vec<&str> =
             ends.scan(0, |start, end| Some(&arguments[std::mem::replace(start, end + 1)..end])).collect();
-        match (name, raw.as_slice()) {
+        // What `foreach` and `call` define lasts only as long as they do.
+        let outer = self.values.clone();
+        let value = match (name, raw.as_slice()) {
             ("foreach", [variable, list, body]) => each_word(&self.expand(machine, list), |item| {
                 self.define(variable.trim(), item);
                 if machine.spend_bytes(body.len()) { self.expand(machine, body) } else { String::new() }
@@ -167,7 +172,9 @@ impl Variables {
                 let values: Vec<String> = raw.iter().map(|argument| self.expand(machine, argument)).collect();
                 self.apply(machine, name, &values.iter().map(String::as_str).collect::<Vec<_>>())
             }
-        }
+        };
+        self.values = outer;
+        value
     }
 
     /// A function whose arguments are all expanded first.
@@ -212,6 +219,15 @@ impl Variables {
             ("strip" | "sort", [words]) => each_word(words, str::to_owned),
             ("firstword", [words]) => words.split_ascii_whitespace().next().unwrap_or_default().into(),
             ("lastword", [words]) => words.split_ascii_whitespace().last().unwrap_or_default().into(),
+            ("word", [number, words])
+                if is_known(words)
+                    && let Ok(number @ 1..) = number.trim().parse::<usize>() =>
+            {
+                words.split_ascii_whitespace().nth(number - 1).unwrap_or_default().into()
+            }
+            ("findstring", [part, text]) if is_known(part) && is_known(text) => {
+                if text.contains(part) { *part } else { "" }.into()
+            }
             ("or", _) => arguments.iter().find(|value| !value.trim().is_empty()).unwrap_or(&"").to_string(),
             ("info" | "warning" | "error", _) => String::new(),
             _ => UNKNOWN_TEXT.into(),

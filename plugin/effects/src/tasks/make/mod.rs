@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use self::expand::{Variables, stem_of};
-use super::{enter, in_sequence, play_line, read, with_arguments};
+use super::files::read;
+use super::{enter, in_sequence, play_line, with_arguments};
 use crate::bash;
 use crate::machine::{Machine, Status};
 use crate::word::Word;
@@ -32,6 +33,8 @@ struct Rule {
     /// Assignments that hold for this target and its prerequisites.
     assignments: Vec<Rc<str>>,
     recipe: Vec<Rc<str>>,
+    /// What the `%` of its pattern stands for.
+    stem: String,
 }
 
 impl Makefile {
@@ -76,8 +79,8 @@ impl Makefile {
         })
     }
 
-    /// The target's own rule, completed by a pattern rule where it has no recipe; and the pattern's stem.
-    fn rule_for(&self, target: &str) -> Option<(Rule, String)> {
+    /// The target's own rule, completed by a pattern rule where it has no recipe.
+    fn rule_for(&self, target: &str) -> Option<Rule> {
         let own = self.rules.get(target).cloned();
         let matching =
             self.patterns.iter().filter_map(|pattern| Some((&self.rules[pattern], stem_of(pattern, target)?)));
@@ -86,37 +89,36 @@ impl Makefile {
             Some((pattern, stem)) if own.as_ref().is_none_or(|own| own.recipe.is_empty()) => {
                 let mut rule = own.unwrap_or_default();
                 rule.prerequisites.splice(..0, pattern.prerequisites.iter().map(|name| name.replacen('%', stem, 1)));
-                Some((Rule { recipe: pattern.recipe.clone(), ..rule }, stem.into()))
+                Some(Rule { recipe: pattern.recipe.clone(), stem: stem.into(), ..rule })
             }
-            _ => Some((own?, String::new())),
+            _ => own,
         }
     }
 
     fn consider(&mut self, machine: &mut Machine, target: &str) -> Status {
         machine.spend_bytes(self.patterns.len());
-        let Some((mut rule, stem)) = self.rule_for(target) else { return Status::Success };
-        let outer = (!rule.assignments.is_empty()).then(|| self.variables.clone());
+        let Some(mut rule) = self.rule_for(target) else { return Status::Success };
+        let outer = self.variables.values.clone();
         rule.assignments.iter().for_each(|line| self.variables.assign(machine, line));
         // make never chains a pattern rule to itself.
-        let needed = rule.prerequisites.iter().filter(|name| stem.is_empty() || !name.contains(target));
+        let needed = rule.prerequisites.iter().filter(|name| rule.stem.is_empty() || !name.contains(target));
         let mut status = self.make(machine, needed.map(String::as_str));
         if status != Status::Failure && self.is_stale(machine, target, &rule) {
             self.considered.insert(target.into(), true);
             rule.prerequisites.retain(|name| name != "|");
             let all = rule.prerequisites.join(" ");
             let first = rule.prerequisites.first().map_or("", String::as_str);
-            for (name, value) in [("@", target), ("<", first), ("^", &all), ("?", &all), ("+", &all), ("*", &stem)] {
+            for (name, value) in [("@", target), ("<", first), ("^", &all), ("?", &all), ("+", &all), ("*", &rule.stem)]
+            {
                 self.variables.define(name, value);
             }
             let recipe = [&rule.recipe].into_iter().filter(|recipe| !recipe.is_empty());
             let proven = machine.world.proofs.len();
-            machine.world.proofs.append(&mut machine.pending);
+            machine.assume_success();
             status = in_sequence(machine, recipe, |machine, recipe| self.play(machine, target, recipe));
             machine.world.proofs.truncate(proven);
         }
-        if let Some(outer) = outer {
-            self.variables = outer;
-        }
+        self.variables.values = outer;
         status
     }
 

@@ -1,9 +1,9 @@
 //! Reading a makefile's lines into variables and rules.
 
 use super::Makefile;
-use super::expand::top_level;
+use super::expand::{stem_of, top_level};
 use crate::machine::Machine;
-use crate::tasks::read;
+use crate::tasks::files::read;
 use crate::word::{among, is_known};
 
 /// One `if…endif`. Where its test is unknown, every branch is read.
@@ -74,6 +74,10 @@ impl Makefile {
         let (needs, command) =
             top_level(tail, &[';']).next().map_or((tail, None), |at| (&tail[..at], Some(&tail[at + 1..])));
         let is_assignment = top_level(needs, &['=']).next().is_some();
+        // `TARGETS: PATTERN: PREREQUISITES` holds a pattern for these targets alone.
+        let colon = top_level(needs, &[':']).next().filter(|_| !is_assignment);
+        let (pattern, needs) = colon.map_or(("", needs), |at| (needs[..at].trim(), &needs[at + 1..]));
+        let pattern = self.variables.expand(machine, pattern);
         let words = |text: String| text.split_ascii_whitespace().map(String::from).collect::<Vec<_>>();
         let targets = words(self.variables.expand(machine, head));
         let prerequisites = if is_assignment { Vec::new() } else { words(self.variables.expand(machine, needs)) };
@@ -87,8 +91,9 @@ impl Makefile {
                 self.first.get_or_insert_with(|| target.clone());
             }
             let rule = self.rules.entry(target.clone()).or_default();
-            rule.prerequisites
-                .extend(prerequisites.iter().filter(|name| !name.contains('%') || target.contains('%')).cloned());
+            let stem = stem_of(&pattern, target);
+            stem.inspect(|stem| rule.stem = (*stem).into());
+            rule.prerequisites.extend(prerequisites.iter().map(|name| name.replacen('%', stem.unwrap_or("%"), 1)));
             rule.assignments.extend(is_assignment.then(|| tail.trim().into()));
         }
         command.into_iter().for_each(|command| self.add_command(machine, &targets, command));
