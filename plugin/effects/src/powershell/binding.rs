@@ -2,7 +2,7 @@
 
 use super::syntax::Block;
 use super::value::Value;
-use crate::word::{Source, Word};
+use crate::word::{Source, Word, among};
 
 /// The parameters that every cmdlet has, written like [`Cmdlet::parameters`](super::cmdlets::Cmdlet).
 const COMMON: &str = "WhatIf|wi! Confirm|cf! Verbose|vb! Debug|db! ErrorAction|ea WarningAction|wa \
@@ -53,7 +53,9 @@ impl Declared<'_> {
 /// A script block's parameters, written as a cmdlet's are.
 pub fn signature(block: &Block) -> String {
     let mut signature = String::new();
-    for parameter in &block.parameters {
+    let mut parameters: Vec<_> = block.parameters.iter().collect();
+    parameters.sort_by_key(|parameter| parameter.position().unwrap_or(usize::MAX));
+    for parameter in parameters {
         signature += &parameter.name;
         for aliases in parameter.attributes.iter().filter_map(|attribute| attribute.strip_prefix("alias(")) {
             signature.extend(aliases.split(['\'', '"']).skip(1).step_by(2).flat_map(|alias| ["|", alias]));
@@ -108,7 +110,27 @@ fn find<'d>(own: &'d [Declared], common: &'d [Declared], typed: &str) -> Option<
     own.iter().chain(common).find(is_named).or_else(|| abbreviated(own)).or_else(|| abbreviated(common))
 }
 
+/// A command's name and arguments as plain words.
+pub fn words_of(name: Word, arguments: &[Given]) -> Vec<Word> {
+    [name].into_iter().chain(arguments.iter().flat_map(Given::values).flat_map(|value| value.words())).collect()
+}
+
 impl Given {
+    /// An argument that was passed on as text, where a dash starts a parameter again.
+    pub fn reread(value: &Value) -> Self {
+        let Value::Text(text) = value else { return Self::Value(value.clone()) };
+        let Some(name) = text.strip_prefix('-').filter(|name| name.starts_with(char::is_alphabetic)) else {
+            return Self::Value(value.clone());
+        };
+        match name.split_once(':') {
+            Some((name, off)) if among("$false false", &off.to_lowercase()) => {
+                Self::Parameter(name.into(), Some(Value::Bool(false)))
+            }
+            Some((name, value)) => Self::Parameter(name.into(), Some(text.with_text(value).into())),
+            None => Self::Parameter(name.into(), None),
+        }
+    }
+
     /// As a command that declares no parameters gets it.
     pub fn values(&self) -> Vec<Value> {
         match self {

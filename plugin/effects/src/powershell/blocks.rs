@@ -3,8 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::binding::{Given, Input, bind, signature};
-use super::pipeline::words_of;
+use super::binding::{Given, Input, bind, signature, words_of};
 use super::runspace::Runspace;
 use super::syntax::{Block, Exit, Role};
 use super::value::Value;
@@ -16,9 +15,13 @@ use crate::word::Word;
 /// How often a function may be running inside itself before the rest is code that we do not see.
 const MOST_RECURSION: usize = 6;
 
+/// The fuel for each such call, besides that for its length, so that one which calls itself often cannot multiply.
+const RECURSION_COST: usize = 200;
+
 impl Runspace<'_, '_> {
     pub fn call(&mut self, block: &Rc<Block>, arguments: &[Given], input: &Input, role: Role) {
-        if self.running.iter().filter(|running| running.text == block.text).count() >= MOST_RECURSION {
+        let depth = self.running.iter().filter(|running| *running == block).count();
+        if depth >= MOST_RECURSION || (depth > 0 && !self.affords(RECURSION_COST + block.text.len() / 2)) {
             self.yields(Value::unknown());
             return self.runs_unseen("pwsh");
         }
@@ -70,7 +73,16 @@ impl Runspace<'_, '_> {
         }
         for parameter in &block.parameters {
             let value = match (call.get(&parameter.name), &parameter.default) {
+                (Some(given), _) if parameter.is_marked("valuefromremainingarguments") => {
+                    Value::list([given.items(), &call.rest].concat())
+                }
                 (Some(given), _) => given.clone(),
+                // Outside `process`, it holds the last item.
+                _ if parameter.is_marked("valuefrompipeline")
+                    && let Some(last) = call.piped().last() =>
+                {
+                    last.clone()
+                }
                 (None, Some(default)) => self.evaluate(default),
                 (None, None) if parameter.is_marked("mandatory") => Value::unknown(),
                 (None, None) if parameter.is_switch() => Value::Bool(false),
@@ -107,7 +119,7 @@ impl Runspace<'_, '_> {
             let code = shell.load_script(file);
             shell.frame.script = Some(name.text.as_str().into());
             match code.and_then(|code| super::compile(shell, &code)) {
-                Some(block) => shell.as_script(file, |shell| shell.call(&Rc::new(block), arguments, input, role)),
+                Some(block) => shell.as_script(file, |shell| shell.call(&block, arguments, input, role)),
                 None => {
                     shell.world.scope_mut().unsure |= role == Role::Sourced;
                     shell.yields(Value::unknown());
@@ -120,16 +132,13 @@ impl Runspace<'_, '_> {
 
     /// Plays `body` with the variables that tell a script where it is.
     fn as_script(&mut self, file: &Word, body: impl FnOnce(&mut Self)) {
-        let text = |path: &str| Value::from(Value::Item(path.into()).word());
-        let table = |fields: &[(&str, Value)]| {
-            Value::Table(Rc::new(fields.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()))
-        };
         let (folder, name) = split_path(file);
-        let command = table(&[("path", text(file)), ("definition", text(file)), ("name", name.into())]);
+        let path = Value::full_name(file.clone());
+        let command = Value::table([("path", path.clone()), ("definition", path.clone()), ("name", name.into())]);
         let mut variables = [
-            ("psscriptroot", text(folder)),
-            ("pscommandpath", text(file)),
-            ("myinvocation", table(&[("mycommand", command)])),
+            ("psscriptroot", Value::full_name(folder)),
+            ("pscommandpath", path),
+            ("myinvocation", Value::table([("mycommand", command)])),
         ];
         let mut swap = |shell: &mut Self| {
             for (name, value) in &mut variables {

@@ -63,7 +63,10 @@ impl Runspace<'_, '_> {
                 self.cast(name, value)
             }
             Node::Member { target, name, arguments } => self.member(target, name, arguments.as_deref()),
-            Node::Index(target, index) => members::index(&self.evaluate(target), &self.evaluate(index)),
+            Node::Index(target, index) => {
+                let (target, index) = (self.evaluate(target), self.evaluate(index));
+                members::index(self, &target, &index)
+            }
             Node::Assign { target, operator, value } => {
                 let is_discarded = matches!(&**target, Node::Variable(name) if name.eq_ignore_ascii_case("null"));
                 let mut value = if is_discarded {
@@ -162,6 +165,9 @@ impl Runspace<'_, '_> {
                 let changed = match (self.evaluate(owner), self.evaluate(key)) {
                     (Value::Table(fields), key) if key.is_known() => members::with_field(&fields, &key.word(), value),
                     (Value::Item(path), _) => return self.alter(&path),
+                    (_, key) if key.description() == "currentdirectory" => {
+                        return dotnet::move_process(self, &value.word());
+                    }
                     (_, key) if key.description() == "commandtext" => {
                         return sql::run(self, &value.word(), &sql::Database::server());
                     }

@@ -19,7 +19,7 @@ pub fn is_harmless(method: &str) -> bool {
     HARMLESS_PREFIXES.split_ascii_whitespace().any(|prefix| method.starts_with(prefix))
 }
 
-pub fn index(target: &Value, index: &Value) -> Value {
+pub fn index(shell: &Runspace, target: &Value, index: &Value) -> Value {
     let at = |index: &Value| {
         let (items, index) = (target.items(), index.number()?);
         let position = if index < 0.0 { items.len() as f64 + index } else { index };
@@ -28,6 +28,8 @@ pub fn index(target: &Value, index: &Value) -> Value {
     let found = match target {
         Value::Table(_) if index.is_known() => Some(target.field(&index.word()).cloned().unwrap_or_default()),
         Value::Objects(_) => Some(target.clone()),
+        // Any of the files may have been sorted to that place.
+        Value::List(items) if shell.has_sorted && matches!(items[..], [Value::Item(_), ..]) => Some(target.clone()),
         Value::Text(_) | Value::Table(_) => None,
         _ if !target.is_known() => None,
         _ => index.items().iter().map(at).collect::<Option<_>>().map(Value::collected),
@@ -62,12 +64,12 @@ fn item_property(shell: &Runspace, path: &Word, name: &str) -> Option<Value> {
     let stat = || shell.follow(path).and_then(|path| shell.stat(&path));
     let is_folder = || stat().map(|stat| stat.kind == Kind::Dir);
     Some(match name {
-        "fullname" | "path" | "pspath" | "providerpath" => Value::Item(path.clone()).word().into(),
+        "fullname" | "path" | "pspath" | "providerpath" => Value::full_name(path.clone()),
         "name" | "pschildname" => part_of(path, leaf),
         "basename" => part_of(path, if is_folder() == Some(true) { leaf } else { split_extension(leaf).0 }),
         "extension" => part_of(path, split_extension(leaf).1),
         "directory" | "parent" => Value::Item(path.with_text(folder)),
-        "directoryname" | "psparentpath" => Value::Item(path.with_text(folder)).word().into(),
+        "directoryname" | "psparentpath" => Value::full_name(path.with_text(folder)),
         "psiscontainer" => is_folder().into(),
         "exists" => windows::exists(shell, path).into(),
         "length" if !shell.is_changed(&shell.follow(path)?) => match stat()? {
@@ -102,6 +104,9 @@ pub fn method(shell: &mut Runspace, object: &Value, name: &str, arguments: &[Val
         (_, "foreach", [Value::Block(block)]) => {
             Some(Value::list(shell.gather(true, |shell| objects::for_each(shell, block, object.items()))))
         }
+        (_, "foreach", [name @ Value::Text(_), arguments @ ..]) => Some(Value::list(
+            shell.gather(true, |shell| objects::member_of_each(shell, object.items(), name, arguments)),
+        )),
         (_, "where", [Value::Block(block), ..]) => {
             Some(Value::list(objects::filter(shell, object.items(), &block.text, |shell, item| {
                 shell.apply(block, item)
@@ -113,8 +118,7 @@ pub fn method(shell: &mut Runspace, object: &Value, name: &str, arguments: &[Val
         (Value::Block(_), "getnewclosure", _) => Some(object.clone()),
         (Value::Table(fields), "getenumerator", _) => {
             let pair = |(key, value): &(String, Value)| {
-                let fields = [("key", key.as_str().into()), ("name", key.as_str().into()), ("value", value.clone())];
-                Value::Table(Rc::new(fields.map(|(name, value)| (name.to_owned(), value)).into()))
+                Value::table([("key", key.as_str().into()), ("name", key.as_str().into()), ("value", value.clone())])
             };
             Some(Value::list(fields.iter().map(pair).collect()))
         }
@@ -133,8 +137,8 @@ pub fn method(shell: &mut Runspace, object: &Value, name: &str, arguments: &[Val
         _ => dotnet::call_on(shell, object, name, arguments),
     };
     found.unwrap_or_else(|| {
-        let times = !matches!(object, Value::Objects(_)) && among("stop restart reset", name);
-        if !is_harmless(name) && !times {
+        let is_stopwatch = !matches!(object, Value::Objects(_)) && among("stop restart reset", name);
+        if !is_harmless(name) && !is_stopwatch {
             shell.runs_unseen(&format!(".{name}()"));
         }
         Value::derived([object].into_iter().chain(arguments))

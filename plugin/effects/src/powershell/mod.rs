@@ -3,6 +3,7 @@
 mod binding;
 mod blocks;
 mod cmdlets;
+mod commands;
 mod dotnet;
 mod expressions;
 mod members;
@@ -16,6 +17,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod value;
+mod variables;
 
 use std::rc::Rc;
 
@@ -31,7 +33,7 @@ use crate::word::{UNKNOWN, Word};
 
 /// Plays `code` in a new process, as `pwsh -Command` would.
 pub fn run(machine: &mut Machine, code: &Word) {
-    machine.in_child(|machine| in_runspace(machine, |shell| shell.run_code(code)));
+    machine.deeper_in(code, |machine| machine.in_child(|machine| in_runspace(machine, |shell| shell.run_code(code))));
 }
 
 /// Plays a script file in a new process, as `pwsh -File` would.
@@ -50,7 +52,7 @@ fn in_runspace(machine: &mut Machine, body: impl FnOnce(&mut Runspace)) {
 }
 
 /// Parses code that is about to run, and records why if that cannot be done.
-fn compile(shell: &mut Runspace, code: &Word) -> Option<Block> {
+fn compile(shell: &mut Runspace, code: &Word) -> Option<Rc<Block>> {
     if code.source.downloaded {
         shell.hazard(Hazard::RemoteCodeExec);
     }
@@ -58,8 +60,12 @@ fn compile(shell: &mut Runspace, code: &Word) -> Option<Block> {
     if !shell.spend_bytes(2 * code.len()) {
         return None;
     }
+    // A script that starts itself needs no second tree.
+    if let Some(block) = shell.running.iter().find(|block| block.text == code.text) {
+        return Some(block.clone());
+    }
     match parse::parse(code) {
-        Ok(block) => return Some(block),
+        Ok(block) => return Some(Rc::new(block)),
         Err(_) if code.contains(UNKNOWN) => shell.runs_unseen("pwsh"),
         Err(problem) => shell.not_parsed(problem),
     }
@@ -70,7 +76,7 @@ impl Runspace<'_, '_> {
     /// Plays text in the current scope.
     fn run_code(&mut self, code: &Word) {
         if let Some(block) = compile(self, code) {
-            self.call(&Rc::new(block), &[], &Input::default(), Role::Sourced);
+            self.call(&block, &[], &Input::default(), Role::Sourced);
         }
     }
 }

@@ -9,15 +9,16 @@ use regex::Regex;
 
 use super::syntax::{Block, Exit, Node};
 use super::value::Value;
+use super::variables::{Names, join_scopes};
 use crate::machine::{Machine, Status, World};
-use crate::word::{Source, Word, among};
-use crate::{AbsPath, windows};
+use crate::word::{Source, Word};
+use crate::{AbsPath, Limit};
 
 /// The work that is done exactly: a unit is a turn of a loop, or 256 bytes of a value. Beyond that they are unknown.
 const FUEL: usize = 400_000;
 
-/// Variables, and functions and aliases under their drives' names, all in lower case.
-type Names = Rc<BTreeMap<String, Value>>;
+/// The longest text that is known: twice the largest file that is read.
+const LONGEST_TEXT: usize = 2 * Limit::Size.value();
 
 pub struct Runspace<'m, 'a> {
     pub machine: &'m mut Machine<'a>,
@@ -36,7 +37,9 @@ pub struct Runspace<'m, 'a> {
     /// A folder that the last command may or may not have moved to.
     pub may_enter: Option<Word>,
     pub files_read: usize,
-    /// Where the process started.
+    /// Items have been sorted, in an order that we do not follow.
+    pub has_sorted: bool,
+    /// The process's own folder, which `Set-Location` does not move.
     pub process_folder: Option<AbsPath>,
     /// By pattern, and whether letter case counts.
     pub regexes: BTreeMap<(String, bool), Option<Rc<Regex>>>,
@@ -78,75 +81,10 @@ impl<'m, 'a> Runspace<'m, 'a> {
             opened: Source::default(),
             may_enter: None,
             files_read: 0,
+            has_sorted: false,
             regexes: BTreeMap::new(),
             fuel: FUEL,
         }
-    }
-
-    /// What the script itself has stored under a lower-case name.
-    pub fn stored(&self, name: &str) -> Option<&Value> {
-        self.scopes.iter().rev().find_map(|scope| scope.get(name))
-    }
-
-    pub fn get(&self, typed: &str) -> Value {
-        let name = typed.to_lowercase();
-        match name.split_once(':') {
-            Some(("env", name)) => return windows::variable(self, name).map_or(Value::Null, Value::Text),
-            Some((scope, name)) if among("global script local private using variable", scope) => return self.get(name),
-            _ => {}
-        }
-        match name.as_str() {
-            "null" => Value::Null,
-            "true" => Value::Bool(true),
-            "false" => Value::Bool(false),
-            "iswindows" | "islinux" | "ismacos" => Value::unknown(),
-            "?" => (self.status != Status::Either).then_some(self.status == Status::Success).into(),
-            "psitem" => self.get("_"),
-            "home" => Value::Item(Word::from(&self.home())).word().into(),
-            "pwd" => self.location(),
-            _ if let Some(value) = self.stored(&name) => value.clone(),
-            "profile" => {
-                Value::Text(format!("{}/Documents/PowerShell/Microsoft.PowerShell_profile.ps1", self.home()).into())
-            }
-            "psscriptroot" | "pscommandpath" => "".into(),
-            "lastexitcode" | "pid" | "error" | "host" | "matches" | "executioncontext" | "myinvocation" => {
-                Value::unknown()
-            }
-            _ if self.world.scope.unsure || name.starts_with("ps") || name.contains(':') => Value::unknown(),
-            _ => Value::Null,
-        }
-    }
-
-    pub fn set(&mut self, typed: &str, value: Value) {
-        let name = typed.to_lowercase();
-        let (index, name) = match name.split_once(':') {
-            Some(("env", _)) => {
-                return windows::set_variable(
-                    self,
-                    typed.split_once(':').map_or(typed, |(_, name)| name),
-                    value.word(),
-                );
-            }
-            Some(("global" | "script", name)) => (0, name),
-            Some(("local" | "private" | "variable", name)) => (self.scopes.len() - 1, name),
-            _ => (self.scopes.len() - 1, name.as_str()),
-        };
-        // These cannot be assigned, and the script goes on with their old value.
-        if !among("null home true false pid host", name) {
-            Rc::make_mut(&mut self.scopes[index]).insert(name.into(), value);
-        }
-    }
-
-    /// Changes a value where it is stored, as a change to an object shows in every scope.
-    pub fn mutate(&mut self, typed: &str, value: Value) {
-        let name = typed.rsplit(':').next().unwrap_or(typed).to_lowercase();
-        if let Some(scope) = self.scopes.iter_mut().rfind(|scope| scope.contains_key(&name)) {
-            Rc::make_mut(scope).insert(name, value);
-        }
-    }
-
-    pub fn location(&self) -> Value {
-        self.world.cwd.as_ref().map_or_else(Value::unknown, |cwd: &AbsPath| Value::Item(cwd.into()))
     }
 
     /// Whether something reads what is being output. If not, nothing needs to be looked up for it.
@@ -182,7 +120,8 @@ impl<'m, 'a> Runspace<'m, 'a> {
 
     /// The value, or an unknown one if it has grown too large to carry around.
     pub fn bounded(&mut self, value: Value) -> Value {
-        if self.affords(value.weight() / 256) { value } else { Value::derived([&value]) }
+        let is_too_long = matches!(&value, Value::Text(text) if text.len() > LONGEST_TEXT);
+        if !is_too_long && self.affords(value.weight() / 256) { value } else { Value::derived([&value]) }
     }
 
     pub fn state(&self) -> State {
@@ -242,44 +181,11 @@ impl<'m, 'a> Runspace<'m, 'a> {
     /// Looks for hazards in a branch that will not run: a script's other branches are for other arguments, but
     /// whoever typed a branch meant it.
     pub fn pass_over(&mut self, node: &Node) {
-        if self.frame.script.is_some() || *node == Node::NOTHING {
+        if self.frame.script.is_some() || node.is_nothing() {
             return;
         }
         let here = mem::replace(&mut self.machine.world, World::new(None, true));
         self.machine.with(|frame| &mut frame.unreachable, true, |machine| Runspace::new(machine).play(node));
         self.world = here;
     }
-
-    /// Plays `body` in a scope of its own.
-    pub fn scoped(&mut self, body: impl FnOnce(&mut Self)) {
-        self.scopes.push(Names::default());
-        body(self);
-        self.scopes.pop();
-    }
-
-    /// Plays `body` with `$_` set.
-    pub fn with_item<T>(&mut self, item: &Value, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.get("_");
-        self.set("_", item.clone());
-        let result = body(self);
-        self.set("_", outer);
-        result
-    }
-}
-
-impl From<Word> for Value {
-    fn from(word: Word) -> Self {
-        Self::Text(word)
-    }
-}
-
-fn join_scopes(mut ours: Vec<Names>, theirs: Vec<Names>) -> Vec<Names> {
-    for (ours, theirs) in ours.iter_mut().zip(&theirs).filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs)) {
-        // A name that only one way has set keeps that value: code that uses it expects that way to have run.
-        for (name, value) in theirs.iter() {
-            let joined = ours.get(name).map_or_else(|| value.clone(), |own| own.join(value));
-            Rc::make_mut(ours).insert(name.clone(), joined);
-        }
-    }
-    ours
 }

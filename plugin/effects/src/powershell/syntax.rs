@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-#[derive(PartialEq)]
 pub enum Node {
     Text(String),
     Number(f64),
@@ -72,6 +71,10 @@ pub enum Node {
 
 impl Node {
     pub const NOTHING: Self = Self::Sequence(Vec::new());
+
+    pub fn is_nothing(&self) -> bool {
+        matches!(self, Self::Sequence(nodes) if nodes.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +86,6 @@ pub enum Exit {
     Script,
 }
 
-#[derive(PartialEq)]
 pub struct Stage {
     /// An expression, or the name of a command.
     pub head: Node,
@@ -100,7 +102,6 @@ pub enum Role {
     Sourced,
 }
 
-#[derive(PartialEq)]
 pub enum Argument {
     /// `-Name` or `-Name:value`.
     Parameter(String, Option<Node>),
@@ -114,7 +115,6 @@ pub enum Argument {
     Verbatim(String),
 }
 
-#[derive(PartialEq)]
 pub struct Redirect {
     /// It takes the output, and not only errors or warnings.
     pub takes_output: bool,
@@ -122,7 +122,6 @@ pub struct Redirect {
     pub target: Node,
 }
 
-#[derive(PartialEq)]
 pub struct Block {
     pub text: String,
     pub parameters: Vec<Parameter>,
@@ -134,7 +133,12 @@ pub struct Block {
     pub end: Node,
 }
 
-#[derive(PartialEq)]
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.text == other.text
+    }
+}
+
 pub struct Parameter {
     pub name: String,
     /// Its type and attributes, in lower case.
@@ -145,6 +149,12 @@ pub struct Parameter {
 impl Parameter {
     pub fn is_switch(&self) -> bool {
         self.attributes.iter().any(|attribute| attribute == "switch" || attribute.ends_with("switchparameter"))
+    }
+
+    /// The place among the arguments that it declares.
+    pub fn position(&self) -> Option<usize> {
+        let after = self.attributes.iter().find_map(|attribute| attribute.split_once("position="))?.1;
+        after.split([',', ')']).next()?.parse().ok()
     }
 
     pub fn is_marked(&self, flag: &str) -> bool {

@@ -42,6 +42,15 @@ impl Value {
         Self::List(Rc::new(items))
     }
 
+    pub fn table<'n>(fields: impl IntoIterator<Item = (&'n str, Self)>) -> Self {
+        Self::Table(Rc::new(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()))
+    }
+
+    /// A path on the machine, as the text that PowerShell gives for it.
+    pub fn full_name(path: impl Into<Word>) -> Self {
+        Self::Item(path.into()).word().into()
+    }
+
     /// A pipeline's output as one value.
     pub fn collected(mut items: Vec<Self>) -> Self {
         if items.len() > 1 { Self::list(items) } else { items.pop().unwrap_or_default() }
@@ -155,6 +164,12 @@ impl Value {
             }
             _ => Self::derived([self, other]),
         }
+    }
+}
+
+impl From<Word> for Value {
+    fn from(word: Word) -> Self {
+        Self::Text(word)
     }
 }
 

@@ -25,6 +25,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     .examples(&[
         ("Remove-Item -Path .\\Data, notes.md -Rec -Fo -EA 0", "deletes data; deletes notes.md"),
         ("rm -rf drafts", "deletes drafts"),
+        ("gci drafts | Remove-Item -Path { $_.FullName }", "deletes drafts/idea.md"),
         ("rmdir /s /q data", "deletes data"),
         ("Remove-Item data -Recurse -WhatIf", "reads"),
         ("Remove-Item data -Recurse -WhatIf:$false", "deletes data"),
@@ -121,11 +122,11 @@ fn remove_other(shell: &mut Runspace, drive: &str, path: &Word) {
 /// A folder goes whole even without `-Recurse`: PowerShell only asks first, and the default answer is yes.
 fn remove(shell: &mut Runspace, call: &Bound) {
     // What was written for cmd.exe or bash is refused, but shows what was meant.
-    let given = call.get("Path").into_iter().chain(&call.rest).flat_map(Value::items).cloned();
+    let given = call.get("Path").into_iter().chain(&call.rest).flat_map(Value::items);
     let (switches, paths): (Vec<_>, Vec<_>) = given.partition(|value| among("/s /q /f", &value.description()));
     let recursive = call.flag("Recurse") || switches.iter().any(|switch| switch.description() == "/s");
     let listing = Listing { depth: if recursive { usize::MAX } else { 0 }, ..listing_of(call) };
-    for place in if call.has("Path") { places_of(shell, &paths) } else { places(shell, call) } {
+    for place in if call.has("Path") { places_of(shell, paths) } else { places(shell, call) } {
         let path = match place {
             Place::Other(drive, path) => {
                 remove_other(shell, &drive, &path);

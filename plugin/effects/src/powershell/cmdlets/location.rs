@@ -1,7 +1,7 @@
 //! Cmdlets that move among folders.
 
 use super::Nature::{Reads, Steers};
-use super::places::{OTHER_LOCATION, Place, place_of, places};
+use super::places::{OTHER_LOCATION, Place, is_given_paths, place_of, places};
 use super::{Cmdlet, cmdlet};
 use crate::machine::Status;
 use crate::powershell::binding::Bound;
@@ -69,7 +69,7 @@ fn change_location(shell: &mut Runspace, call: &Bound) {
 
 fn push_location(shell: &mut Runspace, call: &Bound) {
     let here = shell.world.cwd.clone();
-    if call.has("Path") || call.has("LiteralPath") || call.input.items.is_some() {
+    if is_given_paths(call) {
         change_location(shell, call);
     }
     if shell.status != Status::Failure {

@@ -1,7 +1,5 @@
 //! Cmdlets that filter, shape and print objects, or set variables.
 
-use std::rc::Rc;
-
 use super::Nature::{Applies, Reads, Steers};
 use super::{Cmdlet, cmdlet};
 use crate::machine::Status;
@@ -10,7 +8,7 @@ use crate::powershell::runspace::Runspace;
 use crate::powershell::syntax::Block;
 use crate::powershell::value::Value;
 use crate::powershell::{members, operators};
-use crate::word::{Word, among};
+use crate::word::{Word, among, is_known};
 
 const COMPARISONS: &str = "Property|FilterScript@ Value@ InputObject EQ|IEQ! NE|INE! GT! GE! LT! LE! Like|ILike! NotLike! \
     Match|IMatch! NotMatch! Contains! NotContains! In! NotIn! Is! IsNot! Not!";
@@ -26,6 +24,8 @@ pub const CMDLETS: &[Cmdlet] = &[
         ("gci drafts | % { ri $_.FullName }", "deletes drafts/idea.md"),
         ("'build', 'data' | ForEach-Object { ri \"$_\\*\" }", "deletes build/out.bin; deletes data/app.db"),
         ("gci data | % Delete", "deletes data/app.db"),
+        ("(gci data).ForEach('Delete')", "deletes data/app.db"),
+        ("gci data -PipelineVariable f | % { ri $f.FullName }", "deletes data/app.db"),
         ("gci -r | % { $_.Name.ToUpper() }", "reads"),
     ]),
     cmdlet(Applies, "where-object where ?", COMPARISONS, choose).examples(&[
@@ -48,7 +48,11 @@ pub const CMDLETS: &[Cmdlet] = &[
         "gci src | sort Length | select -First 1 -Expand FullName | ri",
         "deletes src/main.py; deletes src/main.pyc",
     )]),
-    cmdlet(Reads, "sort-object sort get-unique gu", "", |shell, call| shell.yields(Value::list(call.piped().to_vec()))),
+    cmdlet(Reads, "sort-object sort get-unique gu", "", |shell, call| {
+        shell.has_sorted = true;
+        shell.yields(Value::list(call.piped().to_vec()));
+    })
+    .examples(&[("ri (gci src | sort Length)[0]", "deletes src/main.py; deletes src/main.pyc")]),
     cmdlet(Reads, "write-output echo write", "InputObject@ NoEnumerate!", |shell, call| {
         call.or_piped("InputObject").iter().chain(&call.rest).for_each(|value| shell.yields(value.clone()));
     }),
@@ -58,7 +62,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     }),
     cmdlet(Reads, "measure-object measure", "", |shell, call| {
         let count = members::property(shell, &Value::list(call.piped().to_vec()), "count");
-        shell.yields(Value::Table(Rc::new(vec![("count".into(), count)])));
+        shell.yields(Value::table([("count", count)]));
     }),
     cmdlet(
         Reads,
@@ -74,16 +78,16 @@ pub const CMDLETS: &[Cmdlet] = &[
         "format-table ft format-list fl format-wide fw format-custom group-object group compare-object compare diff \
          convertto-json convertfrom-json convertto-csv convertfrom-csv convertto-html convertto-xml join-string \
          convertfrom-stringdata convertto-securestring convertfrom-securestring new-timespan read-host out-gridview \
-         ogv get-member gm get-help help man get-command gcm get-date get-random get-filehash get-clipboard gcb gal ghy history \
-         gmo gp gpv gv gdr gjb more",
+         ogv get-member gm get-help help man get-command gcm get-date get-random get-filehash get-clipboard gcb gal \
+         ghy history gmo gp gpv gv gdr gjb more",
         "",
         |shell, call| shell.yields(Value::derived(call.values())),
     )
     .examples(&[("Get-Help Clear-Disk -Examples", "reads")]),
     cmdlet(Reads, "new-guid", "", |shell, _| {
- let name = shell.random_name();
- shell.yields(name.into());
-}),
+        let name = shell.random_name();
+        shell.yields(name.into());
+    }),
     cmdlet(Steers, "add-member", "", |shell, call| {
         shell.yields(if call.has("PassThru") { Value::derived(call.values()) } else { Value::Null })
     }),
@@ -107,6 +111,20 @@ pub const CMDLETS: &[Cmdlet] = &[
 
 pub fn for_each(shell: &mut Runspace, block: &Block, items: &[Value]) {
     shell.over(items, |shell, item| shell.play_for(block, item));
+}
+
+/// Puts out each item's property of this name, or what its method gives.
+pub fn member_of_each(shell: &mut Runspace, items: &[Value], name: &Value, arguments: &[Value]) {
+    const METHODS: &str = "delete drop uninstall trim tostring tolower toupper";
+    let name = name.description();
+    let is_method = !arguments.is_empty() || !is_known(&name) || among(METHODS, &name);
+    for item in items {
+        let value = match is_method {
+            true => members::method(shell, item, &name, arguments),
+            false => members::property(shell, item, &name),
+        };
+        shell.yields(value);
+    }
 }
 
 /// The items that may pass `test`. Objects that we cannot see take on its words.
@@ -146,19 +164,7 @@ fn each(shell: &mut Runspace, call: &Bound) {
     let given = call.get("Process").into_iter().chain(&call.rest).flat_map(Value::items);
     let mut blocks: Vec<&Value> = given.collect();
     if let [name @ Value::Text(_), arguments @ ..] = &blocks[..] {
-        let (name, arguments) = (name.description(), Vec::from_iter(arguments.iter().copied().cloned()));
-        let calls = !arguments.is_empty()
-            || !name.is_ascii()
-            || among("delete drop uninstall trim tostring tolower toupper", &name);
-        for item in &items {
-            let value = if calls {
-                members::method(shell, item, &name, &arguments)
-            } else {
-                members::property(shell, item, &name)
-            };
-            shell.yields(value);
-        }
-        return;
+        return member_of_each(shell, &items, name, &Vec::from_iter(arguments.iter().copied().cloned()));
     }
     let begin = call.get("Begin").or_else(|| (blocks.len() > 1).then(|| blocks.remove(0)));
     let end = call.get("End").or_else(|| (blocks.len() > 1).then(|| blocks.pop()).flatten());

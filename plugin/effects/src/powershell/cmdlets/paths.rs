@@ -1,7 +1,7 @@
 //! Cmdlets that find, test and build paths.
 
 use super::Nature::Reads;
-use super::places::{Place, expand, files, join, listing_of, place_of, places};
+use super::places::{Place, expand, files, given_paths, is_given_paths, join, listing_of, place_of, places};
 use super::{Cmdlet, cmdlet};
 use crate::machine::Status;
 use crate::powershell::binding::Bound;
@@ -9,7 +9,7 @@ use crate::powershell::operators::any;
 use crate::powershell::runspace::Runspace;
 use crate::powershell::value::{Value, part_of};
 use crate::windows::{self, Listing, has_wildcard, split_extension, split_path};
-use crate::word::{UNKNOWN, Word};
+use crate::word::{UNKNOWN_TEXT, Word};
 
 pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(
@@ -66,13 +66,11 @@ fn list(shell: &mut Runspace, call: &Bound) {
     if !shell.is_heard() {
         return;
     }
-    let is_named = call.has("Path") || call.has("LiteralPath") || call.input.items.is_some();
-    let places = places(shell, call);
-    for place in if places.is_empty() && (!is_named || call.get("Path") == Some(&Value::Null)) {
-        vec![place_of(shell, &".".into())]
-    } else {
-        places
-    } {
+    let mut places = places(shell, call);
+    if !is_given_paths(call) || call.get("Path") == Some(&Value::Null) {
+        places.push(place_of(shell, &".".into()));
+    }
+    for place in places {
         let path = match place {
             Place::Files(path) => path,
             Place::Other(_, path) => return shell.yields(join(&path, &Word::unknown()).into()),
@@ -166,22 +164,12 @@ fn join_all(shell: &mut Runspace, call: &Bound) {
 }
 
 fn split(shell: &mut Runspace, call: &Bound) {
-    let given = call.get("LiteralPath").map_or_else(|| call.or_piped("Path"), Value::items);
-    for path in given.iter().flat_map(Value::words) {
+    for path in given_paths(call).iter().flat_map(Value::words) {
         let (folder, leaf) = split_path(&path);
         let (stem, extension) = split_extension(leaf);
-        let unknown = UNKNOWN.to_string();
-        let choices = [
-            ("Leaf", leaf),
-            ("LeafBase", stem),
-            ("Extension", extension),
-            ("Qualifier", &unknown),
-            ("NoQualifier", &unknown),
-            ("IsAbsolute", &unknown),
-        ];
-        shell.yields(part_of(
-            &path,
-            choices.into_iter().find(|choice| call.flag(choice.0)).map_or(folder, |choice| choice.1),
-        ));
+        let parts = [("Leaf", leaf), ("LeafBase", stem), ("Extension", extension)];
+        let unknown = ["Qualifier", "NoQualifier", "IsAbsolute"].map(|name| (name, UNKNOWN_TEXT));
+        let part = parts.into_iter().chain(unknown).find(|(name, _)| call.flag(name)).map_or(folder, |(_, part)| part);
+        shell.yields(part_of(&path, part));
     }
 }

@@ -17,19 +17,42 @@ pub enum Place {
     Other(String, Word),
 }
 
-/// The places in `-LiteralPath`, `-Path` or the pipeline, with any wildcards still in them.
-pub fn places(shell: &Runspace, call: &Bound) -> Vec<Place> {
-    let given = call.get("LiteralPath").map_or_else(|| call.or_piped("Path"), Value::items);
-    places_of(shell, given)
+impl Runspace<'_, '_> {
+    /// Where a path that was typed for a cmdlet leads.
+    pub fn path(&self, typed: &Word) -> Word {
+        let text = typed.rsplit("::").next().unwrap_or_default();
+        let text = match text.split_at_checked(5) {
+            Some((drive, rest)) if drive.eq_ignore_ascii_case("temp:") => format!("{}/{rest}", self.context.temp),
+            _ if text == "~" || text.starts_with("~/") || text.starts_with("~\\") => {
+                format!("{}/{}", self.home(), &text[1..])
+            }
+            _ => text.into(),
+        };
+        windows::path(self, &Word { text, ..typed.clone() })
+    }
 }
 
-pub fn places_of(shell: &Runspace, values: &[Value]) -> Vec<Place> {
+/// The places in `-LiteralPath`, `-Path` or the pipeline, with any wildcards still in them.
+pub fn places(shell: &Runspace, call: &Bound) -> Vec<Place> {
+    places_of(shell, given_paths(call))
+}
+
+pub fn given_paths<'c>(call: &'c Bound) -> &'c [Value] {
+    call.get("LiteralPath").map_or_else(|| call.or_piped("Path"), Value::items)
+}
+
+/// Whether the call names any path, or is piped into.
+pub fn is_given_paths(call: &Bound) -> bool {
+    call.has("Path") || call.has("LiteralPath") || call.input.items.is_some()
+}
+
+pub fn places_of<'v>(shell: &Runspace, values: impl IntoIterator<Item = &'v Value>) -> Vec<Place> {
     let place = |value: &Value| match value {
         Value::Item(path) => vec![Place::Files(path.clone())],
         Value::Table(_) if let Some(path) = value.field("path") => places_of(shell, path.items()),
         _ => value.words().iter().filter(|typed| !typed.is_empty()).map(|typed| place_of(shell, typed)).collect(),
     };
-    values.iter().flat_map(place).collect()
+    values.into_iter().flat_map(place).collect()
 }
 
 pub fn place_of(shell: &Runspace, typed: &Word) -> Place {

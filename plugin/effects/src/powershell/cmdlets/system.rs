@@ -3,7 +3,6 @@
 use super::Nature::{Changes, Reads};
 use super::modules::{name_of, query};
 use super::{Cmdlet, cmdlet};
-
 use crate::powershell::runspace::Runspace;
 use crate::powershell::value::Value;
 use crate::windows::safeguards::{self, hazard_if, mentions};

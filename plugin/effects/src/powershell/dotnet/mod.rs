@@ -1,16 +1,15 @@
 //! The classes of .NET that reach files, the registry and the network.
 
-use std::rc::Rc;
+mod io;
 
-use super::cmdlets::places::join;
+pub use self::io::move_process;
+use self::io::{file_method, path_method, process_path, special_folder};
 use super::members::is_harmless;
 use super::runspace::Runspace;
-use super::value::{Value, part_of, source_of, stream_of};
-use crate::machine::Transfer;
+use super::value::{Value, part_of, source_of};
 use crate::stream::Stream;
-use crate::windows::{self, Listing, split_extension, split_path};
-use crate::word::{Source, UNKNOWN, Word, among};
-use crate::{Hazard, Kind, sql};
+use crate::word::{Source, Word};
+use crate::{Hazard, sql, windows};
 
 /// Classes, and namespaces by their last dot, whose members only compute.
 const COMPUTING: &str = "math string char int int32 int64 long double decimal byte bool array regex convert guid uri \
@@ -78,7 +77,7 @@ pub fn call(shell: &mut Runspace, class: &str, method: &str, arguments: &[Value]
         ("guid", "newguid", _) => Some(shell.random_name().into()),
         ("regex", "escape", [text]) => Some(part_of(text, regex::escape(text))),
         ("scriptblock" | "management.automation.scriptblock", "create", [code]) => {
-            Some(super::compile(shell, code).map_or_else(Value::unknown, |block| Value::Block(Rc::new(block))))
+            Some(super::compile(shell, code).map_or_else(Value::unknown, Value::Block))
         }
         ("diagnostics.process", "start", [program, rest @ ..]) => {
             let arguments = windows::split_arguments(&Word::joined(rest, " "));
@@ -137,122 +136,4 @@ pub fn call_on(shell: &mut Runspace, object: &Value, method: &str, arguments: &[
         _ => return None,
     }
     Some(Value::made_from(download))
-}
-
-/// .NET starts a relative path at the process's folder, which `Set-Location` does not move.
-fn process_path(shell: &Runspace, typed: &Word) -> Word {
-    let is_relative = !typed.starts_with(['\\', '/', UNKNOWN]) && !typed.contains(':') && !typed.is_empty();
-    match shell.process_folder.as_ref().filter(|_| is_relative) {
-        Some(folder) => windows::path(shell, &typed.with_text(format!("{folder}/{}", typed.text))),
-        None => windows::path(shell, typed),
-    }
-}
-
-fn file_method(shell: &mut Runspace, path: &Word, method: &str, arguments: &[Value]) -> Option<Value> {
-    let mentions = |word: &str| arguments.iter().any(|argument| argument.description().contains(word));
-    let is_forced = arguments.contains(&Value::Bool(true));
-    let other = arguments.first().map(|other| process_path(shell, &other.word()));
-    let content = || stream_of(&arguments[..arguments.len().min(1)]);
-    match method {
-        "exists" => return Some(windows::exists(shell, path).into()),
-        "readalltext" => return Some(shell.open(path).word(shell).into()),
-        "readalllines" | "readlines" => return Some(Value::list(Value::lines(&shell.open(path).word(shell)))),
-        "getparent" => return Some(Value::Item(path.with_text(split_path(path).0))),
-        "deletefile" | "deletedirectory" if mentions("sendtorecyclebin") => shell.works(),
-        "delete" if arguments.iter().all(|flag| flag.truth() == Some(false)) && shell.is_dir(path) => {
-            shell.remove_empty_dir(path);
-        }
-        "delete" | "deletefile" | "deletedirectory" => windows::delete(shell, path, !arguments.is_empty()),
-        "writealltext" | "writealllines" | "writeallbytes" => windows::write(shell, path, content()),
-        "appendalltext" | "appendalllines" | "appendtext" => shell.append(path, content()),
-        "create" if shell.is_dir(path) => {}
-        "create" | "createtext" | "openwrite" => windows::write(shell, path, Stream::default()),
-        "open" if mentions("truncate") || arguments.iter().any(|mode| mode.description() == "create") => {
-            windows::write(shell, path, Stream::default());
-        }
-        "createdirectory" => {
-            shell.make_dir(path);
-            return Some(Value::Item(path.clone()));
-        }
-        "copy" | "copyto" | "move" | "moveto" | "replace" => {
-            let (moves, keeps_existing) = (!method.starts_with("copy"), !is_forced && method != "replace");
-            let sure =
-                windows::transfer(shell, path, &other?, Transfer { moves, keeps_existing, ..Transfer::default() });
-            shell.conclude(sure.then_some(true).into());
-        }
-        "createfromdirectory" => {
-            let source = shell.source_of(path);
-            shell.append(&other?, Stream::unknown(source));
-        }
-        "extracttodirectory" => shell.works(),
-        _ if method.starts_with("set") => shell.alter(path),
-        _ if let Some(what) = method.strip_prefix("get").or(method.strip_prefix("enumerate"))
-            && among("files directories filesystementries filesysteminfos", what) =>
-        {
-            let kind =
-                [("files", Kind::File), ("directories", Kind::Dir)].iter().find(|is| is.0 == what).map(|is| is.1);
-            let depth = if mentions("alldirectories") { usize::MAX } else { 0 };
-            let filter = arguments.first().map(Value::word);
-            let listing = Listing { kind, depth, hidden: true, filter, ..Listing::default() };
-            return Some(Value::list(listing.below(shell, path).into_iter().map(Value::Item).collect()));
-        }
-        _ if method.starts_with("open") || is_harmless(method) => return Some(Value::made_from(shell.source_of(path))),
-        _ => return None,
-    }
-    Some(Value::unknown())
-}
-
-fn path_method(shell: &mut Runspace, method: &str, words: &[Word]) -> Option<Value> {
-    Some(match (method, words) {
-        ("combine" | "join", [first, rest @ ..]) => {
-            let restarts = |part: &Word| method == "combine" && (part.starts_with(['\\', '/']) || part.contains(':'));
-            let add = |path: Word, part: &Word| {
-                if restarts(part) || path.is_empty() { part.clone() } else { join(&path, part) }
-            };
-            rest.iter().fold(first.clone(), add).into()
-        }
-        ("gettemppath", _) => Value::Text(format!("{}/", shell.context.temp).into()),
-        ("gettempfilename", _) => Value::Item(shell.temporary_file()).word().into(),
-        ("getrandomfilename", _) => shell.random_name().into(),
-        ("getfullpath", [path]) => Value::Item(process_path(shell, path)).word().into(),
-        ("getdirectoryname", [path]) => part_of(path, split_path(path).0),
-        ("getfilename", [path]) => part_of(path, split_path(path).1),
-        ("getfilenamewithoutextension", [path]) => part_of(path, split_extension(split_path(path).1).0),
-        ("getextension", [path]) if path.is_known() => part_of(path, split_extension(split_path(path).1).1),
-        ("changeextension", [path, new]) => {
-            let old = split_extension(split_path(path).1).1;
-            part_of(path, format!("{}.{}", path.strip_suffix(old)?, new.trim_start_matches('.')))
-        }
-        _ => return None,
-    })
-}
-
-fn special_folder(shell: &Runspace, name: &str) -> Option<Value> {
-    let below_home = match name {
-        "userprofile" => "",
-        "mydocuments" | "personal" => "Documents",
-        "desktop" | "desktopdirectory" => "Desktop",
-        "mypictures" => "Pictures",
-        "mymusic" => "Music",
-        "myvideos" => "Videos",
-        "applicationdata" => "AppData/Roaming",
-        "localapplicationdata" => "AppData/Local",
-        "windows" => return Some(shell.get("env:windir")),
-        _ => return None,
-    };
-    Some(Value::Item(Word::from(&shell.home().join(below_home))).word().into())
-}
-
-impl Runspace<'_, '_> {
-    /// Stands for a random name, which nothing on the disk has.
-    pub fn random_name(&mut self) -> Word {
-        format!("random-name-{}", self.serial()).into()
-    }
-
-    pub fn temporary_file(&mut self) -> Word {
-        let name = self.random_name();
-        let file = Word::from(&self.context.temp.join(&name));
-        self.touch(&file);
-        file
-    }
 }
