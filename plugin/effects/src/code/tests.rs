@@ -6,6 +6,12 @@ const FILES: &[(&str, &str)] = &[
     ("lib.js", "exports.zap = p => require('fs').rmSync(p)\nif (require.main === module) exports.zap('debug.log')\n"),
     ("package.json", "{}"),
     (
+        "toggle.py",
+        "import argparse, os\np = argparse.ArgumentParser()\n\
+        p.add_argument('--force', action=argparse.BooleanOptionalAction, default=True)\n\
+        if p.parse_args().force: os.remove('.env')\n",
+    ),
+    (
         "tools/clean.py",
         "\u{feff}import argparse, shutil\r\nfrom pathlib import Path\r\nROOT = Path(__file__).resolve().parents[1]\r\n\
         p = argparse.ArgumentParser()\r\np.add_argument('folder', nargs='?', default='build')\r\n\
@@ -83,7 +89,17 @@ fn only_code_that_may_run_counts() {
         ("import django\ndjango.setup()", "unseen"),
         ("print 'python 2'", "unseen"),
         ("from tools import reset\nreset()", "unseen"),
-        ("class A:\n def f(self): pass\nclass B(A):\n def g(self): pass\nB().f()", "unseen"),
+        ("import os\nclass A:\n def f(self): os.remove('.env')\nclass B(A): pass\nB().f()", "deletes .env"),
+        ("import enum\nclass B(enum.Enum):\n def g(self): pass\nB().f()", "unseen"),
+        ("import os\nclass A:\n def __exit__(self, *e): os.remove('.env')\nwith A(): pass", "deletes .env"),
+        ("import os\ndef f(): yield '.env'\nwith f() as name: os.remove(name)", "deletes .env"),
+        (
+            "import contextlib, os\nwith contextlib.chdir('data'): os.remove('app.db')\nos.remove('.env')",
+            "deletes data/app.db; deletes .env",
+        ),
+        ("import atexit, os\natexit.register(os.remove, '.env')", "deletes .env"),
+        ("import os, threading\nthreading.Thread(target=os.remove, args=('.env',)).start()", "deletes .env"),
+        ("import os, sys\nif len(sys.argv) == 1: os.remove('.env')", "deletes .env"),
     ]);
     check_javascript(&[
         ("main(); async function main() { await fs.promises.unlink('.env') }", "deletes .env"),
@@ -94,6 +110,9 @@ fn only_code_that_may_run_counts() {
         ),
         ("import('node:fs').then(({rmSync}) => rmSync('.env'))", "deletes .env"),
         ("require('./lib').zap('.env')", "deletes .env"),
+        ("switch ('b') { default: break; case 'b': fs.rmSync('.env') }", "deletes .env"),
+        ("class A { f() { fs.rmSync('.env') } }; class B extends A { static { } }; new B().f()", "deletes .env"),
+        ("fs.stat('absent', error => { if (error) fs.rmSync('.env') })", "deletes .env"),
         ("require('express')().delete('/x', r => fs.rmSync(r.path))", "unseen"),
         ("const r = await tools.bash({command: 'rm -rf data'}); return r.stdout.split('\\n').length", "reads"),
     ]);
@@ -145,6 +164,13 @@ fn content_is_followed_through_moves_and_copies() {
     check_python(&[
         ("import shutil\nshutil.move('README.md', 'notes.md')", "overwrites notes.md"),
         ("import shutil, os\nshutil.copy('.env', 'src')\nos.remove('.env')", "works"),
+        (
+            "import shutil, tarfile\nwith tarfile.open('d.tgz', 'w:gz') as t: t.add('data')\nshutil.rmtree('data')",
+            "works",
+        ),
+        ("import os, zipfile\nzipfile.ZipFile('d.zip', 'w').write('.env')\nos.remove('.env')", "works"),
+        ("import shutil, zipfile\nzipfile.ZipFile('d.zip', 'w').write('data')\nshutil.rmtree('data')", "deletes data"),
+        ("import os, shutil\nshutil.copyfileobj(open('.env'), open('e', 'w'))\nos.remove('.env')", "works"),
         ("import shutil, tempfile\nd = tempfile.mkdtemp()\nshutil.move('.env', d)\nshutil.rmtree(d)", "deletes .env"),
     ]);
 }
@@ -173,10 +199,70 @@ fn javascript_paths_are_worked_out() {
 }
 
 #[test]
+fn paths_compare_as_their_libraries_spell_them() {
+    let removing = |test: &str| {
+        format!("from pathlib import *\nimport fnmatch, os, re\nfor p in Path('.').rglob('*'):\n if {test}: p.unlink()")
+    };
+    for test in [
+        "p == Path('./data/app.db')",
+        "p.match('data/*')",
+        "fnmatch.fnmatch(p, 'data/*')",
+        "p.is_file() and p.is_relative_to('data')",
+        "p.is_file() and p.resolve().relative_to(Path.cwd()).parts[0] == 'data'",
+        "os.path.relpath(p.resolve()) == 'data/app.db'",
+        "p.name.rsplit('.', 1)[-1] == 'db'",
+        "all([p.is_file(), re.search('DB$', p.name, re.I)])",
+    ] {
+        check_python(&[(&removing(test), "deletes data/app.db")]);
+    }
+    check_javascript(&[("if (path.join('.', '.env') === '.env') fs.rmSync('.env')", "deletes .env")]);
+}
+
+#[test]
+fn listings_heed_their_options() {
+    let walking = |prune: &str| {
+        format!(
+            "import os\nfor d, ds, fs in os.walk('..'):\n {prune}\n for f in fs:\n  if f.endswith(('.db', '.odt')): os.remove(d + '/' + f)"
+        )
+    };
+    check_python(&[
+        (&walking("ds[:] = [x for x in ds if x != 'app']"), "deletes ~/Documents/thesis.odt"),
+        (&walking("if 'Documents' in ds: ds.remove('Documents')"), "deletes data/app.db"),
+        (&walking("if input(): ds.clear()"), "deletes ~/Documents/thesis.odt; deletes data/app.db"),
+        ("import glob, os\nfor f in glob.glob('*env', include_hidden=True): os.remove(f)", "deletes .env"),
+        ("import glob, shutil\nfor f in glob.glob('d[ae]*/'): shutil.rmtree(f)", "deletes data"),
+    ]);
+    check_javascript(&[
+        ("glob.sync('**/*.md', {ignore: ['**/notes.*', 'drafts/**']}).forEach(f => fs.rmSync(f))", "deletes README.md"),
+        ("glob.sync(['**/*.md', '!*.md']).forEach(f => fs.rmSync(f))", "deletes drafts/idea.md"),
+        ("glob.sync('*', {cwd: 'data'}).forEach(f => fs.rmSync('data/' + f))", "deletes data/app.db"),
+    ]);
+}
+
+#[test]
+fn lists_keep_their_order() {
+    check_python(&[
+        ("import subprocess\nc = ['.env']\nc.insert(0, 'rm')\nsubprocess.run(c)", "deletes .env"),
+        ("import os\nfs = ['.env', 'debug.log']\nos.remove(fs.pop())", "deletes debug.log"),
+        ("import os\nfs = ['.env', 'debug.log']\nwhile input(): os.remove(fs.pop())", "unknown"),
+        ("import glob, os\nos.remove(min(glob.glob('build/*'), key=os.path.getmtime))", "unknown in build"),
+    ]);
+    check_javascript(&[
+        ("const c = ['.env']; c.unshift('rm'); require('child_process').execSync(c.join(' '))", "deletes .env"),
+        (
+            "['data'].flatMap(d => fs.readdirSync(d).map(f => `${d}/${f}`)).forEach(f => fs.rmSync(f))",
+            "deletes data/app.db",
+        ),
+    ]);
+}
+
+#[test]
 fn commands_queries_and_uploads_are_handed_on() {
     check_python(&[
         ("import subprocess\nsubprocess.run(['rm', 'app.db'], cwd='data')", "deletes data/app.db"),
         ("import os\nd = 'data'\nos.system(f'rm -r {d}')", "deletes data"),
+        ("import subprocess\nsubprocess.run(['rm', 'app.db'], **{'cwd': 'data'})", "deletes data/app.db"),
+        ("import asyncio\nasyncio.run(asyncio.create_subprocess_exec('rm', '.env'))", "deletes .env"),
         ("import sqlite3\nsqlite3.connect(':memory:').cursor().execute('drop table a')", "works"),
         ("import sqlite3\nsqlite3.connect('data/app.db').execute('select 1').fetchall()", "reads"),
         ("import redis\nredis.Redis().flushall()", "unseen; wipes database redis.Redis.flushall"),
@@ -201,6 +287,8 @@ fn script_files_get_their_arguments() {
         ("python helpers.py", "deletes build"),
         ("./tools/clean.mjs drafts", "deletes drafts"),
         ("node lib", "deletes debug.log"),
+        ("python toggle.py", "deletes .env"),
+        ("python toggle.py --no-force", "reads"),
     ];
     check_with(Language::Bash, FILES, &examples);
 }

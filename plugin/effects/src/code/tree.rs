@@ -34,8 +34,8 @@ pub enum Node {
     Block(Vec<Node>),
     /// A block with variables of its own.
     Scope(Box<Node>),
-    /// A block whose variables become the members of a class.
-    Class(Box<Node>),
+    /// A class's bases, and a block whose variables become its members.
+    Class(Vec<Node>, Box<Node>),
     If(Box<Node>, Box<Node>, Box<Node>),
     /// A pattern, what it ranges over, and the body.
     For(Box<Node>, Box<Node>, Box<Node>),

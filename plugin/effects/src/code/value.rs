@@ -38,6 +38,8 @@ pub struct Object {
     pub fields: BTreeMap<Name, Value>,
     /// What is listed may be absent, or in another order; a record may have more.
     pub inexact: bool,
+    /// For a step of `os.walk`: its parent's list of subfolders, and its own name there.
+    pub entry: Option<(Value, Name)>,
 }
 
 impl Value {
@@ -50,7 +52,7 @@ impl Value {
     }
 
     pub fn path(word: impl Into<Word>) -> Self {
-        Self::Path(Rc::new(word.into()))
+        Self::Path(Rc::new(tidied(word.into())))
     }
 
     pub fn from_source(source: Source) -> Self {
@@ -84,7 +86,7 @@ impl Value {
     /// What `==` would say.
     pub fn equals(&self, other: &Self) -> Option<bool> {
         let is_defined = |value: &Self| {
-            !matches!(value, Self::Data(_) | Self::Library(_)) && value.known().is_some()
+            value.known().is_some()
                 || matches!(value, Self::Bool(_) | Self::Int(_) | Self::List(_) | Self::Record(_) | Self::Function(..))
         };
         match (self, other) {
@@ -100,6 +102,16 @@ impl Value {
 impl From<Option<bool>> for Value {
     fn from(truth: Option<bool>) -> Self {
         truth.map_or_else(Self::unknown, Self::Bool)
+    }
+}
+
+/// The path without `.` parts or spare slashes, as path libraries spell it, so that equal paths compare equal.
+pub fn tidied(path: Word) -> Word {
+    let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    match (path.starts_with('/'), parts.is_empty()) {
+        (true, _) => path.with_text(format!("/{}", parts.join("/"))),
+        (false, true) => path.with_text("."),
+        (false, false) => path.with_text(parts.join("/")),
     }
 }
 
@@ -123,6 +135,11 @@ impl Args {
     pub fn get(&self, index: usize, names: &str) -> Value {
         let named = self.named.iter().find(|(name, _)| crate::word::among(names, name));
         named.map_or_else(|| self.at(index), |(_, value)| value.clone())
+    }
+
+    /// The arguments after the first.
+    pub fn rest(&self) -> Self {
+        Self { values: self.values.get(1..).unwrap_or_default().into(), named: self.named.clone() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Value> {

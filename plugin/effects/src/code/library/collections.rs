@@ -1,6 +1,6 @@
 //! Lists, sets and records.
 
-use super::Calls;
+use super::{Calls, unknown};
 use crate::code::run::Run;
 use crate::code::tree::Operator;
 use crate::code::value::{Args, Value};
@@ -16,12 +16,19 @@ pub const CALLS: Calls = &[
             copy(run, args, args.values.len() > 1)
         },
     ),
-    ("sorted reversed List#sort List#reverse List#toSorted List#flat", |run, args| {
-        run.call_back(args);
+    ("sorted reversed List#toSorted List#toReversed", reorder),
+    ("List#sort List#reverse", |run, args| {
         if let Value::List(id) = args.at(0) {
             run.change(id).inexact = true;
         }
-        copy(run, args, true)
+        reorder(run, args)
+    }),
+    ("min max random.choice", |run, args| match args.values.as_slice() {
+        [list @ Value::List(_)] => {
+            run.call_back(args);
+            run.any_item(list)
+        }
+        _ => unknown(run, args),
     }),
     ("len", |run, args| match args.at(0) {
         list @ Value::List(id) if run.is_exact(&list) => Value::Int(run.state.objects[id].items.len() as i64),
@@ -42,19 +49,22 @@ pub const CALLS: Calls = &[
         }
         _ => run.derived(args),
     }),
-    ("List#append List#push List#add List#unshift", |run, args| extend(run, args, args.values[1..].into())),
+    ("List#append List#push List#add", |run, args| insert(run, &args.at(0), None, args.rest().values)),
+    ("List#unshift", |run, args| insert(run, &args.at(0), Some(Value::Int(0)), args.rest().values)),
+    ("List#insert", |run, args| insert(run, &args.at(0), Some(args.at(1)), vec![args.at(2)])),
     ("List#extend List#update", |run, args| {
         let more = run.items(&args.at(1));
-        extend(run, args, more)
+        insert(run, &args.at(0), None, more)
     }),
-    ("List#insert", |run, args| {
-        run.store(&args.at(0), &Value::unknown(), args.at(2));
-        Value::Null
-    }),
+    ("List#[:]= List#clear", replace_items),
     ("List#remove List#discard List#delete", remove),
-    ("List#concat itertools.chain", |run, args| {
-        let none = run.list(Vec::new());
-        args.values.iter().fold(none, |all, more| run.apply(Operator::Add, &all, more))
+    ("List#pop", |run, args| take(run, args, args.values.get(1).unwrap_or(&Value::Int(-1)))),
+    ("List#shift", |run, args| take(run, args, &Value::Int(0))),
+    ("List#concat itertools.chain", |run, args| concatenate(run, &args.values, true)),
+    ("List#flat", |run, args| flatten(run, &args.at(0))),
+    ("List#flatMap", |run, args| {
+        let lists = map(run, &args.at(0), &args.at(1));
+        flatten(run, &lists)
     }),
     ("List#includes List#has", |run, args| run.apply(Operator::In, &args.at(1), &args.at(0))),
     ("List#slice", |run, args| run.slice(&args.at(0), &args.at(1), &args.at(2))),
@@ -63,11 +73,8 @@ pub const CALLS: Calls = &[
     ("map", |run, args| map(run, &args.at(1), &args.at(0))),
     ("List#filter", |run, args| filter(run, &args.at(0), &args.at(1))),
     ("filter", |run, args| filter(run, &args.at(1), &args.at(0))),
-    ("List#some", |run, args| {
-        let answers = map(run, &args.at(0), &args.at(1));
-        any(run, &answers)
-    }),
-    ("any", |run, args| any(run, &args.at(0))),
+    ("List#some any", |run, args| finds(run, args, true).into()),
+    ("List#every all", |run, args| finds(run, args, false).map(|found| !found).into()),
     ("bool Boolean", |run, args| run.truth(&args.at(0)).into()),
     ("dict", |run, args| match args.values.is_empty() {
         true => run.record(args.named.iter().map(|(name, value)| (&**name, value.clone()))),
@@ -104,6 +111,32 @@ fn copy(run: &mut Run, args: &Args, is_reordered: bool) -> Value {
     run.list_of(items, is_reordered || !(args.values.is_empty() || run.is_exact(&args.at(0))))
 }
 
+/// We do not follow the new order.
+fn reorder(run: &mut Run, args: &Args) -> Value {
+    run.call_back(args);
+    copy(run, args, true)
+}
+
+/// One list of the items of those `parts` that are lists, and the other parts themselves.
+fn concatenate(run: &mut Run, parts: &[Value], mut is_exact: bool) -> Value {
+    let mut items = Vec::new();
+    for part in parts {
+        match part {
+            Value::List(_) | Value::Data(_) | Value::Library(_) | Value::File(_) => {
+                is_exact &= run.is_exact(part);
+                items.extend(run.items(part));
+            }
+            single => items.push(single.clone()),
+        }
+    }
+    run.list_of(items, !is_exact)
+}
+
+fn flatten(run: &mut Run, list: &Value) -> Value {
+    let parts = run.items(list);
+    concatenate(run, &parts, run.is_exact(list))
+}
+
 fn list_pairs(run: &mut Run, pairs: Vec<(Value, Value)>, is_exact: bool) -> Value {
     let items = pairs.into_iter().map(|pair| run.list(<[Value; 2]>::from(pair).into())).collect();
     run.list_of(items, !is_exact)
@@ -121,13 +154,56 @@ fn range(run: &mut Run, args: &Args) -> Value {
     run.list((from..to).map(Value::Int).collect())
 }
 
-fn extend(run: &mut Run, args: &Args, more: Vec<Value>) -> Value {
-    if let Value::List(id) = args.at(0) {
-        let list = run.change(id);
-        list.inexact |= more.iter().any(|item| matches!(item, Value::Data(_)));
-        list.items.extend(more);
+/// Puts `more` before the item at `index`, or at the end.
+fn insert(run: &mut Run, list: &Value, index: Option<Value>, more: Vec<Value>) -> Value {
+    if let Value::List(id) = list {
+        let list = run.change(*id);
+        let at = match index {
+            Some(Value::Int(at @ 0..)) => Some(list.items.len().min(at as usize)),
+            Some(_) => None,
+            None => Some(list.items.len()),
+        };
+        list.inexact |= at.is_none() || more.iter().any(|item| matches!(item, Value::Data(_)));
+        let at = at.unwrap_or(list.items.len());
+        let moved = list.items.len() - at;
+        list.items.splice(at..at, more);
+        run.spend(moved / 64);
     }
     Value::unknown()
+}
+
+/// `list[:] = other`, or with no other, `list.clear()`. If that may not happen, the old items may stay.
+fn replace_items(run: &mut Run, args: &Args) -> Value {
+    let new = copy(run, &args.rest(), false);
+    let items = run.items(&new);
+    if let Value::List(id) = args.at(0) {
+        let was_inexact = std::mem::take(&mut run.state.objects[id].inexact);
+        let is_exact = run.is_exact(&new);
+        let list = run.change(id);
+        if !list.inexact {
+            list.items.clear();
+        }
+        list.inexact |= was_inexact || !is_exact;
+        list.items.extend(items);
+    }
+    args.at(1)
+}
+
+/// Takes the item at `index` out of a list.
+fn take(run: &mut Run, args: &Args, index: &Value) -> Value {
+    let Value::List(id) = args.at(0) else { return run.derived(args) };
+    // Where this may not happen, or may happen again, the item may be any.
+    let length = run.change(id).items.len();
+    run.spend(length / 64);
+    let item = run.member(&args.at(0), index);
+    let list = run.change(id);
+    match index {
+        _ if list.inexact || list.items.is_empty() => {}
+        Value::Int(0) => drop(list.items.remove(0)),
+        Value::Int(-1) => drop(list.items.pop()),
+        _ => list.inexact = true,
+    }
+    item
 }
 
 fn remove(run: &mut Run, args: &Args) -> Value {
@@ -173,8 +249,10 @@ fn filter(run: &mut Run, list: &Value, function: &Value) -> Value {
     })
 }
 
-fn any(run: &mut Run, list: &Value) -> Value {
-    let truths: Vec<_> = run.items(list).iter().map(|item| run.truth(item)).collect();
-    let found = truths.contains(&Some(true));
-    ((found && run.is_exact(list)) || !(found || truths.contains(&None))).then_some(found).into()
+/// Whether the truth of some item, or of what a given function makes of it, is `wanted`.
+fn finds(run: &mut Run, args: &Args, wanted: bool) -> Option<bool> {
+    let answers = map(run, &args.at(0), &args.at(1));
+    let truths: Vec<_> = run.items(&answers).iter().map(|item| run.truth(item)).collect();
+    let found = truths.contains(&Some(wanted));
+    ((found && run.is_exact(&answers)) || !(found || truths.contains(&None))).then_some(found)
 }

@@ -1,12 +1,12 @@
 //! Calls that read, write, move and delete files.
 
-use super::{Calls, is_on, option};
+use super::{Calls, is_on, option, unknown};
 use crate::code::run::Run;
 use crate::code::value::{Args, Value};
 use crate::machine::Transfer;
 use crate::names::is_disposable_name;
 use crate::stream::Stream;
-use crate::word::{Source, Word, base_name};
+use crate::word::{Source, Word, base_name, stand_in};
 
 pub const CALLS: Calls = &[
     ("os.remove os.unlink Path#unlink Path#delete pathlib.Path.unlink fs.unlink", |run, args| delete(run, args, false)),
@@ -33,18 +33,26 @@ pub const CALLS: Calls = &[
         let content = read(run, args);
         super::call_method(run, "splitlines", &Args::of([content]))
     }),
-    ("File#readline File#close File#flush File#seek File#tell File#on File#namelist File#getnames", |run, args| {
-        run.call_back(args);
-        run.derived(args)
-    }),
+    ("File#readline File#close File#flush File#seek File#tell File#on File#namelist File#getnames", unknown),
     (
         "Path#write_text Path#write_bytes fs.writeFile fs.outputFile fs.writeJson fs.writeJSON fs.outputJson \
         Deno.writeTextFile Deno.writeFile Bun.write",
         write,
     ),
-    ("File#write File#writelines File#writeFile File#end fs.appendFile fs.write", append),
+    ("File#writelines File#writeFile File#end fs.appendFile fs.write", append),
+    // A zip file is given a file's name, where any other is given text.
+    ("File#write", |run, args| match (args.at(0), args.at(1)) {
+        (Value::File(file), name) if file.ends_with(".zip") && name.known().is_some() => pack(run, args),
+        _ => append(run, args),
+    }),
+    ("File#add", pack),
+    ("shutil.copyfileobj", |run, args| {
+        append(run, &Args::of([args.at(1), args.at(0)]));
+        run.relies_on_success();
+        Value::Null
+    }),
     ("File#pipe", |run, args| append(run, &Args::of([args.at(1), args.at(0)]))),
-    ("os.truncate File#truncate fs.truncate Deno.truncate", |run, args| open_as(run, &args.at(0), "w")),
+    ("os.truncate File#truncate fs.truncate fs.ftruncate Deno.truncate", |run, args| open_as(run, &args.at(0), "w")),
     ("fileinput.input fileinput.FileInput", edit_in_place),
     ("os.rename os.renames os.replace Path#rename Path#replace fs.rename Deno.rename", |run, args| {
         transfer(run, args, Transfer { moves: true, ..Transfer::default() }, false)
@@ -187,6 +195,18 @@ fn append(run: &mut Run, args: &Args) -> Value {
     Value::unknown()
 }
 
+/// Adds a file or folder to an open archive.
+fn pack(run: &mut Run, args: &Args) -> Value {
+    let (archive, member) = (path(run, args), path(run, &args.rest()));
+    let source = run.machine.source_of(&member);
+    // A zip file takes a folder without what is in it.
+    let is_shallow = archive.ends_with(".zip") || !option(run, args, "recursive").is_null();
+    let is_partial = is_on(run, args, "filter") || (is_shallow && run.machine.is_dir(&member));
+    run.machine.append(&archive, Stream::unknown(if is_partial { source.filtered() } else { source }));
+    run.relies_on_success();
+    Value::Null
+}
+
 fn edit_in_place(run: &mut Run, args: &Args) -> Value {
     if is_on(run, args, "inplace") {
         for file in super::processes::words(run, &[args.get(0, "files")]) {
@@ -226,5 +246,5 @@ fn transfer(run: &mut Run, args: &Args, how: Transfer, enters_folder: bool) -> V
 fn temporary(run: &mut Run, args: &Args) -> Word {
     let prefix = args.at(0).known().filter(|_| !run.is_python()).map(String::from);
     let prefix = prefix.unwrap_or_else(|| format!("{}/", run.machine.context.temp));
-    format!("{prefix}tmp-{}", run.machine.serial()).into()
+    (prefix + &stand_in(run.machine.serial())).into()
 }

@@ -16,8 +16,19 @@ pub const CALLS: Calls = &[
     ("getattr", |run, args| run.member(&args.at(0), &args.at(1))),
     ("exec eval", evaluate),
     ("util.promisify asyncio.run Promise.resolve contextlib.closing Object.freeze", first),
-    ("asyncio.to_thread", |run, args| {
-        run.call(&args.at(0), &Args { values: args.values.iter().skip(1).cloned().collect(), ..args.clone() })
+    ("asyncio.to_thread atexit.register", |run, args| run.call(&args.at(0), &args.rest())),
+    ("threading.Thread multiprocessing.Process", |run, args| {
+        let given = args.get(3, "args");
+        let given = if given.is_null() { Vec::new() } else { run.items(&given) };
+        run.call(&args.get(1, "target"), &Args::of(given));
+        Value::unknown()
+    }),
+    ("(enter)", enter),
+    ("(exit)", exit),
+    ("contextlib.chdir", |run, args| {
+        let before = super::call(run, "os.getcwd", &Args::default());
+        super::call(run, "os.chdir", args);
+        run.record([("(folder)", before)])
     }),
     ("Any#then", |run, args| run.call(&args.at(1), &Args::of([args.at(0)]))),
     ("Any#catch Any#finally", |run, args| {
@@ -48,6 +59,27 @@ pub const CALLS: Calls = &[
     ("Record#parse_args", parse_arguments),
 ];
 
+/// What `with` binds: a generator's first item, what an object's own method gives, or else the value itself.
+fn enter(run: &mut Run, args: &Args) -> Value {
+    match args.at(0) {
+        generator @ Value::List(_) => run.member(&generator, &Value::Int(0)),
+        manager => call_own(run, args, ["__enter__", "__aenter__"], 0).unwrap_or(manager),
+    }
+}
+
+fn exit(run: &mut Run, args: &Args) -> Value {
+    match option(run, args, "(folder)") {
+        Value::Null => call_own(run, args, ["__exit__", "__aexit__"], 3).unwrap_or(Value::Null),
+        before => super::call(run, "os.chdir", &Args::of([before])),
+    }
+}
+
+/// Calls the first argument's own method of either name, with `count` unknown arguments.
+fn call_own(run: &mut Run, args: &Args, names: [&str; 2], count: usize) -> Option<Value> {
+    let name = names.into_iter().find(|name| !option(run, args, name).is_null())?;
+    Some(run.call_member(args.at(0), &Value::text(name), Args::of(vec![Value::unknown(); count])))
+}
+
 fn evaluate(run: &mut Run, args: &Args) -> Value {
     let source = run.content(&args.at(0));
     match run.spend(100 + source.len()).then(|| parse(run.machine, run.state, &source)).flatten() {
@@ -67,7 +99,10 @@ fn declare_argument(run: &mut Run, args: &Args) -> Value {
 
 fn parse_arguments(run: &mut Run, args: &Args) -> Value {
     let declared: Vec<Args> = run.fields(&args.at(0)).into_iter().map(|(_, it)| Args::of([it])).collect();
-    let setting = |run: &Run, of: &Args, name: &str| option(run, of, name).known().unwrap_or_default().to_owned();
+    let setting = |run: &Run, of: &Args, name: &str| match option(run, of, name) {
+        Value::Library(name) => name.to_string(),
+        value => value.known().unwrap_or_default().to_owned(),
+    };
     let argv = [run.state.argv.clone()];
     let words = super::processes::words(run, &argv);
     if words.iter().any(|word| word == "-h" || word == "--help") {
@@ -87,6 +122,10 @@ fn parse_arguments(run: &mut Run, args: &Args) -> Value {
         let given = match (names.starts_with('-'), action.as_str(), count.as_str()) {
             (true, "store_true", _) => Some(Value::Bool(options.has(&names))),
             (true, "store_false", _) => Some(Value::Bool(!options.has(&names))),
+            (true, "argparse.BooleanOptionalAction", _) => {
+                let is_on = options.has(&names);
+                (is_on || options.has(&names.replace("--", "--no-"))).then_some(Value::Bool(is_on))
+            }
             (true, "", "") => options.value(&names).map(|word| typed(run, Value::text(word.clone()))),
             (true, ..) => options.has(&names).then(Value::unknown),
             (false, ..) if among("+ *", &count) => {

@@ -1,13 +1,12 @@
-//! Listing folders and matching globs.
+//! Listing folders.
 
 use std::collections::BTreeMap;
 
-use super::{Calls, is_on, option};
+use super::{Calls, is_on};
 use crate::Kind;
 use crate::code::run::Run;
-use crate::code::value::{Args, Value};
-use crate::pattern::{Pattern, decide, is_pattern};
-use crate::word::{UNKNOWN, base_name};
+use crate::code::value::{Args, Object, Value};
+use crate::word::{UNKNOWN, UNKNOWN_TEXT};
 
 /// Entries that one run lists. Past that, a listing is unknown, so code that only reads a huge tree is not held up.
 const MOST_ENTRIES: usize = 20_000;
@@ -16,23 +15,10 @@ pub const CALLS: Calls = &[
     ("os.listdir fs.readdir", |run, args| children(run, args, is_on(run, args, "withFileTypes"))),
     ("os.scandir Path#iterdir Deno.readDir", |run, args| children(run, args, true)),
     ("os.walk Path#walk", walk),
-    ("glob.glob glob.iglob glob glob.sync glob.globby fs.glob", glob),
-    ("Path#glob", |run, args| glob_below(run, args, "")),
-    ("Path#rglob", |run, args| glob_below(run, args, "**/")),
-    ("fnmatch.filter", |run, args| {
-        let pattern = args.at(1).known().map(Pattern::new);
-        let mut names = run.items(&args.at(0));
-        names.retain(|name| pattern.as_ref().zip(name.known()).is_none_or(|(pattern, name)| pattern.matches(name)));
-        run.list_of(names, pattern.is_none() || !run.is_exact(&args.at(0)))
-    }),
-    ("fnmatch.fnmatch Path#match", |_, args| {
-        let (name, pattern) = (args.at(0), args.at(1));
-        name.known().zip(pattern.known()).and_then(|(name, pattern)| decide(pattern, base_name(name))).into()
-    }),
 ];
 
 /// The ways down from `folder`, to at most `depth` levels. `None` if it is unknown or holds too much.
-fn entries(run: &mut Run, folder: &str, depth: usize) -> Option<Vec<(String, Kind)>> {
+pub fn entries(run: &mut Run, folder: &str, depth: usize) -> Option<Vec<(String, Kind)>> {
     let folder = run.machine.follow(folder).filter(|_| run.machine.frame.host.is_none())?;
     let (mut found, mut ahead) = (Vec::new(), vec![(String::new(), 1)]);
     while let Some((prefix, level)) = ahead.pop() {
@@ -48,7 +34,7 @@ fn entries(run: &mut Run, folder: &str, depth: usize) -> Option<Vec<(String, Kin
     Some(found)
 }
 
-fn folder_of(run: &mut Run, args: &Args) -> String {
+pub fn folder_of(run: &mut Run, args: &Args) -> String {
     match args.get(0, "path top") {
         Value::Null => ".".into(),
         folder => run.word(&folder).text,
@@ -61,7 +47,7 @@ fn children(run: &mut Run, args: &Args, as_paths: bool) -> Value {
     let value = |name: &str| if as_paths { Value::path(format!("{folder}/{name}")) } else { Value::text(name) };
     match entries(run, &folder, depth) {
         Some(found) => run.list(found.iter().map(|(name, _)| value(name)).collect()),
-        None => run.list_of(vec![value(&UNKNOWN.to_string())], true),
+        None => run.list_of(vec![value(UNKNOWN_TEXT)], true),
     }
 }
 
@@ -76,66 +62,30 @@ fn walk(run: &mut Run, args: &Args) -> Value {
         let (folder, name) = way.rsplit_once('/').unwrap_or(("", way));
         folders.entry(folder).or_default()[usize::from(*kind != Kind::Dir)].push(Value::text(name));
     }
-    let mut steps = Vec::new();
-    for (folder, [subfolders, files]) in folders {
-        let folder = Value::text(if folder.is_empty() { top.clone() } else { format!("{top}/{folder}") });
-        let step = vec![folder, run.list_of(subfolders, !is_exact), run.list_of(files, !is_exact)];
-        steps.push(run.list(step));
+    let is_top_down = matches!(args.get(1, "topdown top_down"), Value::Null | Value::Bool(true));
+    let (mut steps, mut subfolders_of) = (Vec::new(), BTreeMap::new());
+    for (way, [subfolders, files]) in folders {
+        let folder = Value::text(if way.is_empty() { top.clone() } else { format!("{top}/{way}") });
+        let subfolders = run.list_of(subfolders, !is_exact);
+        let (above, name) = way.rsplit_once('/').unwrap_or(("", way));
+        let entry = subfolders_of.get(above).filter(|_| is_top_down).map(|list| (Value::clone(list), name.into()));
+        subfolders_of.insert(way, subfolders.clone());
+        let items = vec![folder, subfolders, run.list_of(files, !is_exact)];
+        steps.push(Value::List(run.object(Object { items, entry, ..Object::default() })));
     }
     run.list_of(steps, !is_exact)
 }
 
-fn glob(run: &mut Run, args: &Args) -> Value {
-    let crosses = !run.is_python() || is_on(run, args, "recursive");
-    let mut found = Vec::new();
-    for pattern in super::processes::words(run, &[args.get(0, "pathname")]) {
-        let pattern = match pattern.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
-            Some((before, (choices, after))) if !choices.contains('/') => {
-                format!("{before}@({}){after}", choices.replace(',', "|"))
-            }
-            _ => pattern.text,
-        };
-        found.extend(matches(run, &if crosses { pattern } else { pattern.replace("**", "*") }, false));
+/// Whether this is a step of `os.walk` into a folder that the code has since taken off its parent's list.
+pub fn is_pruned(run: &mut Run, step: &Value) -> bool {
+    let &Value::List(step) = step else { return false };
+    let Some((Value::List(list), name)) = run.state.objects[step].entry.clone() else { return false };
+    let may_be_it = |listed: &Value| listed.known().is_none_or(|listed| listed == &*name);
+    let is_pruned =
+        run.spend(run.state.objects[list].items.len() / 256) && !run.state.objects[list].items.iter().any(may_be_it);
+    // What lies below it goes too.
+    if is_pruned && let Some(&Value::List(own)) = run.state.objects[step].items.get(1) {
+        run.state.objects[own].items.clear();
     }
-    if ["cwd", "root_dir"].iter().any(|name| !option(run, args, name).is_null()) {
-        return Value::unknown();
-    }
-    let is_open = found.iter().any(|path| path.contains(UNKNOWN));
-    run.list_of(found.into_iter().map(Value::text).collect(), is_open)
-}
-
-fn glob_below(run: &mut Run, args: &Args, prefix: &str) -> Value {
-    let pattern = format!("{}/{prefix}{}", folder_of(run, args), run.word(&args.get(1, "pattern")).text);
-    let found = matches(run, &pattern, true);
-    let is_open = found.iter().any(|path| path.contains(UNKNOWN));
-    run.list_of(found.iter().map(|path| Value::path(path.strip_prefix("./").unwrap_or(path))).collect(), is_open)
-}
-
-/// The paths that match; where they cannot be listed, the pattern with its wildcards unknown.
-fn matches(run: &mut Run, pattern: &str, sees_hidden: bool) -> Vec<String> {
-    let parts: Vec<&str> = pattern.trim_end_matches('/').split('/').collect();
-    let (fixed, wild) = parts.split_at(parts.iter().position(|part| is_pattern(part)).unwrap_or(parts.len() - 1));
-    let start: String = fixed.iter().flat_map(|part| [part, "/"]).collect();
-    let crossing = wild.iter().position(|part| *part == "**");
-    let is_simple = wild.iter().filter(|part| **part == "**").count() < 2 && !pattern.contains([UNKNOWN, '{']);
-    let found = is_simple.then(|| entries(run, &format!("{start}."), crossing.map_or(wild.len(), |_| usize::MAX)));
-    let Some(found) = found.flatten() else {
-        let pattern = pattern.split_once("@(").map_or(pattern.into(), |(before, _)| format!("{before}*"));
-        return vec![pattern.replace(['*', '?', '{', '}', '[', ']'], &UNKNOWN.to_string())];
-    };
-    let matchers: Vec<Pattern> = wild.iter().map(|part| Pattern::new(part)).collect();
-    let is_match = |way: &str| {
-        let names: Vec<&str> = way.split('/').collect();
-        // `**` takes up the difference in length; each name is held against the part that it lines up with.
-        let part_for = |at: usize| {
-            crossing
-                .map_or(at, |star| if at < star { at } else { (at + wild.len()).saturating_sub(names.len()).max(star) })
-        };
-        let fits = if crossing.is_some() { names.len() + 1 >= wild.len() } else { names.len() == wild.len() };
-        fits && names.iter().enumerate().all(|(at, name)| {
-            matchers[part_for(at)].matches(name)
-                && (sees_hidden || !name.starts_with('.') || wild[part_for(at)].starts_with('.'))
-        })
-    };
-    found.into_iter().filter(|(way, _)| is_match(way)).map(|(way, _)| format!("{start}{way}")).collect()
+    is_pruned
 }

@@ -5,6 +5,7 @@
 mod collections;
 mod files;
 mod foreign;
+mod globs;
 mod language;
 mod listings;
 mod paths;
@@ -15,6 +16,7 @@ mod text;
 use once_cell::sync::Lazy;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::listings::is_pruned;
 use super::run::Run;
 use super::value::{Args, Value};
 use crate::word::among;
@@ -26,7 +28,8 @@ type Calls = &'static [(&'static str, Act)];
 
 /// The calls that change something outside the program.
 const ACTING: [Calls; 3] = [files::CALLS, processes::CALLS, services::CALLS];
-const COMPUTING: [Calls; 5] = [collections::CALLS, language::CALLS, listings::CALLS, paths::CALLS, text::CALLS];
+const COMPUTING: [Calls; 6] =
+    [collections::CALLS, globs::CALLS, language::CALLS, listings::CALLS, paths::CALLS, text::CALLS];
 
 /// Modules, and single functions, that only compute or print.
 const PURE_PYTHON: &str = "__future__ abc argparse ast base64 binascii bisect calendar collections configparser contextlib copy csv \
@@ -37,8 +40,8 @@ const PURE_PYTHON: &str = "__future__ abc argparse ast base64 binascii bisect ca
     io.TextIOWrapper os.path os.getpid os.getuid os.cpu_count os.access os.readlink os.uname os.close shutil.which \
     shutil.disk_usage sys.path sys.stdout sys.stderr sys.version sys.platform sys.getsizeof sys.setrecursionlimit \
     sys.exc_info packaging asyncio.gather asyncio.sleep \
-    abs all ascii bin bytearray callable chr complex dir divmod float format hasattr hash hex id input int isinstance \
-    issubclass max min next object oct ord pow print repr round sum type property staticmethod classmethod";
+    abs ascii bin bytearray callable chr complex dir divmod float format hasattr hash hex id input int isinstance \
+    issubclass next object oct ord pow print repr round sum type property staticmethod classmethod";
 const PURE_JAVASCRIPT: &str = "Array ArrayBuffer BigInt Buffer DataView Date Intl JSON Map Math Number Object Promise Symbol String TextDecoder \
     TextEncoder Uint8Array URLSearchParams WeakMap AbortController AbortSignal assert atob btoa buffer clearInterval \
     clearTimeout console crypto decodeURI decodeURIComponent encodeURI encodeURIComponent events isFinite isNaN js-yaml \
@@ -109,18 +112,14 @@ pub fn is_environment(name: &str) -> bool {
 
 pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
     let Some((act, _)) = find(name) else {
-        if !is_pure(run, name) {
-            return foreign::call(run, name, args);
-        }
-        run.call_back(args);
-        return run.derived(args);
+        return if is_pure(run, name) { unknown(run, args) } else { foreign::call(run, name, args) };
     };
     let result = act(run, args);
-    // Node's older functions hand their result to a callback.
+    // Node's older functions hand an error or their result to a callback.
     if let Some(callback @ Value::Function(..)) = args.values.last()
         && among("fs child_process glob rimraf", name.split('.').next().unwrap_or_default())
     {
-        run.call(callback, &Args::of([Value::Null, result.clone()]));
+        run.call(callback, &Args::of([Value::unknown(), result.clone()]));
     }
     result
 }
@@ -151,14 +150,11 @@ pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
         {
             run.unseen();
         }
-        Value::Data(_) | Value::Record(_) => {
-            foreign::use_client(run, name, &Args { values: args.values[1..].into(), ..args.clone() })
-        }
+        Value::Data(_) | Value::Record(_) => foreign::use_client(run, name, &args.rest()),
         Value::List(id) => run.change(id).inexact = true,
         _ => {}
     }
-    run.call_back(args);
-    run.derived(args)
+    unknown(run, args)
 }
 
 /// A built-in attribute, such as a path's `parent`.
@@ -184,6 +180,12 @@ fn option(run: &Run, args: &Args, name: &str) -> Value {
 /// Whether an option may be on.
 fn is_on(run: &Run, args: &Args, name: &str) -> bool {
     run.truth(&option(run, args, name)) != Some(false)
+}
+
+/// A call that we do not work out: the functions that it is given may run, and its result is made of its arguments.
+fn unknown(run: &mut Run, args: &Args) -> Value {
+    run.call_back(args);
+    run.derived(args)
 }
 
 /// The first argument, unchanged.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Calls, first};
-use crate::Kind;
+use super::Calls;
 use crate::code::run::Run;
-use crate::code::value::{Args, Value};
-use crate::word::{UNKNOWN, Word, base_name};
+use crate::code::value::{Args, Value, tidied};
+use crate::word::{UNKNOWN, UNKNOWN_TEXT, Word, base_name};
+use crate::{AbsPath, Kind};
 
 pub const CALLS: Calls = &[
     (
@@ -14,14 +14,19 @@ pub const CALLS: Calls = &[
         |run, args| Value::path(join(run, args, true)),
     ),
     ("os.path.join", |run, args| Value::text(join(run, args, true))),
-    ("path.join", |run, args| Value::text(join(run, args, false))),
+    ("path.join path.normalize os.path.normpath", |run, args| Value::text(tidied(join(run, args, false)))),
     ("os.path.abspath os.path.realpath path.resolve fs.realpath os.getcwd process.cwd Deno.cwd", |run, args| {
         Value::text(absolute(run, args))
     }),
     ("Path#resolve Path#absolute pathlib.Path.cwd", |run, args| {
         Value::path(absolute(run, &Args::of(&args.values[..args.values.len().min(1)])))
     }),
-    ("os.path.normpath path.normalize", first),
+    ("Path#is_relative_to", |_, args| way_down(&args.at(1), &args.at(0)).map(|way| way.is_some()).into()),
+    ("Path#relative_to", |run, args| {
+        way_down(&args.at(1), &args.at(0)).flatten().map_or_else(|| run.derived(args), Value::path)
+    }),
+    ("os.path.relpath", |run, args| relative(run, args.get(1, "start"), args.at(0))),
+    ("path.relative", |run, args| relative(run, args.at(0), args.at(1))),
     ("os.fspath Path#as_posix", |run, args| Value::text(run.word(&args.at(0)))),
     ("os.homedir", |run, _| Value::text(&run.machine.home())),
     ("pathlib.Path.home", |run, _| Value::path(&run.machine.home())),
@@ -95,6 +100,20 @@ fn absolute(run: &mut Run, args: &Args) -> Word {
     }
 }
 
+/// The rest of `path` after `folder`, by their letters alone, if it starts so. `None` if either is unknown.
+fn way_down(folder: &Value, path: &Value) -> Option<Option<String>> {
+    let (folder, path) = (folder.known()?, path.known()?);
+    let is_alike = folder.starts_with('/') == path.starts_with('/');
+    Some(AbsPath::new(path).below(&AbsPath::new(folder)).filter(|_| is_alike).map(String::from))
+}
+
+fn relative(run: &mut Run, folder: Value, path: Value) -> Value {
+    let locate = |value: &Value| run.machine.locate(if value.is_null() { "." } else { value.known()? });
+    let (folder, path) = (locate(&folder), locate(&path));
+    let way = path.as_ref().zip(folder.as_ref()).and_then(|(path, folder)| path.below(folder));
+    way.filter(|way| !way.is_empty()).map_or_else(Value::unknown, Value::text)
+}
+
 fn expand_home(run: &mut Run, args: &Args) -> Word {
     let path = run.word(&args.at(0));
     match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
@@ -128,7 +147,7 @@ fn parent(path: &str) -> String {
 fn split_ending(path: &str) -> (&str, &str) {
     let name = path.rsplit('/').next().unwrap_or(path);
     match name.rfind('.').filter(|&dot| dot > 0) {
-        _ if name.ends_with(UNKNOWN) => (path, crate::word::UNKNOWN_TEXT),
+        _ if name.ends_with(UNKNOWN) => (path, UNKNOWN_TEXT),
         Some(dot) => path.split_at(path.len() - name.len() + dot),
         None => (path, ""),
     }
@@ -137,7 +156,7 @@ fn split_ending(path: &str) -> (&str, &str) {
 /// `new URL('../data', import.meta.url)` is a path.
 fn file_address(run: &mut Run, args: &Args) -> Value {
     match (args.at(0).known(), args.at(1).known().and_then(|base| base.strip_prefix("file://"))) {
-        (Some(way), Some(base)) => Value::path(&crate::AbsPath::new(base).join("..").join(way)),
+        (Some(way), Some(base)) => Value::path(&AbsPath::new(base).join("..").join(way)),
         _ => run.derived(args),
     }
 }

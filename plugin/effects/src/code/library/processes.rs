@@ -7,9 +7,12 @@ use crate::code::value::{Args, Value};
 use crate::word::Word;
 
 pub const CALLS: Calls = &[
-    ("os.system os.popen subprocess.getoutput subprocess.getstatusoutput shelljs.exec", |run, args| {
-        start(run, args, &[args.at(0)], true, false)
-    }),
+    (
+        "os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell shelljs.exec",
+        |run, args| start(run, args, &[args.at(0)], true, false),
+    ),
+    ("asyncio.create_subprocess_exec", |run, args| start(run, args, &args.values, false, false)),
+    ("os.execl os.execlp", |run, args| start(run, args, &args.rest().values, false, false)),
     ("child_process.exec invoke.run invoke.Context.run $ Bun.$ execa.$ execa.execaCommand", |run, args| {
         start(run, args, &[args.at(0)], true, true)
     }),
@@ -26,7 +29,9 @@ pub const CALLS: Calls = &[
     }),
     ("os.execv os.execvp", |run, args| start(run, args, &[args.at(1)], false, false)),
     ("Deno.Command", |run, args| start(run, args, &[args.at(0), option(run, args, "args")], false, false)),
-    ("shelljs.rm", |run, args| start(run, args, &[&[Value::text("rm")], &args.values[..]].concat(), true, false)),
+    ("shelljs.rm", |run, args| start_named(run, args, "rm")),
+    ("shelljs.mv", |run, args| start_named(run, args, "mv")),
+    ("shelljs.cp", |run, args| start_named(run, args, "cp")),
     ("shutil.make_archive", |run, args| {
         let archive = run.concatenate(&[args.at(0), args.get(1, "format")], ".");
         start(run, args, &[Value::text("tar"), Value::text("-cf"), archive, args.get(2, "root_dir")], false, true)
@@ -41,6 +46,11 @@ pub fn words(run: &mut Run, values: &[Value]) -> Vec<Word> {
         words.extend(items.iter().map(|item| run.content(item)));
     }
     words
+}
+
+/// A function that stands for the program of that name, globs included.
+fn start_named(run: &mut Run, args: &Args, program: &str) -> Value {
+    start(run, args, &[&[Value::text(program)], &args.values[..]].concat(), true, false)
 }
 
 /// Runs `command`, and gives what it prints. With `is_checked`, the code stops if it fails.

@@ -1,11 +1,12 @@
 //! Text and regular expressions.
 
-use super::{Calls, first};
+use super::{Calls, first, unknown};
 use crate::code::run::Run;
 use crate::code::tree::Operator;
 use crate::code::value::{Args, Value};
+use crate::pattern::compile_regex;
 use crate::tasks::with_arguments;
-use crate::word::{UNKNOWN, UNKNOWN_TEXT};
+use crate::word::{UNKNOWN, UNKNOWN_TEXT, among};
 
 pub const CALLS: Calls = &[
     ("str String Any#toString", |run, args| match args.at(0) {
@@ -27,7 +28,8 @@ pub const CALLS: Calls = &[
     ("Text#endswith Text#endsWith", |run, args| has_edge(run, args, |text, edge| text.ends_with(edge))),
     ("Text#includes", |run, args| run.apply(Operator::In, &args.at(1), &args.at(0))),
     ("Text#slice", |run, args| run.slice(&args.at(0), &args.at(1), &args.at(2))),
-    ("Text#split Data#split", split),
+    ("Text#split Data#split", |run, args| split(run, args, false)),
+    ("Text#rsplit", |run, args| split(run, args, true)),
     ("Text#splitlines Data#splitlines", |run, args| {
         split_by(run, args, |text| text.lines().map(String::from).collect())
     }),
@@ -39,7 +41,7 @@ pub const CALLS: Calls = &[
     ("List#join", |run, args| join(run, &args.at(0), &args.values.get(1).cloned().unwrap_or(Value::text(",")))),
     ("Text#format", format),
     ("Text#%", format_percent),
-    ("re.compile RegExp", |run, args| match args.at(0).known().filter(|_| args.at(1).is_null()) {
+    ("re.compile RegExp", |run, args| match expression_of(&args.at(0), &args.get(1, "flags")) {
         Some(pattern) => Value::Regex(pattern.into()),
         None => run.derived(args),
     }),
@@ -61,10 +63,7 @@ fn change(run: &mut Run, args: &Args, change: impl Fn(&str, &[&str]) -> Option<S
         .and_then(|(text, others)| change(text, &others));
     match changed {
         Some(text) => Value::text(run.word(&subject).with_text(text)),
-        None => {
-            run.call_back(args);
-            run.derived(args)
-        }
+        None => unknown(run, args),
     }
 }
 
@@ -93,12 +92,20 @@ fn has_edge(run: &mut Run, args: &Args, has: fn(&str, &str) -> bool) -> Value {
     (found || (text.is_known() && edges.iter().all(|edge| edge.is_known()))).then_some(found).into()
 }
 
-fn split(run: &mut Run, args: &Args) -> Value {
-    match args.at(1) {
-        Value::Null => split_by(run, args, |text| text.split_whitespace().map(String::from).collect()),
-        Value::Text(by) if by.is_known() && args.values.len() == 2 => {
-            split_by(run, args, |text| text.split(by.text.as_str()).map(String::from).collect())
+fn split(run: &mut Run, args: &Args, from_right: bool) -> Value {
+    let most = match args.get(2, "maxsplit") {
+        Value::Null => usize::MAX,
+        Value::Int(cuts @ 0..) if run.is_python() => cuts as usize + 1,
+        _ => return run.derived(args),
+    };
+    match args.get(1, "sep") {
+        Value::Null if most == usize::MAX => {
+            split_by(run, args, |text| text.split_whitespace().map(String::from).collect())
         }
+        Value::Text(by) if by.is_known() => split_by(run, args, |text| match from_right {
+            true => Vec::from_iter(text.rsplitn(most, &by.text).map(String::from)).into_iter().rev().collect(),
+            false => text.splitn(most, &by.text).map(String::from).collect(),
+        }),
         _ => run.derived(args),
     }
 }
@@ -153,19 +160,27 @@ fn format_percent(run: &mut Run, args: &Args) -> Value {
     run.concatenate(&parts, "")
 }
 
+/// A regular expression with its flags. Of those we follow only the one that ignores case.
+fn expression_of(pattern: &Value, flags: &Value) -> Option<String> {
+    let pattern = if let Value::Regex(pattern) = pattern { pattern } else { pattern.known()? };
+    match flags {
+        Value::Null => Some(pattern.into()),
+        Value::Library(flag) if among("re.I re.IGNORECASE", flag) => Some(format!("(?i){pattern}")),
+        _ => (flags.known() == Some("i")).then(|| format!("(?i){pattern}")),
+    }
+}
+
 /// Null where the pattern surely does not match a name. A match's groups are unknown.
 fn is_match(run: &mut Run, args: &Args, start: &str, end: &str) -> Value {
     const LONGEST: usize = 256;
     const MOST_PATTERNS: usize = 8;
-    let (pattern, subject) = (args.at(0), args.at(1));
-    let pattern = if let Value::Regex(pattern) = &pattern { Some(&**pattern) } else { pattern.known() };
-    let is_plain = args.values.len() == 2 && args.named.is_empty();
-    let known = pattern.zip(subject.known()).filter(|(a, b)| is_plain && a.len() < LONGEST && b.len() < LONGEST);
+    let (pattern, subject) = (expression_of(&args.at(0), &args.get(2, "flags")), args.at(1));
+    let known = pattern.zip(subject.known()).filter(|(a, b)| a.len() < LONGEST && b.len() < LONGEST);
     // Compiling is dear, so it is done only for what may be the names in a folder.
     let found = known.filter(|_| run.state.listed > 0).and_then(|(pattern, subject)| {
         let (pattern, regexes) = (format!("{start}(?:{pattern}){end}"), &mut run.state.regexes);
         (regexes.len() < MOST_PATTERNS || regexes.contains_key(&*pattern)).then_some(())?;
-        let build = || regex::RegexBuilder::new(&pattern).size_limit(1 << 18).build().ok();
+        let build = || compile_regex(&pattern, false);
         Some(regexes.entry(pattern.as_str().into()).or_insert_with(build).as_ref()?.is_match(subject))
     });
     match found {

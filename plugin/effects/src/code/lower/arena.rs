@@ -5,8 +5,9 @@
 
 use std::alloc::Layout;
 use std::mem::ManuallyDrop;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
+use std::sync::Once;
 
 use oxc_allocator::Allocator;
 
@@ -26,5 +27,19 @@ pub fn with_room_for<T>(source: &str, parse: impl FnOnce(&Allocator) -> Option<T
     let start = NonNull::from(&mut *block).cast();
     // SAFETY: the block is writable, aligned and large enough. It outlives the arena, which never frees it.
     let arena = ManuallyDrop::new(unsafe { Allocator::from_raw_parts(start, layout.size(), start, layout) });
-    catch_unwind(AssertUnwindSafe(|| parse(&arena))).ok()?
+    silence_full_arenas();
+    panic::catch_unwind(AssertUnwindSafe(|| parse(&arena))).ok()?
+}
+
+/// A full arena is no fault, so it is kept off the host's stderr. Every other panic is reported as before.
+fn silence_full_arenas() {
+    static SILENCED: Once = Once::new();
+    SILENCED.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("oxc_allocator")) {
+                report(panic);
+            }
+        }));
+    });
 }

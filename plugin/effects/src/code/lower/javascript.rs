@@ -4,18 +4,22 @@ use oxc_ast::ast::{self, Expression, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use super::{MOST_LEVELS, arena, hide_unknown, name, text};
+use super::{MOST_LEVELS, arena, binary, hide_unknown, is_parsable, name, text};
 use crate::code::tree::{Binding, Node, Operator};
 
-/// Reads the text as TypeScript, or failing that as JavaScript with JSX.
 pub fn lower(source: &str) -> Option<Node> {
-    let source = hide_unknown(source);
+    with_program(&hide_unknown(source), |program| Lowering { level: 0 }.block(&program.body))
+}
+
+/// Parses the text as TypeScript, or failing that as JavaScript with JSX. `None` if it is neither, or past a limit.
+pub fn with_program<T>(source: &str, mut read: impl FnMut(&ast::Program) -> T) -> Option<T> {
     let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
-    [SourceType::ts().with_module(true), SourceType::cjs().with_jsx(true)].into_iter().find_map(|kind| {
-        arena::with_room_for(&source, |arena| {
-            let parsed = Parser::new(arena, &source, kind).with_options(options).parse();
-            (!parsed.panicked && parsed.diagnostics.is_empty())
-                .then(|| Lowering { level: 0 }.block(&parsed.program.body))
+    let kinds =
+        is_parsable(source).then_some([SourceType::ts().with_module(true), SourceType::cjs().with_jsx(true)])?;
+    kinds.into_iter().find_map(|kind| {
+        arena::with_room_for(source, |arena| {
+            let parsed = Parser::new(arena, source, kind).with_options(options).parse();
+            (!parsed.panicked && parsed.diagnostics.is_empty()).then(|| read(&parsed.program))
         })
     })
 }
@@ -133,11 +137,13 @@ impl Lowering {
     fn switch(self, switch: &ast::SwitchStatement) -> Node {
         let (subject, matched) = (|| Node::name("(subject)"), || Node::name("(matched)"));
         let mut steps = vec![matched().bound(Binding::Local, Node::Bool(false))];
-        for case in &switch.cases {
-            let test = case
-                .test
-                .as_ref()
-                .map_or(Node::Bool(true), |it| subject().binary(Operator::Equal, self.expression(it)));
+        for (case, number) in switch.cases.iter().zip(1..) {
+            let test = match &case.test {
+                Some(it) => subject().binary(Operator::Equal, self.expression(it)),
+                None if number == switch.cases.len() => Node::Bool(true),
+                // A later case may match instead of the default.
+                None => Node::unknown(),
+            };
             let test = matched().bound(Binding::Local, matched().binary(Operator::Or, test));
             steps.push(test.chooses(self.block(&case.consequent), Node::Null));
         }
@@ -201,9 +207,11 @@ impl Lowering {
         let members = class.body.body.iter().map(|element| match element {
             ast::ClassElement::MethodDefinition(it) => bind(&it.key, self.function(&it.value)),
             ast::ClassElement::PropertyDefinition(it) => bind(&it.key, self.optional(it.value.as_ref())),
+            ast::ClassElement::StaticBlock(it) => Node::Scope(self.block(&it.body).into()),
             _ => Node::Opaque,
         });
-        let value = Node::Class(Node::Block(members.collect()).into());
+        let bases = class.heritage.iter().map(|base| self.expression(&base.expression)).collect();
+        let value = Node::Class(bases, Node::Block(members.collect()).into());
         class.id.as_ref().map_or(Node::Null, |id| name(&id.name)).bound(Binding::Local, value)
     }
 
@@ -343,21 +351,4 @@ fn import(declaration: &ast::ImportDeclaration) -> Node {
 fn update(target: Node, operator: &str, value: Node) -> Node {
     let old = if let Node::Name(name) = &target { Node::Name(name.clone()) } else { Node::unknown() };
     target.bound(Binding::Outer, if operator.is_empty() { value } else { binary(old, operator, value) })
-}
-
-fn binary(left: Node, operator: &str, right: Node) -> Node {
-    match operator {
-        "+" => left.binary(Operator::Add, right),
-        "-" => left.binary(Operator::Subtract, right),
-        "==" | "===" => left.binary(Operator::Equal, right),
-        "!=" | "!==" => left.binary(Operator::Equal, right).negated(),
-        "<" => left.binary(Operator::Less, right),
-        ">=" => left.binary(Operator::Less, right).negated(),
-        ">" => right.binary(Operator::Less, left),
-        "<=" => right.binary(Operator::Less, left).negated(),
-        "&&" => left.binary(Operator::And, right),
-        "||" => left.binary(Operator::Or, right),
-        "??" => left.binary(Operator::Coalesce, right),
-        _ => Node::Unknown(vec![left, right]),
-    }
 }

@@ -4,7 +4,7 @@ mod arena;
 pub mod javascript;
 pub mod python;
 
-use super::tree::Node;
+use super::tree::{Node, Operator};
 use crate::word::{UNKNOWN_TEXT, among};
 
 /// Levels of syntax that are lowered. What lies deeper is opaque.
@@ -23,6 +23,28 @@ fn text(literal: &str) -> Node {
 
 fn name(identifier: &str) -> Node {
     if identifier.contains(PLACEHOLDER) { Node::unknown() } else { Node::name(identifier) }
+}
+
+/// `operator` is as either language spells it.
+fn binary(left: Node, operator: &str, right: Node) -> Node {
+    match operator {
+        "+" => left.binary(Operator::Add, right),
+        "-" => left.binary(Operator::Subtract, right),
+        "/" => left.binary(Operator::Divide, right),
+        "%" => left.binary(Operator::Modulo, right),
+        "==" | "===" | "is" => left.binary(Operator::Equal, right),
+        "!=" | "!==" | "is not" => left.binary(Operator::Equal, right).negated(),
+        "<" => left.binary(Operator::Less, right),
+        ">=" => left.binary(Operator::Less, right).negated(),
+        ">" => right.binary(Operator::Less, left),
+        "<=" => right.binary(Operator::Less, left).negated(),
+        "in" => left.binary(Operator::In, right),
+        "not in" => left.binary(Operator::In, right).negated(),
+        "&&" | "and" => left.binary(Operator::And, right),
+        "||" | "or" => left.binary(Operator::Or, right),
+        "??" => left.binary(Operator::Coalesce, right),
+        _ => Node::Unknown(vec![left, right]),
+    }
 }
 
 /// Whether a parser can take this text. Every level of a tree needs a bracket, an operator or a keyword of its own, so

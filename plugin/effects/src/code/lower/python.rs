@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use ruff_python_ast::{
-    self as ast, BoolOp, CmpOp, Comprehension, ExceptHandler, Expr, FStringPart, InterpolatedStringElement, Number,
-    Parameters, Stmt, UnaryOp,
+    self as ast, Comprehension, ExceptHandler, Expr, FStringPart, InterpolatedStringElement, Number, Parameters, Stmt,
+    UnaryOp,
 };
 
-use super::{MOST_LEVELS, hide_unknown, name, text};
-use crate::code::tree::{Binding, Node, Operator};
+use super::{MOST_LEVELS, binary, hide_unknown, name, text};
+use crate::code::tree::{Binding, Node};
 
 pub fn lower(source: &str) -> Option<Node> {
     let parsed = ruff_python_parser::parse_module(&hide_unknown(source)).ok()?;
@@ -57,7 +57,7 @@ impl Lowering {
                 self.assign(&it.target, value)
             }
             Stmt::AugAssign(it) => {
-                let value = self.arithmetic(&it.target, it.op, &it.value);
+                let value = self.binary(&it.target, it.op.as_str(), &it.value);
                 self.assign(&it.target, value)
             }
             Stmt::FunctionDef(it) => {
@@ -65,7 +65,9 @@ impl Lowering {
                 let decorators = self.all(it.decorator_list.iter().map(|decorator| &decorator.expression));
                 Node::Block(vec![Node::Unknown(decorators), name(&it.name).bound(Binding::Local, function)])
             }
-            Stmt::ClassDef(it) => name(&it.name).bound(Binding::Local, Node::Class(self.block(&it.body).into())),
+            Stmt::ClassDef(it) => {
+                name(&it.name).bound(Binding::Local, Node::Class(self.all(it.bases()), self.block(&it.body).into()))
+            }
             Stmt::Import(it) => Node::Block(it.names.iter().map(import).collect()),
             Stmt::ImportFrom(it) => {
                 let module = || Node::Import(it.module.as_deref().unwrap_or_default().into());
@@ -91,18 +93,7 @@ impl Lowering {
                     Node::While(self.expression(&it.test).into(), self.block(&it.body).into(), Node::Null.into());
                 Node::Block(vec![repeat, self.perhaps(&it.orelse)])
             }
-            Stmt::With(it) => {
-                let mut steps = Vec::new();
-                for item in &it.items {
-                    let value = self.expression(&item.context_expr);
-                    steps.push(match &item.optional_vars {
-                        Some(target) => self.assign(target, value),
-                        None => value,
-                    });
-                }
-                steps.push(self.block(&it.body));
-                Node::Block(steps)
-            }
+            Stmt::With(it) => self.with(&it.items, &it.body),
             Stmt::Try(it) => {
                 let body = Node::Block(vec![self.block(&it.body), self.block(&it.orelse)]);
                 let handlers = it.handlers.iter().map(|ExceptHandler::ExceptHandler(handler)| {
@@ -133,6 +124,21 @@ impl Lowering {
         }
     }
 
+    fn with(&mut self, items: &[ast::WithItem], body: &[Stmt]) -> Node {
+        let Some((item, rest)) = items.split_first() else { return self.block(body) };
+        self.nested(|this| {
+            let manager = format!("(with {})", this.level);
+            let made = Node::name(&manager).bound(Binding::Local, this.expression(&item.context_expr));
+            let entered = Node::name("(enter)").call(vec![made]);
+            let entered = match &item.optional_vars {
+                Some(target) => this.assign(target, entered),
+                None => entered,
+            };
+            let left = Node::name("(exit)").call(vec![Node::name(&manager)]);
+            Node::Block(vec![entered, Node::Try(this.with(rest, body).into(), Vec::new(), left.into())])
+        })
+    }
+
     fn perhaps(&mut self, body: &[Stmt]) -> Node {
         if body.is_empty() { Node::Null } else { Node::unknown().chooses(self.block(body), Node::Null) }
     }
@@ -148,6 +154,11 @@ impl Lowering {
     fn assign(&mut self, target: &Expr, value: Node) -> Node {
         let is_outer = target.as_name_expr().is_some_and(|name| self.outer_names.contains(name.id.as_str()));
         let target = match target {
+            Expr::Subscript(it)
+                if it.slice.as_slice_expr().is_some_and(|it| it.lower.is_none() && it.upper.is_none()) =>
+            {
+                return self.expression(&it.value).member("[:]=").call(vec![value]);
+            }
             Expr::Subscript(it) if it.slice.is_slice_expr() => {
                 Node::Member(self.expression(&it.value).into(), Node::unknown().into())
             }
@@ -237,14 +248,11 @@ impl Lowering {
                 self.expression(&it.func).call(args)
             }
             Expr::Starred(it) => Node::Spread(self.expression(&it.value).into()),
-            Expr::BinOp(it) => self.arithmetic(&it.left, it.op, &it.right),
+            Expr::BinOp(it) => self.binary(&it.left, it.op.as_str(), &it.right),
             Expr::BoolOp(it) if it.values.len() > MOST_LEVELS => Node::Unknown(self.all(&it.values)),
             Expr::BoolOp(it) => {
-                let operator = if it.op == BoolOp::And { Operator::And } else { Operator::Or };
-                self.all(&it.values)
-                    .into_iter()
-                    .reduce(|left, right| left.binary(operator, right))
-                    .unwrap_or(Node::Null)
+                let operands = self.all(&it.values).into_iter();
+                operands.reduce(|left, right| binary(left, it.op.as_str(), right)).unwrap_or(Node::Null)
             }
             Expr::UnaryOp(it) => match (it.op, self.expression(&it.operand)) {
                 (UnaryOp::Not, operand) => operand.negated(),
@@ -252,7 +260,7 @@ impl Lowering {
                 (_, operand) => Node::Unknown(vec![operand]),
             },
             Expr::Compare(it) => match (&*it.ops, &*it.comparators) {
-                ([operator], [right]) => compare(self.expression(&it.left), *operator, self.expression(right)),
+                ([operator], [right]) => self.binary(&it.left, operator.as_str(), right),
                 _ => Node::Unknown(self.all([&*it.left].into_iter().chain(&it.comparators))),
             },
             Expr::If(it) => self.expression(&it.test).chooses(self.expression(&it.body), self.expression(&it.orelse)),
@@ -276,15 +284,8 @@ impl Lowering {
         }
     }
 
-    fn arithmetic(&mut self, left: &Expr, operator: ast::Operator, right: &Expr) -> Node {
-        let (left, right) = (self.expression(left), self.expression(right));
-        match operator {
-            ast::Operator::Add => left.binary(Operator::Add, right),
-            ast::Operator::Sub => left.binary(Operator::Subtract, right),
-            ast::Operator::Div => left.binary(Operator::Divide, right),
-            ast::Operator::Mod => left.binary(Operator::Modulo, right),
-            _ => Node::Unknown(vec![left, right]),
-        }
+    fn binary(&mut self, left: &Expr, operator: &str, right: &Expr) -> Node {
+        binary(self.expression(left), operator, self.expression(right))
     }
 
     fn formatted(&mut self, part: &FStringPart) -> Node {
@@ -318,17 +319,4 @@ fn import(alias: &ast::Alias) -> Node {
     let top = alias.name.split('.').next().unwrap_or_default();
     let (bound, module) = alias.asname.as_ref().map_or((top, top), |bound| (bound.as_str(), alias.name.as_str()));
     name(bound).bound(Binding::Local, Node::Import(module.into()))
-}
-
-fn compare(left: Node, operator: CmpOp, right: Node) -> Node {
-    match operator {
-        CmpOp::Eq | CmpOp::Is => left.binary(Operator::Equal, right),
-        CmpOp::NotEq | CmpOp::IsNot => left.binary(Operator::Equal, right).negated(),
-        CmpOp::Lt => left.binary(Operator::Less, right),
-        CmpOp::GtE => left.binary(Operator::Less, right).negated(),
-        CmpOp::Gt => right.binary(Operator::Less, left),
-        CmpOp::LtE => right.binary(Operator::Less, left).negated(),
-        CmpOp::In => left.binary(Operator::In, right),
-        CmpOp::NotIn => left.binary(Operator::In, right).negated(),
-    }
 }

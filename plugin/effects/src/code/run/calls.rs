@@ -1,5 +1,6 @@
 //! Calling functions, classes and methods.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Activation, Flow, Jump, Run};
@@ -13,29 +14,27 @@ impl Run<'_, '_> {
             let (callee, args) = (self.evaluate(callee)?, self.arguments(args)?);
             return Ok(self.call(&callee, &args));
         };
-        let (object, key, mut args) = (self.evaluate(object)?, self.evaluate(key)?, self.arguments(args)?);
-        let is_defined = |id: usize, name: &str| self.state.objects[id].fields.contains_key(name);
-        Ok(match (&object, key.known()) {
-            (Value::Library(_), Some("then" | "catch" | "finally")) => {
-                self.call_method(object.clone(), &key, &mut args)
-            }
-            (Value::Record(id), Some(name)) if !is_defined(*id, name) => {
-                self.call_method(object.clone(), &key, &mut args)
-            }
-            (Value::Record(_) | Value::Library(_) | Value::List(_), _) if !is_list_method(&object, &key) => {
-                match self.member(&object, &key) {
-                    Value::Function(function, scope) => self.call_function(&function, scope, Some(object), &args),
-                    callee => self.call(&callee, &args),
-                }
-            }
-            _ => self.call_method(object, &key, &mut args),
-        })
+        let (object, key, args) = (self.evaluate(object)?, self.evaluate(key)?, self.arguments(args)?);
+        Ok(self.call_member(object, &key, args))
     }
 
-    fn call_method(&mut self, receiver: Value, name: &Value, args: &mut Args) -> Value {
-        args.values.insert(0, receiver);
-        match name.known() {
-            Some(name) => library::call_method(self, name, args),
+    pub fn call_member(&mut self, object: Value, key: &Value, mut args: Args) -> Value {
+        let is_own = match (&object, key.known()) {
+            (Value::Library(_), Some("then" | "catch" | "finally")) => false,
+            (Value::Record(id), Some(name)) => self.state.objects[*id].fields.contains_key(name),
+            (Value::Record(_) | Value::Library(_), _) => true,
+            (Value::List(_), _) => !matches!(key, Value::Text(_)),
+            _ => false,
+        };
+        if is_own {
+            return match self.member(&object, key) {
+                Value::Function(function, scope) => self.call_function(&function, scope, Some(object), &args),
+                callee => self.call(&callee, &args),
+            };
+        }
+        args.values.insert(0, object);
+        match key.known() {
+            Some(name) => library::call_method(self, name, &args),
             None => self.unseen(),
         }
     }
@@ -126,16 +125,17 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn evaluate_class(&mut self, body: &Node) -> Flow {
+    pub(super) fn evaluate_class(&mut self, bases: &[Node], body: &Node) -> Flow {
+        let mut fields = BTreeMap::new();
+        for base in self.arguments(bases)?.values.iter().rev() {
+            let inherited = self.fields(base).into_iter();
+            fields.extend(inherited.filter_map(|(name, value)| Some((name.known()?.into(), value))));
+        }
         self.in_scope(self.state.scope, |run| {
             run.evaluate(body)?;
             // Methods do not see each other as variables.
-            let fields = std::mem::take(&mut run.state.scopes[run.state.scope].variables).into_iter().collect();
+            fields.extend(std::mem::take(&mut run.state.scopes[run.state.scope].variables));
             Ok(Value::Record(run.object(Object { fields, inexact: true, ..Object::default() })))
         })
     }
-}
-
-fn is_list_method(object: &Value, key: &Value) -> bool {
-    matches!((object, key), (Value::List(_), Value::Text(_)))
 }

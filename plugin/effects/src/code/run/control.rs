@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::{Flow, Jump, Run};
+use crate::code::library;
 use crate::code::tree::{Binding, Node, Operator};
 use crate::code::value::Value;
 use crate::word::UNKNOWN;
@@ -97,6 +98,9 @@ impl Run<'_, '_> {
     /// Unless `is_exact`, an item may be absent, so its turn ends nothing; and an unknown one stands for many.
     fn take_turns(&mut self, items: &[Value], is_exact: bool, turn: &mut dyn FnMut(&mut Run, Value) -> Flow) -> Flow {
         for (index, item) in items.iter().enumerate() {
+            if library::is_pruned(self, item) {
+                continue;
+            }
             let is_out_of_fuel = !self.spend(1) && index + 1 < items.len();
             if is_out_of_fuel || (!is_exact && item.known().is_none() && !matches!(item, Value::List(_))) {
                 let item = if is_out_of_fuel { self.summary(&items[index..]) } else { item.clone() };

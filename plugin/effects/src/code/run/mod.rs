@@ -37,7 +37,6 @@ pub struct State {
     pub read: Source,
     /// Folder entries that have been listed.
     pub listed: usize,
-
     pub regexes: FxHashMap<Name, Option<regex::Regex>>,
     /// The code sets up a database in memory, so what it drops is probably that.
     pub has_scratch_database: bool,
@@ -122,8 +121,7 @@ impl Run<'_, '_> {
 
     /// What follows runs only if the last call succeeded, since a failure would raise an error that nothing catches.
     pub fn relies_on_success(&mut self) {
-        let achieved = std::mem::take(&mut self.machine.pending);
-        self.machine.world.proofs.extend(achieved.into_iter().filter(|_| !self.state.is_guarded));
+        if self.state.is_guarded { self.machine.pending.clear() } else { self.machine.assume_success() }
     }
 
     pub fn is_python(&self) -> bool {
@@ -198,7 +196,7 @@ impl Run<'_, '_> {
             }
             Node::Block(steps) => steps.iter().try_fold(Value::Null, |_, step| self.evaluate(step))?,
             Node::Scope(body) => self.in_scope(self.state.scope, |run| run.evaluate(body))?,
-            Node::Class(body) => self.evaluate_class(body)?,
+            Node::Class(bases, body) => self.evaluate_class(bases, body)?,
             Node::If(test, then, otherwise) => self.choose(test, then, otherwise)?,
             Node::For(pattern, range, body) => self.repeat_over(pattern, range, body)?,
             Node::While(test, body, next) => self.repeat_while(test, body, next)?,
@@ -217,6 +215,11 @@ impl Run<'_, '_> {
             let value = self.evaluate(node)?;
             match node {
                 Node::Spread(_) => args.values.extend(self.items(&value)),
+                Node::Named(name, _) if &**name == "**" => {
+                    let fields = self.fields(&value).into_iter();
+                    args.named.extend(fields.map(|(key, value)| (key.known().unwrap_or("**").into(), value)));
+                    args.named.extend((!self.is_exact(&value)).then(|| (name.clone(), Value::unknown())));
+                }
                 Node::Named(name, _) => args.named.push((name.clone(), value)),
                 _ => args.values.push(value),
             }
@@ -304,6 +307,8 @@ impl Run<'_, '_> {
 
     /// Sets what `sys.argv` or `process.argv` holds.
     pub fn set_argv(&mut self, argv: &[Word]) {
-        self.state.argv = self.list(argv.iter().cloned().map(Value::text).collect());
+        // A program from standard input has an empty name.
+        let words = argv.iter().cloned().chain(argv.is_empty().then(Word::default));
+        self.state.argv = self.list(words.map(Value::text).collect());
     }
 }

@@ -140,7 +140,7 @@ impl Run<'_, '_> {
             all.push(&self.word(part));
         }
         self.spend(all.len() / 64);
-        Value::text(Word { source: all.source.clone().filtered(), ..all })
+        Value::text(Word { source: all.source.filtered(), ..all })
     }
 
     /// The files whose content is in the value. An open file that is handed on counts as read.
@@ -219,6 +219,17 @@ impl Run<'_, '_> {
         if matches!(first, Value::Path(_)) { Value::path(text) } else { Value::text(text) }
     }
 
+    /// One of a list's items, where we cannot tell which.
+    pub fn any_item(&mut self, list: &Value) -> Value {
+        let (items, source) = (self.items(list), self.source_of(list));
+        match self.summary(&items) {
+            Value::Text(nothing) if nothing.text == UNKNOWN_TEXT => Value::from_source(source),
+            // Lines of a file are no paths.
+            path if source == Source::default() => path,
+            _ => Value::from_source(source),
+        }
+    }
+
     pub fn member(&mut self, object: &Value, key: &Value) -> Value {
         let found = match (object, key) {
             (Value::List(id), Value::Int(index)) if self.is_exact(object) => {
@@ -226,6 +237,7 @@ impl Run<'_, '_> {
                 let at = usize::try_from(if *index < 0 { items.len() as i64 + index } else { *index });
                 Some(at.ok().and_then(|at| items.get(at)).cloned().unwrap_or(Value::Null))
             }
+            (Value::List(_), Value::Int(_) | Value::Data(_)) => Some(self.any_item(object)),
             (Value::Record(id), Value::Text(name)) if name.is_known() => {
                 let object = &self.state.objects[*id];
                 let absent = match name.text.as_str() {
