@@ -9,7 +9,6 @@ mod tests;
 mod tree;
 mod value;
 
-pub use self::lower::javascript::with_program;
 pub use self::skim::skim;
 
 use self::run::{Run, State};
