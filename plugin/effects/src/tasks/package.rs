@@ -12,7 +12,7 @@ use crate::word::Word;
 use crate::{AbsPath, bash};
 
 pub struct Package {
-    folder: AbsPath,
+    pub folder: AbsPath,
     manifest: Rc<Value>,
 }
 
