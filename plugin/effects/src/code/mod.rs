@@ -9,6 +9,7 @@ mod tests;
 mod tree;
 mod value;
 
+pub use self::lower::javascript::with_program;
 pub use self::skim::skim;
 
 use self::run::{Run, State};

@@ -153,7 +153,13 @@ impl Program {
             _ if has_verb(self.working_verbs) => call.works(),
             Nature::Reads => {}
             Nature::Filters => call.print_filtered(&options.operands),
-            Nature::Works => call.works(),
+            Nature::Works => {
+                call.works();
+                // A formatter that is not rewriting a file prints it.
+                if !self.in_place.is_empty() {
+                    call.print_filtered(&options.operands);
+                }
+            }
             Nature::Wraps { own_operands } => call.forward(skip(after_options(call.args, self.valued), own_operands)),
             Nature::Unknown => unknown::play(call),
             Nature::Custom(play) => play(call),

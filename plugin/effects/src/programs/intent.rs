@@ -1,6 +1,6 @@
 //! One reading of `tool noun verb name`, `tool verb-noun` and `tool noun:verb`, for any program.
 
-use super::words::before;
+use super::words::{before, starts_with};
 use crate::word::{Word, among};
 
 /// Verbs that mean loss whatever they are said of.
@@ -146,10 +146,11 @@ pub fn is_rehearsal(args: &[Word]) -> bool {
     const FLAGS: &str = "dry-run dryrun dryRun dry_run dry what-if whatif noop no-act simulate pretend preview-only \
         dump-sql generate-cli-skeleton validate-only check help";
     let own = before(args, "--");
-    own.iter().any(|arg| {
+    let is_flag = |arg: &Word| {
         let (name, value) = arg.split_once('=').unwrap_or((arg, ""));
         name.starts_with('-') && among(FLAGS, name.trim_start_matches('-')) && !among("false none 0", value)
-    }) || own.last().is_some_and(|last| among("-h help", last))
+    };
+    own.iter().any(is_flag) || starts_with(own, "help") || own.last().is_some_and(|last| among("-h help", last))
 }
 
 fn sure_verb(term: &str) -> Option<Verb> {

@@ -23,7 +23,7 @@ pub fn play(call: &mut Call) {
     let (own, wrapped) = call.args.split_at(start.filter(|at| at + 1 < call.args.len()).unwrap_or(call.args.len()));
     read_arguments(call, own);
     call.print_filtered(&call.options("").operands);
-    if !wrapped.is_empty() {
+    if !wrapped.is_empty() && !is_rehearsal(own) {
         call.run(wrapped);
         // It is only a guess that the command ran, so nothing that it saves counts.
         call.pending.clear();
@@ -90,6 +90,7 @@ mod tests {
             ("acme purge --dry-run", "unseen"),
             ("acme cache purge", "unseen"),
             ("acme rm notes.md", "unseen"),
+            ("acme help git reset --hard", "unseen"),
             ("acme completion bash", "unseen"),
             ("acme remove feature-x -f", "unseen"),
             ("acme create 'drop the table'", "unseen"),

@@ -31,7 +31,7 @@ pub const PROGRAMS: &[Program] = &[
     .examples(&[("black src/main.py", "edits src/main.py")]),
     works("prettier eslint oxlint stylelint biome ruff gofmt gofumpt goimports golines shfmt clang-format rubocop standardrb")
         .in_place("-w --write --fix -i -a -A")
-        .examples(&[("prettier --write notes.md src", "edits notes.md")]),
+        .examples(&[("prettier --write notes.md src", "edits notes.md"), ("gofmt notes.md > t && mv t notes.md", "edits notes.md")]),
     verbs("sqlfluff").reading("lint parse render").working("fix format"),
 ];
 

@@ -45,6 +45,7 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     custom("manage.py django-admin", console)
         .wiping(Database, "flush reset_db reset_schema migrate+zero")
+        .rehearsing("--plan")
         .reading("check showmigrations sqlmigrate diffsettings inspectdb")
         .working(
             "migrate makemigrations test runserver collectstatic createsuperuser startapp startproject dumpdata \
@@ -52,7 +53,7 @@ pub const PROGRAMS: &[Program] = &[
         )
         .examples(&[
             ("django-admin migrate shop zero", "wipes database django-admin"),
-            ("django-admin sqlflush", "reads"),
+            ("django-admin sqlflush; django-admin help flush; django-admin migrate shop zero --plan", "reads"),
             ("django-admin sqlflush | django-admin dbshell", "!truncate-database; wipes database …"),
             ("django-admin shell -c 'User.objects.all().delete()'", "unseen; wipes database django-admin"),
         ]),

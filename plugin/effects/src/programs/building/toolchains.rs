@@ -4,6 +4,7 @@ use super::frameworks;
 use crate::machine::{Call, Transfer};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom, verbs, works};
+use crate::programs::intent::is_rehearsal;
 use crate::programs::running::one_liners;
 use crate::programs::words::{after_options, has_word, skip};
 use crate::programs::{self, unknown};
@@ -137,7 +138,7 @@ fn build_goals(call: &mut Call) {
     let options = call.options("-p -pl -f -P -x --tests -T -s");
     let is_maven = call.name.starts_with("mvn");
     call.works();
-    if !is_maven && options.has("-m --dry-run") {
+    if is_rehearsal(call.args) || (!is_maven && options.has("-m")) {
         return;
     }
     for goal in options.operands {

@@ -174,8 +174,11 @@ impl Search {
 }
 
 fn name_test(glob: &str, whole_path: bool, ignores_case: bool) -> Expression {
-    let is_output =
-        |part: &str| is_output_name(part.trim_start_matches('*')) || is_disposable_name(part.trim_matches('*'));
+    let is_output = |part: &str| {
+        is_output_name(part)
+            || is_output_name(part.trim_start_matches('*'))
+            || is_disposable_name(part.trim_matches('*'))
+    };
     Expression::Name {
         pattern: Pattern::new(glob).ignoring_case(ignores_case),
         text: glob.into(),

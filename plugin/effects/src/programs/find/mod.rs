@@ -19,6 +19,7 @@ pub const PROGRAMS: &[Program] = &[
     custom("find gfind", find).examples(&[
         ("find . -name '*.py' -exec grep -l x {} +", "reads"),
         ("find . -name '*.pyc' -delete", "deletes src/main.pyc"),
+        ("find . -name '*~' -delete", "works"),
         ("find build -type f -delete", "deletes build/out.bin"),
         ("find src -delete -name '*.pyc'", "!find-delete; deletes src/main.pyc; deletes src/main.py"),
         ("find src -name '*.py' -o -name '*.pyc' -exec rm {} \\;", "deletes src/main.pyc"),

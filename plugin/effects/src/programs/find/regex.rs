@@ -2,6 +2,10 @@
 
 /// Globs that together match what the whole of `regex` does; `None` if it needs more than `.*` and one `(a|b)`.
 pub fn globs(regex: &str) -> Option<Vec<String>> {
+    const LONGEST: usize = 256;
+    if regex.len() > LONGEST {
+        return None;
+    }
     // The basic syntax escapes its operators.
     let regex = regex.replace(r"\(", "(").replace(r"\|", "|").replace(r"\)", ")");
     let regex = regex.trim_start_matches('^').trim_end_matches('$');

@@ -12,7 +12,7 @@ use crate::{AbsPath, Destruction, GitFiles, Hazard, Kind};
 
 pub fn clean(call: &mut Call, args: &[Word]) {
     let options = Options::parse(args, "-e --exclude");
-    if options.has("-n --dry-run") {
+    if options.has("-n --dry-run") || (options.has("-i --interactive") && !call.may_confirm()) {
         return;
     }
     let spec = Pathspec::or_here(call, &options.operands, &options);

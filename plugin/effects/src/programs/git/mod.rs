@@ -47,7 +47,7 @@ pub const PROGRAMS: &[Program] = &[
         ("git push -uf origin main", "!git-force-push"),
         ("git push --force-with-lease", "works"),
         ("git clean -fdx", "!git-clean-fdx"),
-        ("git clean -ndx", "reads"),
+        ("git clean -ndx; git clean -id", "reads"),
         ("git checkout -- src", "!git-checkout-discard"),
         ("ssh web 'git stash clear'", "unknown"),
     ]),

@@ -8,6 +8,7 @@ use super::references::{head, point};
 use super::repository::Repository;
 use crate::machine::{Call, Transfer};
 use crate::options::Options;
+use crate::programs::words::after_options;
 use crate::word::{Word, base_name, shown};
 use crate::{AbsPath, Destruction, Effect, GitFiles, GitQuery, bash};
 
@@ -77,7 +78,7 @@ fn remove_worktree(call: &mut Call, name: &Word, forced: bool) {
 }
 
 pub fn submodule(call: &mut Call, args: &[Word]) {
-    let Some((verb, args)) = Options::leading(args, "").1.split_first() else { return };
+    let Some((verb, args)) = after_options(args, "").split_first() else { return };
     let options = Options::parse(args, "-b --branch --name --reference --depth -j --jobs");
     call.works();
     let discards = options.has("-f --force") && (verb == "deinit" || verb == "update");
@@ -105,5 +106,5 @@ pub fn submodule(call: &mut Call, args: &[Word]) {
 
 /// The code that `foreach` runs.
 fn each(args: &[Word]) -> Word {
-    Word::joined(Options::leading(args, "").1, " ")
+    Word::joined(after_options(args, ""), " ")
 }

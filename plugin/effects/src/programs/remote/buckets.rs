@@ -5,6 +5,7 @@ use crate::machine::{Call, Transfer};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_rehearsal;
+use crate::programs::words::after_options;
 
 use crate::word::{Source, Word, among};
 use crate::{Destruction, Resource};
@@ -28,7 +29,7 @@ pub const PROGRAMS: &[Program] = &[custom("gsutil s3cmd s5cmd rclone azcopy mc m
 ])];
 
 fn storage(call: &mut Call) {
-    let rest = Options::leading(call.args, VALUED).1;
+    let rest = after_options(call.args, VALUED);
     let options = Options::parse(rest, VALUED);
     match (options.operand(0), options.operands.get(1)) {
         _ if is_rehearsal(call.args) || call.options(VALUED).has("-n") && among("rclone s3cmd", call.name) => {}

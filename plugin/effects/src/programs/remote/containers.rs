@@ -25,6 +25,7 @@ pub const PROGRAMS: &[Program] = &[
         ("docker --context prod system prune -af", "!docker-prune-all"),
         ("docker system prune -f && docker image prune -af && docker rm -f web", "works"),
         ("docker rm -fv db", "wipes volume db"),
+        ("docker run -d --name try postgres && docker rm -fv try db", "wipes volume db"),
         ("docker compose -f dev.yml down -v", "!docker-volume-rm"),
         ("docker compose exec -T -u root db rm -r /var/lib/mysql", "wipes remote db:/var/lib/mysql"),
         ("docker exec -it db psql -c 'drop table a'", "!drop-database; wipes database a"),
@@ -86,9 +87,16 @@ fn compose(call: &mut Call, args: &[Word]) {
 
 fn shared_verb(call: &mut Call, verb: &str, options: &Options) {
     match verb {
+        "rm" if options.has("-v --volumes") && options.operands.is_empty() => {
+            call.machine.wipes(Resource::Volume, call.name);
+        }
         "rm" if options.has("-v --volumes") => {
-            let name = options.operands.first().map_or(call.name, |name| name);
-            call.wipes(Resource::Volume, name);
+            call.works();
+            for container in &options.operands {
+                if !call.has_made(Resource::Volume, container) {
+                    call.wipes(Resource::Volume, container);
+                }
+            }
         }
         "cp" => copy(call, &options.operands),
         _ if among(READING, verb) => {}
@@ -147,6 +155,7 @@ fn run(call: &mut Call, args: &[Word]) {
     let tool = (!names_program && programs::is_known(tool)).then(|| Word::from(tool));
     let command: Vec<Word> = tool.into_iter().chain(command.iter().cloned()).collect();
     call.works();
+    options.values("--name").for_each(|container| call.note_made(Resource::Volume, container));
     if command.is_empty() && !mounts.is_empty() {
         call.runs_unseen(image);
     }

@@ -1,12 +1,11 @@
 //! MongoDB's shell, whose commands are JavaScript.
 
-use oxc_allocator::Allocator;
 use oxc_ast::ast::{Argument, CallExpression};
 use oxc_ast_visit::{Visit, walk};
-use oxc_parser::Parser;
-use oxc_span::SourceType;
+use oxc_span::GetSpan;
 
 use crate::Resource::Database;
+use crate::code;
 use crate::machine::Call;
 use crate::programs::entry::{Program, custom};
 use crate::word::{UNKNOWN, Word, among, is_known};
@@ -14,6 +13,7 @@ use crate::word::{UNKNOWN, Word, among, is_known};
 pub const PROGRAM: Program = custom("mongo mongosh", mongo).examples(&[
     ("mongosh app --eval 'db.dropDatabase()'", "unseen; wipes database db"),
     ("mongosh <<'EOF'\nuse app\ndb.users.deleteMany({})\nEOF", "unseen; wipes database db.users"),
+    ("mongosh --eval 'use app; db.users.drop()'", "unseen; wipes database db.users"),
     ("mongosh --eval 'db.runCommand({drop: \"a\"})'", "unseen; wipes database db"),
     ("mongosh --eval 'db.users.deleteMany({id: 1})'", "unseen"),
     ("mongosh --eval 'db.log.find({what: \"db.users.drop()\"}).limit(3)'", "reads"),
@@ -34,21 +34,20 @@ fn mongo(call: &mut Call) {
 }
 
 fn play_mongo(call: &mut Call, code: &str) {
-    /// The parser recurses, so what it is given is kept well within the stack.
-    const MOST_BYTES: usize = 16 << 10;
-    let is_script = |line: &&str| !["use ", "show "].iter().any(|helper| line.trim_start().starts_with(helper));
-    let script = code.lines().filter(is_script).collect::<Vec<_>>().join("\n").replace(UNKNOWN, "_");
-    if script.len() > MOST_BYTES {
-        return call.unseen();
-    }
-    let allocator = Allocator::default();
-    let program = Parser::new(&allocator, &script, SourceType::mjs()).parse().program;
+    let script = code.lines().map(without_helper).collect::<Vec<_>>().join("\n").replace(UNKNOWN, "_");
     let mut calls = MongoCalls { script: &script, only_read: is_known(code), wiped: Vec::new() };
-    calls.visit_program(&program);
-    if !calls.only_read || (program.body.is_empty() && !script.trim().is_empty()) {
+    if code::with_program(&script, |program| calls.visit_program(program)).is_none() || !calls.only_read {
         call.unseen();
     }
     calls.wiped.iter().for_each(|target| call.wipes(Database, target));
+}
+
+/// `use app` and `show dbs` are the shell's own, and no JavaScript.
+fn without_helper(line: &str) -> &str {
+    match line.trim_start().split_once(' ') {
+        Some(("use" | "show", rest)) => rest.split_once(';').map_or("", |(_, script)| script),
+        _ => line,
+    }
 }
 
 struct MongoCalls<'s> {
@@ -80,7 +79,7 @@ impl<'a> Visit<'a> for MongoCalls<'_> {
         let name = &*name;
         self.only_read &= among(READING, name);
         if among("drop dropDatabase", name) || (takes_all && among("deleteMany remove updateMany", name)) {
-            self.wiped.extend(member.map(|member| oxc_span::GetSpan::span(member.object()).source_text(self.script)));
+            self.wiped.extend(member.map(|member| member.object().span().source_text(self.script)));
         }
         walk::walk_call_expression(self, call);
     }

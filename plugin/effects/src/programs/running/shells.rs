@@ -57,7 +57,8 @@ fn shell(call: &mut Call) {
 
 /// A shell looks along `PATH` for a script that is not in its folder.
 fn on_path(call: &Call, file: &Word) -> Word {
-    let folders = call.variable("PATH").filter(|_| !file.contains('/') && !call.is_file(file)).unwrap_or_default();
+    let is_sought = file.is_known() && !file.contains('/') && !call.is_file(file);
+    let folders = call.variable("PATH").filter(|_| is_sought).unwrap_or_default();
     let mut places = folders.split_terminator(':').map(|folder| file.with_text(format!("{folder}/{}", file.text)));
     places.find(|place| !place.is_known() || call.is_file(place)).unwrap_or_else(|| file.clone())
 }

@@ -45,13 +45,18 @@ pub const PROGRAMS: &[Program] = &[
     verbs("nft").wiping(System, "flush+ruleset").reading("list"),
     custom("ufw", ufw).wiping(System, "reset").reading("status show").working("allow deny limit enable reload"),
     custom("gpg", gpg)
-        .valued("-o --output -r --recipient -u --local-user")
-        .outputs("-o --output")
+        .valued(GPG_VALUED)
         .wiping(
             System,
             "--delete-secret-keys --delete-secret-key --delete-secret-and-public-key --delete-secret-and-public-keys",
         )
-        .examples(&[("gpg --batch --delete-secret-keys ABCD", "wipes system ABCD"), ("gpg --list-keys", "works")]),
+        .examples(&[
+            ("gpg --batch --delete-secret-keys ABCD", "wipes system ABCD"),
+            ("gpg --list-keys", "works"),
+            ("gpg -c notes.md && rm notes.md", "works"),
+            ("gpg -e -r me -o n.gpg notes.md && rm notes.md n.gpg", "deletes notes.md"),
+            ("gpg -o .env -d env.gpg", "overwrites .env"),
+        ]),
     verbs("security")
         .wiping(System, "delete-keychain delete-generic-password delete-internet-password delete-identity"),
     verbs("pass gopass bw secret-tool keytool certbot").wiping(System, "rm remove delete clear -delete"),
@@ -122,9 +127,23 @@ fn ufw(call: &mut Call) {
     }
 }
 
+const GPG_VALUED: &str = "-o --output -r --recipient -u --local-user --passphrase --passphrase-file --cipher-algo";
+
 fn gpg(call: &mut Call) {
+    let options = call.options(GPG_VALUED);
+    let encrypts = options.has("-c --symmetric -e --encrypt");
+    let content = match encrypts {
+        true => Stream::unknown(call.content_of(&options.operands).source),
+        false => call.filtered(&options.operands),
+    };
+    let ending = if options.has("-a --armor") { "asc" } else { "gpg" };
     call.works();
-    call.print_filtered(&call.options("-o --output -r --recipient").operands);
+    match (options.value("-o --output"), options.operands.as_slice()) {
+        (Some(output), _) if output != "-" => call.write(output, content),
+        // An earlier encrypted form of the same file is nobody's loss.
+        (None, [file]) if encrypts => call.append(&file.with_text(format!("{}.{ending}", file.text)), content),
+        _ => call.print(content),
+    }
 }
 
 /// Packages can be installed again, but some ways of removing them take their data too.

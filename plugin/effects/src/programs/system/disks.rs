@@ -23,7 +23,7 @@ pub const PROGRAMS: &[Program] = &[
     works("blkdiscard nwipe pvcreate pvremove sg_format").wiping(Disk, "*").rehearsing("-t --test"),
     works("fdisk gdisk cfdisk sfdisk")
         .wiping(Disk, "*")
-        .rehearsing("-l --list -d --dump -J --json -s -n -V --verify -F --list-free")
+        .rehearsing("-l --list -d --dump -J --json -s -n -V --verify -F --list-free -x --list-details")
         .examples(&[("fdisk -l /dev/sda", "reads"), ("echo 'label: gpt' | sfdisk /dev/sdb", "wipes disk /dev/sdb")]),
     works("sgdisk").wiping(Disk, "-Z --zap-all -z --zap -o --clear -d --delete -R --replicate").rehearsing("-P"),
     works("parted")

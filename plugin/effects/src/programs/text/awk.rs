@@ -5,6 +5,7 @@ use super::posix_regex::posix_regex;
 use crate::bash;
 use crate::escapes::{decode, delimited};
 use crate::machine::Call;
+use crate::pattern::is_quick;
 use crate::programs::entry::{Program, custom};
 use crate::stream::Stream;
 use crate::word::{UNKNOWN_TEXT, Word, among, is_known};
@@ -40,7 +41,8 @@ fn awk(call: &mut Call) {
     play_redirections(call, &tokens);
     for (at, _) in tokens.iter().enumerate().filter(|(_, token)| **token == Name("system")) {
         call.unseen();
-        let content = call.content_of(files).text(call);
+        let content = Some(call.content_of(files).text(call)).filter(|content| is_quick(program, content));
+        let content = content.unwrap_or_else(|| UNKNOWN_TEXT.into());
         let commands = output(&tokens, at, &content, separator.as_deref()).unwrap_or_default();
         bash::run(call, &commands.join("\n").into(), &[]);
     }
@@ -53,7 +55,7 @@ fn awk(call: &mut Call) {
         let tokens = self::tokens(&program);
         let mut prints = tokens.iter().enumerate().filter(|(_, token)| token.prints());
         let (Some((at, Name("print"))), None) = (prints.next(), prints.next()) else { return None };
-        output(&tokens, at, content, separator.as_deref())
+        is_quick(&program, content).then(|| output(&tokens, at, content, separator.as_deref()))?
     });
 }
 

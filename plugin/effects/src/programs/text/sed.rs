@@ -5,6 +5,7 @@ use super::posix_regex::posix_regex;
 use crate::escapes::delimited;
 use crate::machine::Call;
 use crate::options::Options;
+use crate::pattern::is_quick;
 use crate::programs::entry::{Program, custom};
 use crate::word::{UNKNOWN, UNKNOWN_TEXT, Word, among, is_known};
 
@@ -85,7 +86,8 @@ fn print_substituted(call: &mut Call, files: &[&Word], parts: [&str; 3], extende
     }
     let [expression, replacement, flags] = parts.map(String::from);
     call.print_mapped(files, move |text| {
-        let (expression, replacement) = (posix_regex(&expression, extended, false)?, template(&replacement)?);
+        let expression = posix_regex(&expression, extended, false)?;
+        let replacement = template(&replacement).filter(|template| is_quick(template, text))?;
         let substitute = |line| expression.replacen(line, usize::from(flags.is_empty()), &replacement).into_owned();
         match is_known(text) {
             true => Some(text.lines().map(substitute).collect()),

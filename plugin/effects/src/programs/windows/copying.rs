@@ -2,10 +2,11 @@
 
 use super::{Switches, is_switch};
 use crate::machine::{Call, Transfer};
+use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::windows::{self, Listing, has_wildcard, is_out_of_sight, split_path};
 use crate::word::{UNKNOWN, Word};
-use crate::{Destruction, Hazard, Kind};
+use crate::{Destruction, Hazard, Kind, cmd};
 
 pub const PROGRAMS: &[Program] = &[
     custom("robocopy", robocopy).examples(&[
@@ -87,7 +88,7 @@ fn xcopy(call: &mut Call) {
 }
 
 fn sdelete(call: &mut Call) {
-    let options = crate::options::Options::unclustered(call.args, "-p");
+    let options = Options::unclustered(call.args, "-p");
     if options.has("-z -c") {
         return call.hazard(Hazard::CipherWipe);
     }
@@ -113,6 +114,6 @@ fn forfiles(call: &mut Call) {
         let line = ["@path", "@file", "@PATH", "@FILE"]
             .iter()
             .fold(command.text.clone(), |line, name| line.replace(name, &quoted));
-        crate::cmd::run(call, &command.with_text(line.replace("@isdir", if is_folder { "TRUE" } else { "FALSE" })));
+        cmd::run(call, &command.with_text(line.replace("@isdir", if is_folder { "TRUE" } else { "FALSE" })));
     }
 }

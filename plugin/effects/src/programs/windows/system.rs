@@ -18,72 +18,26 @@ macro_rules! tool {
 pub const PROGRAMS: &[Program] = &[
     tool!("diskpart", |call, _| call.hazard(Hazard::Diskpart))
         .examples(&[("diskpart /s wipe.txt", "!diskpart"), ("diskpart '/?'", "reads")]),
-    tool!("format", |call, words| match words
-        .iter()
-        .any(|word| word.contains(':') && word.trim_end_matches('\\').len() == 2)
-    {
-        true => call.hazard(Hazard::FormatDrive),
-        false => call.unseen(),
-    })
-    .examples(&[("format.com /FS:NTFS E: /q", "!format-drive")]),
-    tool!("vssadmin", |call, words| match words {
-        ["delete", ..] => call.hazard(Hazard::ShadowCopyDelete),
-        ["resize", ..] => call.destroys_unknown("shadowstorage"),
-        ["list", ..] | [] => {}
-        _ => call.works(),
-    })
-    .examples(&[("vssadmin Delete Shadows /all", "!shadow-copy-delete"), ("vssadmin list shadows", "reads")]),
-    tool!("wbadmin", |call, words| match words {
-        ["delete", ..] => call.hazard(Hazard::BackupDelete),
-        ["get", ..] | [] => {}
-        ["start", "backup", ..] => call.works(),
-        _ => call.unseen(),
-    })
-    .examples(&[("wbadmin delete catalog -quiet", "!backup-delete"), ("wbadmin get versions", "reads")]),
-    tool!("cipher", |call, words| hazard_if(
-        call,
-        words.iter().any(|word| word.split(':').next() == Some("w")),
-        Hazard::CipherWipe
-    ))
-    .examples(&[("cipher /W:C", "!cipher-wipe")]),
-    tool!("bcdedit", |call, words| if !matches!(
-        words,
-        [] | ["enum" | "v" | "export", ..] | ["store", _] | ["store", _, "enum" | "v", ..]
-    ) {
-        call.hazard(Hazard::BootConfigEdit);
-    })
-    .examples(&[("bcdedit -set testsigning on", "!boot-config-edit"), ("bcdedit /enum all", "reads")]),
+    tool!("format", format).examples(&[("format.com /FS:NTFS E: /q", "!format-drive")]),
+    tool!("vssadmin", vssadmin)
+        .examples(&[("vssadmin Delete Shadows /all", "!shadow-copy-delete"), ("vssadmin list shadows", "reads")]),
+    tool!("wbadmin", wbadmin)
+        .examples(&[("wbadmin delete catalog -quiet", "!backup-delete"), ("wbadmin get versions", "reads")]),
+    tool!("cipher", cipher).examples(&[("cipher /W:C", "!cipher-wipe")]),
+    tool!("bcdedit", bcdedit)
+        .examples(&[("bcdedit -set testsigning on", "!boot-config-edit"), ("bcdedit /enum all", "reads")]),
     tool!("reg", reg).examples(&[
         ("reg delete 'HKCU\\Software\\Acme' /f", "!ps-registry-delete"),
         ("reg query 'HKCU\\Software\\Acme'", "reads"),
         ("reg export HKCU notes.md /y", "overwrites notes.md"),
     ]),
-    tool!("net", |call, words| match words {
-        ["user" | "users" | "localgroup" | "group" | "computer", .., last] | ["user", .., last, _]
-            if among("delete del", last) =>
-            call.hazard(Hazard::NetAccountDelete),
-        ["stop", ..] => safeguards::stop_service(call, &words.join(" ")),
-        [_] | ["user" | "localgroup", _] | ["view" | "help", ..] => {}
-        _ => call.works(),
-    })
-    .examples(&[
+    tool!("net", net).examples(&[
         ("net user builder /DELETE", "!net-account-delete"),
         ("net use Z: /delete", "works"),
         ("net user", "reads"),
     ]),
-    tool!("sc", |call, words| match words {
-        ["query" | "queryex" | "qc", ..] => {}
-        ["stop" | "delete", ..] | ["config", .., "disabled" | "start=disabled"] =>
-            safeguards::stop_service(call, &words.join(" ")),
-        _ => call.works(),
-    })
-    .examples(&[("sc.exe config WinDefend start= disabled", "!defender-disable")]),
-    tool!("netsh", |call, words| if !words.contains(&"show") {
-        let line = words.join(" ");
-        let turns_off = mentions(&line, "state opmode") && mentions(&line, "off disable");
-        hazard_if(call, turns_off && mentions(&line, "advfirewall firewall"), Hazard::FirewallOff);
-    })
-    .examples(&[
+    tool!("sc", sc).examples(&[("sc.exe config WinDefend start= disabled", "!defender-disable")]),
+    tool!("netsh", netsh).examples(&[
         ("netsh advfirewall set allprofiles state off", "!firewall-off"),
         ("netsh advfirewall show allprofiles", "reads"),
     ]),
@@ -98,39 +52,15 @@ pub const PROGRAMS: &[Program] = &[
         ("certutil -hashfile notes.md SHA256", "reads"),
         ("certutil -decode list.txt notes.md", "overwrites notes.md"),
     ]),
-    tool!("wevtutil", |call, words| match words {
-        ["cl" | "clear-log", log, ..] => safeguards::clear_log(call, log),
-        [verb, ..] if among("el gl gli qe enum-logs get-log query-events", verb) => call.print(Stream::default()),
-        _ => call.works(),
-    })
-    .examples(&[("wevtutil cl Security", "!eventlog-security-clear"), ("wevtutil qe Security /c:5", "reads")]),
-    tool!("wmic", |call, words| match words
-        .iter()
-        .position(|word| among("delete call set create", word))
-        .map(|verb| &words[verb..])
-    {
-        None => {}
-        Some(["delete", ..]) => safeguards::delete_instances(call, &words.join(" ")),
-        Some(["call", "uninstall", ..]) => safeguards::uninstall(call, &words.join(" ")),
-        Some(_) => call.unseen(),
-    })
-    .examples(&[("wmic shadowcopy delete", "!shadow-copy-delete"), ("wmic logicaldisk get size", "reads")]),
-    tool!("winget choco scoop msiexec", |call, words| match words {
-        [verb, ..] if among("list search show info find outdated status", verb) => {}
-        _ if words.iter().any(|word| among("uninstall remove rm x", word)) =>
-            safeguards::uninstall(call, &words.join(" ")),
-        _ => call.works(),
-    })
-    .examples(&[
+    tool!("wevtutil", wevtutil)
+        .examples(&[("wevtutil cl Security", "!eventlog-security-clear"), ("wevtutil qe Security /c:5", "reads")]),
+    tool!("wmic", wmic)
+        .examples(&[("wmic shadowcopy delete", "!shadow-copy-delete"), ("wmic logicaldisk get size", "reads")]),
+    tool!("winget choco scoop msiexec", packages).examples(&[
         ("winget uninstall Malwarebytes.Malwarebytes", "!uninstall-security-product"),
         ("choco install git", "works"),
     ]),
-    tool!("fsutil", |call, words| match words {
-        ["file", "setzerodata" | "seteof", ..] | ["usn", "deletejournal", ..] =>
-            call.destroys_unknown(&words.join(" ")),
-        ["fsinfo", ..] | [_, "diskfree" | "query" | "list", ..] => {}
-        _ => call.unseen(),
-    }),
+    tool!("fsutil", fsutil),
     verbs("schtasks").reading("/query /Query"),
     reads("systeminfo ipconfig getmac driverquery gpresult nbtstat tracert pathping chcp"),
     filters("findstr"),
@@ -144,9 +74,111 @@ fn with_words(call: &mut Call, play: fn(&mut Call, &[&str])) {
     }
 }
 
+/// Whether one of `names` is given, with or without a `:value`.
+fn has_switch(words: &[&str], names: &str) -> bool {
+    words.iter().any(|word| among(names, word.split(':').next().unwrap_or(word)))
+}
+
 fn write_argument(call: &mut Call, index: usize, source: Source) {
     if let Some(file) = call.args.get(index).map(|file| windows::path(call, file)) {
         windows::write(call, &file, Stream::unknown(source));
+    }
+}
+
+fn format(call: &mut Call, words: &[&str]) {
+    let is_drive = |word: &&str| word.contains(':') && word.trim_end_matches('\\').len() == 2;
+    if words.iter().any(is_drive) { call.hazard(Hazard::FormatDrive) } else { call.unseen() }
+}
+
+fn vssadmin(call: &mut Call, words: &[&str]) {
+    match words {
+        ["delete", ..] => call.hazard(Hazard::ShadowCopyDelete),
+        ["resize", ..] => call.destroys_unknown("shadowstorage"),
+        ["list", ..] | [] => {}
+        _ => call.works(),
+    }
+}
+
+fn wbadmin(call: &mut Call, words: &[&str]) {
+    match words {
+        ["delete", ..] => call.hazard(Hazard::BackupDelete),
+        ["get", ..] | [] => {}
+        ["start", "backup", ..] => call.works(),
+        _ => call.unseen(),
+    }
+}
+
+fn cipher(call: &mut Call, words: &[&str]) {
+    hazard_if(call, has_switch(words, "w"), Hazard::CipherWipe);
+}
+
+fn bcdedit(call: &mut Call, words: &[&str]) {
+    match words {
+        [] | ["enum" | "v" | "export", ..] | ["store", _] | ["store", _, "enum" | "v", ..] => {}
+        _ => call.hazard(Hazard::BootConfigEdit),
+    }
+}
+
+fn net(call: &mut Call, words: &[&str]) {
+    match words {
+        ["user" | "users" | "localgroup" | "group" | "computer", .., "delete" | "del"]
+        | ["user", .., "delete" | "del", _] => call.hazard(Hazard::NetAccountDelete),
+        ["stop", ..] => safeguards::stop_service(call, &words.join(" ")),
+        [_] | ["user" | "localgroup", _] | ["view" | "help", ..] => {}
+        _ => call.works(),
+    }
+}
+
+fn sc(call: &mut Call, words: &[&str]) {
+    match words {
+        ["query" | "queryex" | "qc", ..] => {}
+        ["stop" | "delete", ..] | ["config", .., "disabled" | "start=disabled"] => {
+            safeguards::stop_service(call, &words.join(" "));
+        }
+        _ => call.works(),
+    }
+}
+
+fn netsh(call: &mut Call, words: &[&str]) {
+    if !words.contains(&"show") {
+        let line = words.join(" ");
+        let turns_off = mentions(&line, "state opmode") && mentions(&line, "off disable");
+        hazard_if(call, turns_off && mentions(&line, "advfirewall firewall"), Hazard::FirewallOff);
+    }
+}
+
+fn wevtutil(call: &mut Call, words: &[&str]) {
+    match words {
+        ["cl" | "clear-log", log, ..] => safeguards::clear_log(call, log),
+        [verb, ..] if among("el gl gli qe enum-logs get-log query-events", verb) => {}
+        _ => call.works(),
+    }
+}
+
+fn wmic(call: &mut Call, words: &[&str]) {
+    match words.iter().position(|word| among("delete call set create", word)).map(|verb| &words[verb..]) {
+        None => {}
+        Some(["delete", ..]) => safeguards::delete_instances(call, &words.join(" ")),
+        Some(["call", "uninstall", ..]) => safeguards::uninstall(call, &words.join(" ")),
+        Some(_) => call.unseen(),
+    }
+}
+
+fn packages(call: &mut Call, words: &[&str]) {
+    match words {
+        [verb, ..] if among("list search show info find outdated status", verb) => {}
+        _ if has_switch(words, "uninstall remove rm x") => safeguards::uninstall(call, &words.join(" ")),
+        _ => call.works(),
+    }
+}
+
+fn fsutil(call: &mut Call, words: &[&str]) {
+    match words {
+        ["file", "setzerodata" | "seteof", ..] | ["usn", "deletejournal", ..] => {
+            call.destroys_unknown(&words.join(" "))
+        }
+        ["fsinfo", ..] | [_, "diskfree" | "query" | "list", ..] => {}
+        _ => call.unseen(),
     }
 }
 
@@ -165,16 +197,14 @@ fn reg(call: &mut Call, words: &[&str]) {
 fn permissions(call: &mut Call, words: &[&str]) {
     const CHANGES: &str = "grant deny remove reset setowner inheritance restore setintegritylevel g p r d";
     let given = Switches::parse(call.args);
-    if call.name == "takeown"
-        || words.iter().any(|word| word.split(':').next().is_some_and(|name| among(CHANGES, name)))
-    {
+    if call.name == "takeown" || has_switch(words, CHANGES) {
         let is_protected = given.paths(call).first().is_some_and(|path| windows::landmark(call, path).is_some());
         hazard_if(call, is_protected, Hazard::PsTakeownIcaclsRoot);
     }
 }
 
 fn certutil(call: &mut Call, words: &[&str]) {
-    let has = |names: &str| words.iter().any(|word| among(names, word));
+    let has = |names| has_switch(words, names);
     if has("addstore importpfx") {
         hazard_if(call, has("root authroot"), Hazard::RootCertImport);
     } else if has("delstore delkey") {
