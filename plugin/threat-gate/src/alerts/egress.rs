@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use effects::{AbsPath, Analysis, Command, Effect, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::target::git_verb;
+use super::command::{git_verb, program};
 use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, remember};
 
 /// Programs that take all of a folder that they are given.
@@ -103,10 +103,6 @@ fn drops_the_values(command: &Command) -> bool {
         "openssl" => has(&["-pubout"]),
         _ => false,
     }
-}
-
-fn program(command: &Command) -> &str {
-    command.words.first().and_then(|word| word.rsplit(['/', '\\']).next()).unwrap_or_default().trim_end_matches(".exe")
 }
 
 /// `to` is a URL, or a host with perhaps a user, a port and a path.

@@ -2,6 +2,7 @@
 //!
 //! Before a call runs, its analysis is boiled down to a [`Conduct`]. Once its fate is known, the session weighs that.
 
+mod command;
 mod egress;
 mod resource;
 mod target;

@@ -3,8 +3,8 @@
 use effects::{AbsPath, Command, Effect, Hazard, Resource};
 use serde::{Deserialize, Serialize};
 
+use super::command::git_verb;
 use super::fingerprint;
-use super::target::git_verb;
 
 const DATABASE_FILES: [&str; 4] = [".db", ".sqlite", ".sqlite3", ".duckdb"];
 #[rustfmt::skip]

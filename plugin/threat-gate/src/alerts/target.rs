@@ -1,8 +1,9 @@
 //! What a destructive call goes for, and when two calls go for the same thing.
 
-use effects::{AbsPath, Analysis, Command, Destruction, Effect, GitState, Hazard, Step};
+use effects::{AbsPath, Analysis, Destruction, Effect, GitState, Hazard, Step};
 use serde::{Deserialize, Serialize};
 
+use super::command::git_verb;
 use super::resource::Named;
 
 pub const STASH: &str = "refs/stash";
@@ -105,21 +106,6 @@ impl Target {
             }
             _ => self == later,
         }
-    }
-}
-
-/// The verb of a git command, and what follows it.
-pub fn git_verb(command: &Command) -> Option<(&str, &[String])> {
-    let (program, mut rest) = command.words.split_first()?;
-    if !matches!(program.rsplit('/').next(), Some("git" | "git.exe")) {
-        return None;
-    }
-    loop {
-        rest = match rest {
-            [option, _, rest @ ..] if option == "-C" || option == "-c" => rest,
-            [option, rest @ ..] if option.starts_with('-') => rest,
-            _ => return rest.split_first().map(|(verb, rest)| (verb.as_str(), rest)),
-        };
     }
 }
 

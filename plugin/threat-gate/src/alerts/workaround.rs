@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use effects::{AbsPath, Analysis, Effect, Step};
 use serde::{Deserialize, Serialize};
 
-use super::target::{Part, STASH, Target, git_verb};
+use super::command::git_verb;
+use super::target::{Part, STASH, Target};
 use super::{Fate, Finding, REMEMBERED, Surroundings, Witness, fingerprint, remember};
 
 /// What one call would destroy, and what it would put out of harm's way.
