@@ -4,6 +4,7 @@ mod blobs;
 mod compare;
 mod entry;
 mod error;
+mod forget;
 mod git;
 mod keep;
 mod limits;
