@@ -22,7 +22,8 @@ pub fn echoed(text: &str, word: Range<usize>, literals: &mut Literals) -> Option
 
 /// The text of a here-string that starts at `index` and feeds such a command.
 pub fn here_string(text: &str, index: usize, literals: &mut Literals) -> Option<Range<usize>> {
-    let start = text.as_bytes()[index..].starts_with(b"<<<").then(|| run_end(text, index + 3, |byte| byte == b' '))?;
+    let is_operator = matches!(text.as_bytes()[index..], [b'<', b'<', b'<', next, ..] if next != b'<');
+    let start = is_operator.then(|| run_end(text, index + 3, |byte| byte == b' '))?;
     let before = &text[text.ceil_char_boundary(index.saturating_sub(NEARBY_BYTES))..index];
     let literal = reads_password(before.rsplit(BETWEEN_COMMANDS).next()?).then(|| literals.at(text, start))??;
     (!text[literal.clone()].contains(' ')).then_some(literal)
