@@ -1,10 +1,9 @@
 //! The calls with which a program wipes something that is not a file.
 
 use super::intent::is_rehearsal;
+use crate::Resource;
 use crate::machine::{Call, Machine};
 use crate::options::Options;
-
-use crate::Resource;
 use crate::word::{Word, among};
 
 /// Whether the arguments hold every `+`-joined part of one of the space-separated `forms`, in any order.

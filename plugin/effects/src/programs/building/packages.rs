@@ -3,10 +3,9 @@
 use crate::bash;
 use crate::machine::Call;
 use crate::options::Options;
-use crate::programs;
 use crate::programs::entry::{Program, custom, verbs, works};
-use crate::programs::unknown;
 use crate::programs::words::{after, after_options, after_verb, skip, starts_with, without};
+use crate::programs::{self, unknown};
 use crate::tasks::listed::{self, Place};
 use crate::word::Word;
 

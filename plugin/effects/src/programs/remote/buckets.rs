@@ -6,7 +6,6 @@ use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_rehearsal;
 use crate::programs::words::after_options;
-
 use crate::word::{Source, Word, among};
 use crate::{Destruction, Resource};
 

@@ -2,11 +2,10 @@
 
 use crate::machine::{Call, GlobOptions, Machine};
 use crate::options::Options;
-use crate::programs;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_rehearsal;
-use crate::programs::unknown;
 use crate::programs::words::{after_options, without};
+use crate::programs::{self, unknown};
 use crate::word::{Word, among, base_name};
 use crate::{AbsPath, Destruction, Hazard, Resource};
 

@@ -6,7 +6,6 @@ use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
 use crate::programs::intent::is_setting;
-
 use crate::word::among;
 
 const VALUED: &str = "-R --repo -X --method -f --raw-field -F --field --body-file --notes-file --input -H --header -q --jq \

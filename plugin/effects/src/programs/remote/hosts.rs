@@ -5,7 +5,6 @@ use crate::bash;
 use crate::machine::{Call, Status};
 use crate::programs::entry::{Program, custom};
 use crate::programs::words::{after_options, after_verb};
-
 use crate::word::{Word, among};
 
 pub const PROGRAMS: &[Program] = &[

@@ -1,7 +1,6 @@
 //! Infrastructure as code, and virtual machines.
 
 use super::services::{self, service};
-
 use crate::machine::Call;
 use crate::options::Options;
 use crate::programs::entry::{Program, custom, verbs};

@@ -8,7 +8,6 @@ use crate::programs::entry::{Program, custom};
 use crate::programs::intent::{Intent, Verb, has_destructive_option, is_rehearsal};
 use crate::programs::unknown;
 use crate::programs::words::{after, after_verb, before, has_word, skip, starts_with};
-
 use crate::word::{Word, among};
 use crate::{Resource, bash, sql};
 

@@ -1,7 +1,6 @@
 //! Key-value and document stores, search engines and queues.
 
 use super::mongo;
-
 use super::services::service;
 use crate::Resource::Database;
 use crate::machine::Call;

@@ -1,5 +1,6 @@
 //! awk: the files that its program writes, the commands that it starts, and what a lone `print` prints.
 
+use self::Token::{Field, Mark, Name, Regex, Text};
 use super::editors::replace_unread;
 use super::posix_regex::posix_regex;
 use crate::bash;
@@ -10,13 +11,12 @@ use crate::programs::entry::{Program, custom};
 use crate::stream::Stream;
 use crate::word::{UNKNOWN_TEXT, Word, among, is_known};
 
-use Token::{Field, Mark, Name, Regex, Text};
-
 pub const PROGRAM: Program = custom("awk gawk mawk nawk", awk).examples(&[
     ("awk '$1 > 5 || /a|b/ {print ($2 > 1), \"a>b\"}' notes.md", "reads"),
     ("awk '{print > \".env\"}' notes.md", "overwrites .env"),
     ("awk '{print >> \".env\"}' notes.md", "works"),
     ("awk '{print > \"part\" NR}' notes.md", "unseen"),
+    ("awk '{n = i++ / 2; system(\"ls\"); n /= 2}' list.txt", "unseen"),
     ("awk '{system(\"ls \" $1)}' list.txt", "unseen"),
     ("awk '/md$/ {system(\"rm \" $1)}' list.txt", "unseen; deletes notes.md"),
     ("awk 'NR > 1 {system(\"rm \" $1)}' list.txt", "unseen; unknown"),
@@ -146,7 +146,7 @@ fn tokens(program: &str) -> Vec<Token<'_>> {
     let mut rest = program.trim();
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
-        let follows_value = matches!(tokens.last(), Some(Text(_) | Field(_) | Name(_) | Mark(")" | "]")));
+        let follows_value = matches!(tokens.last(), Some(Text(_) | Field(_) | Name(_) | Mark(")" | "]" | "+" | "-")));
         let (kind, (text, left)): (fn(_) -> _, _) = match first {
             '"' => (Text, delimited(after, '"').unwrap_or((after, ""))),
             '/' if !follows_value => (Regex, delimited(after, '/').unwrap_or((after, ""))),
