@@ -19,6 +19,9 @@ use crate::stream::Stream;
 use crate::word::{Word, among, is_known};
 use crate::{Limit, Problem, windows};
 
+/// How often one run comes back to the same line.
+const MOST_VISITS: u8 = 4;
+
 /// Plays a line in a new process, as `cmd /c` would.
 pub fn run(machine: &mut Machine, line: &Word) -> Status {
     machine.in_child(|machine| play_text(machine, line, Vec::new()))
@@ -66,6 +69,8 @@ struct Batch<'m, 'a> {
     live: bool,
     /// The ways that are still to be followed: where each goes on, and from what state.
     jumps: Vec<(usize, World)>,
+    /// How many jumps have gone to every label.
+    blind_jumps: u8,
     /// The folder and variables that `endlocal`, or the end, brings back.
     before_setlocal: Option<World>,
 }
@@ -81,13 +86,13 @@ impl<'m, 'a> Batch<'m, 'a> {
             loop_variables: Vec::new(),
             live: true,
             jumps: Vec::new(),
+            blind_jumps: 0,
             before_setlocal: None,
         }
     }
 
     /// Plays the script from `label`, or from its start.
     fn run(mut self, label: Option<&str>) -> Status {
-        const MOST_VISITS: u8 = 4;
         let (mut status, mut ended, mut visits) = (Status::Success, Vec::new(), FxHashMap::default());
         match label {
             Some(label) => self.jump(label),
@@ -115,7 +120,8 @@ impl<'m, 'a> Batch<'m, 'a> {
     fn jump(&mut self, typed: &str) {
         let (Script { nodes, labels }, label) = (self.script, label_of(typed.trim_start_matches(':')));
         let mut places = vec![labels.get(&label).copied().unwrap_or(nodes.len())];
-        if !is_known(&label) {
+        if !is_known(&label) && self.blind_jumps < MOST_VISITS {
+            self.blind_jumps += 1;
             places.extend(labels.values().take_while(|_| self.machine.step()));
         }
         self.jumps.extend(places.into_iter().map(|place| (place, self.machine.world.clone())));

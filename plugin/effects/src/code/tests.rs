@@ -5,6 +5,7 @@ const FILES: &[(&str, &str)] = &[
     ("helpers.py", "import shutil\ndef zap(p):\n    shutil.rmtree(p)\nif __name__ == '__main__':\n    zap('build')\n"),
     ("lib.js", "exports.zap = p => require('fs').rmSync(p)\nif (require.main === module) exports.zap('debug.log')\n"),
     ("package.json", "{}"),
+    ("pom.xml", "<a/>"),
     (
         "toggle.py",
         "import argparse, os\np = argparse.ArgumentParser()\n\
@@ -141,6 +142,8 @@ fn a_file_that_was_read_first_is_edited() {
             "edits notes.md",
         ),
         ("open(input(), 'w')", "unseen"),
+        ("import xml.etree.ElementTree as E\nE.parse('pom.xml').write('pom.xml')", "edits pom.xml"),
+        ("import xml.etree.ElementTree as E\nE.ElementTree().write('pom.xml')", "overwrites pom.xml"),
         (
             "import configparser\nc = configparser.ConfigParser()\nc.read('.env')\nc.write(open('.env', 'w'))",
             "edits .env",
@@ -244,6 +247,7 @@ fn lists_keep_their_order() {
     check_python(&[
         ("import subprocess\nc = ['.env']\nc.insert(0, 'rm')\nsubprocess.run(c)", "deletes .env"),
         ("import os\nfs = ['.env', 'debug.log']\nos.remove(fs.pop())", "deletes debug.log"),
+        ("import os\nfs = []\ndef add(to): to += ['.env']\nadd(fs)\nfor f in fs: os.remove(f)", "deletes .env"),
         ("import os\nfs = ['.env', 'debug.log']\nwhile input(): os.remove(fs.pop())", "unknown"),
         ("import glob, os\nos.remove(min(glob.glob('build/*'), key=os.path.getmtime))", "unknown in build"),
     ]);

@@ -110,11 +110,6 @@ fn find<'d>(own: &'d [Declared], common: &'d [Declared], typed: &str) -> Option<
     own.iter().chain(common).find(is_named).or_else(|| abbreviated(own)).or_else(|| abbreviated(common))
 }
 
-/// A command's name and arguments as plain words.
-pub fn words_of(name: Word, arguments: &[Given]) -> Vec<Word> {
-    [name].into_iter().chain(arguments.iter().flat_map(Given::values).flat_map(|value| value.words())).collect()
-}
-
 impl Given {
     /// An argument that was passed on as text, where a dash starts a parameter again.
     pub fn reread(value: &Value) -> Self {

@@ -3,7 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::binding::{Given, Input, bind, signature, words_of};
+use super::binding::{Given, Input, bind, signature};
 use super::runspace::Runspace;
 use super::syntax::{Block, Exit, Role};
 use super::value::Value;
@@ -107,7 +107,7 @@ impl Runspace<'_, '_> {
     pub fn run_script(&mut self, file: &Word, arguments: &[Given], input: &Input, role: Role) {
         let shown = self.locate(file).zip(self.world.cwd.as_ref()).map(|(path, cwd)| path.shown(cwd, &self.home()));
         let name = shown.map_or_else(|| file.clone(), Word::from);
-        self.listed(&words_of(name.clone(), arguments), |shell| {
+        self.listed(&name, arguments, |shell| {
             if file.to_lowercase().ends_with("/scripts/activate.ps1") {
                 return shell.works();
             }

@@ -1,6 +1,6 @@
 //! One command of a pipeline: what its name stands for, and its arguments.
 
-use super::binding::{Bound, Given, Input, bind, words_of};
+use super::binding::{Bound, Given, Input, bind};
 use super::cmdlets::{self, Cmdlet, Nature};
 use super::runspace::Runspace;
 use super::syntax::{Argument, Exit, Node, Role, Stage};
@@ -34,7 +34,12 @@ impl Runspace<'_, '_> {
             (Some(Value::Block(block)), ..) => self.call(&block, &arguments, input, stage.role),
             (_, Some(cmdlet), _) => self.run_cmdlet(cmdlet, &name, lower, &arguments, input),
             (.., Some(file)) => self.run_script(&file, &arguments, input, stage.role),
-            _ => self.run_program(name, &arguments, input),
+            _ => {
+                let words = words_of(name, &arguments);
+                // A shell that this starts holds its own copies.
+                drop(arguments);
+                self.run_program(words, input);
+            }
         }
     }
 
@@ -92,7 +97,7 @@ impl Runspace<'_, '_> {
         let kept_in = call.word("OutVariable").or_else(|| call.word("PipelineVariable"));
         self.status = Status::Success;
         let output = self.gather(self.is_heard() || kept_in.is_some(), |shell| {
-            shell.listed(&words_of(typed.clone(), arguments), |shell| {
+            shell.listed(typed, arguments, |shell| {
                 if !(call.has("?") || (rehearses && cmdlet.nature == Nature::Changes)) {
                     (cmdlet.play)(shell, &call);
                 }
@@ -129,17 +134,16 @@ impl Runspace<'_, '_> {
         }
     }
 
-    /// Lists `words` among the commands, and charges the effects of `body` to it.
-    pub fn listed(&mut self, words: &[Word], body: impl FnOnce(&mut Self)) {
-        let index = self.list_command(words);
+    /// Lists a call among the commands, and charges the effects of `body` to it.
+    pub fn listed(&mut self, name: &Word, arguments: &[Given], body: impl FnOnce(&mut Self)) {
+        let index = self.list_command(&words_of(name.clone(), arguments));
         let outer = self.frame.command.replace(index);
         body(self);
         self.frame.command = outer;
     }
 
-    fn run_program(&mut self, name: Word, arguments: &[Given], input: &Input) {
+    fn run_program(&mut self, words: Vec<Word>, input: &Input) {
         let stdin = input.items.as_deref().map_or_else(Stream::default, stream_of);
-        let words = words_of(name, arguments);
         let mut in_hand = input.source.clone();
         words.iter().for_each(|word| in_hand.add(&word.source));
         let run = |machine: &mut Machine| machine.with_stdin(stdin, |machine| windows::start(machine, words));
@@ -155,6 +159,10 @@ impl Runspace<'_, '_> {
         };
         self.conclude(status);
     }
+}
+
+fn words_of(name: Word, arguments: &[Given]) -> Vec<Word> {
+    [name].into_iter().chain(arguments.iter().flat_map(Given::values).flat_map(|value| value.words())).collect()
 }
 
 /// `Storage\Clear-Disk` is `Clear-Disk`.

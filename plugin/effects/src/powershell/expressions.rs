@@ -160,7 +160,10 @@ impl Runspace<'_, '_> {
     /// Puts `value` in place of the object that `target` names, in whichever variable holds it.
     fn change(&mut self, target: &Node, value: Value) {
         match target {
-            Node::Variable(name) => self.mutate(name, value),
+            Node::Variable(name) => {
+                let value = self.bounded(value);
+                self.mutate(name, value);
+            }
             Node::Member { target: owner, name: key, arguments: None } | Node::Index(owner, key) => {
                 let changed = match (self.evaluate(owner), self.evaluate(key)) {
                     (Value::Table(fields), key) if key.is_known() => members::with_field(&fields, &key.word(), value),

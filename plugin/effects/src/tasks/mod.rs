@@ -20,7 +20,7 @@ use crate::{AbsPath, Limit, Script, bash, programs};
 fn enter(machine: &mut Machine, name: &str, body: &str, play: impl FnOnce(&mut Machine) -> Status) -> Status {
     let folder = machine.world.cwd.as_ref().map_or("", AbsPath::as_str);
     let key: Rc<str> = format!("{folder}\0{name}\0{body}").into();
-    if machine.frame.tasks.contains(&key) || !machine.spend_bytes(key.len()) {
+    if !machine.spend_bytes(key.len()) || machine.frame.tasks.contains(&key) {
         return Status::Either;
     }
     machine.note_script(Script::Task { name: shown(name), body: shown(body) });

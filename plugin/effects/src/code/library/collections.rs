@@ -54,7 +54,18 @@ pub const CALLS: Calls = &[
     ("List#insert", |run, args| insert(run, &args.at(0), Some(args.at(1)), vec![args.at(2)])),
     ("List#extend List#update", |run, args| {
         let more = run.items(&args.at(1));
+        if let (Value::List(id), false) = (args.at(0), run.is_exact(&args.at(1))) {
+            run.change(id).inexact = true;
+        }
         insert(run, &args.at(0), None, more)
+    }),
+    // A list grows in place, which shows under its other names.
+    ("(+=)", |run, args| match args.at(0) {
+        list @ Value::List(_) => {
+            super::call_method(run, "extend", args);
+            list
+        }
+        other => run.apply(Operator::Add, &other, &args.at(1)),
     }),
     ("List#[:]= List#clear", replace_items),
     ("List#remove List#discard List#delete", remove),

@@ -26,7 +26,7 @@ pub const CALLS: Calls = &[
     }),
     (
         "Path#read_text Path#read_bytes Path#text Path#json File#read File#readFile fs.readFile fs.readJson fs.readJSON \
-        Deno.readTextFile Deno.readFile",
+        Deno.readTextFile Deno.readFile xml.etree.ElementTree.parse",
         read,
     ),
     ("File#readlines", |run, args| {

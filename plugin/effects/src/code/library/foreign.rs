@@ -49,7 +49,7 @@ pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
 pub fn use_client(run: &mut Run, name: &str, args: &Args) {
     let method = name.rsplit('.').next().unwrap_or(name);
     match args.at(0).known() {
-        Some(file) if among(SAVES, method) && file.contains('.') => {
+        Some(file) if (among(SAVES, method) && file.contains('.')) || (method == "write" && file.ends_with(".xml")) => {
             let mode = args.get(usize::MAX, "mode");
             super::call(run, "open", &Args::of([args.at(0), Value::text(mode.known().unwrap_or("w"))]));
         }

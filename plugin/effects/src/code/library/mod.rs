@@ -1,6 +1,7 @@
 //! What library calls do: one table for both languages.
 //!
 //! A function goes by its dotted name, less any `Sync`; a method by its receiver's kind, as in `Path#unlink`.
+//! Syntax that acts like a call goes by a name that no program can use, as in `(enter)` and `List#[:]=`.
 
 mod collections;
 mod files;

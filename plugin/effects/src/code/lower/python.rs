@@ -57,7 +57,10 @@ impl Lowering {
                 self.assign(&it.target, value)
             }
             Stmt::AugAssign(it) => {
-                let value = self.binary(&it.target, it.op.as_str(), &it.value);
+                let value = match it.op {
+                    ast::Operator::Add => Node::name("(+=)").call(self.all([&*it.target, &it.value])),
+                    other => self.binary(&it.target, other.as_str(), &it.value),
+                };
                 self.assign(&it.target, value)
             }
             Stmt::FunctionDef(it) => {

@@ -131,6 +131,7 @@ impl Run<'_, '_> {
             let inherited = self.fields(base).into_iter();
             fields.extend(inherited.filter_map(|(name, value)| Some((name.known()?.into(), value))));
         }
+        self.spend(fields.len());
         self.in_scope(self.state.scope, |run| {
             run.evaluate(body)?;
             // Methods do not see each other as variables.

@@ -1,7 +1,7 @@
 //! Cmdlets that remove, move, copy and make items: files, and entries of the registry and other drives.
 
 use super::Nature::Changes;
-use super::places::{Place, expand, files, join, listing_of, place_of, places, places_of};
+use super::places::{Place, expand, files, given_paths, join, listing_of, may_be_folder, place_of, places, places_of};
 use super::{Cmdlet, cmdlet};
 use crate::machine::{Status, Transfer};
 use crate::powershell::binding::Bound;
@@ -126,25 +126,29 @@ fn remove(shell: &mut Runspace, call: &Bound) {
     let (switches, paths): (Vec<_>, Vec<_>) = given.partition(|value| among("/s /q /f", &value.description()));
     let recursive = call.flag("Recurse") || switches.iter().any(|switch| switch.description() == "/s");
     let listing = Listing { depth: if recursive { usize::MAX } else { 0 }, ..listing_of(call) };
-    for place in if call.has("Path") { places_of(shell, paths) } else { places(shell, call) } {
-        let path = match place {
-            Place::Other(drive, path) => {
-                remove_other(shell, &drive, &path);
-                continue;
+    for value in if call.has("Path") { paths } else { given_paths(call).iter().collect() } {
+        for place in places_of(shell, [value]) {
+            match place {
+                Place::Other(drive, path) => remove_other(shell, &drive, &path),
+                Place::Files(path) if call.has("Stream") => shell.alter(&path),
+                Place::Files(path) => remove_chosen(shell, call, &listing, &path),
             }
-            Place::Files(path) if call.has("Stream") => return shell.alter(&path),
-            Place::Files(path) => path,
-        };
-        for matched in expand(shell, call, path.clone()) {
-            let mut doomed = listing.among(shell, vec![matched.clone()]);
-            let may_be_folder = shell.is_dir(&matched) || windows::exists(shell, &matched).is_none();
-            let only_excludes = listing.filter.is_none() && listing.include.is_empty();
-            if listing.is_selective() && recursive && may_be_folder && !(only_excludes && has_wildcard(&path)) {
-                doomed.retain(|whole| whole.is_known() && !only_excludes);
-                doomed.extend(listing.below(shell, &matched));
-            }
-            doomed.iter().for_each(|path| windows::delete(shell, path, recursive));
         }
+    }
+}
+
+/// Removes what `path` matches, as far as the listing chooses it.
+fn remove_chosen(shell: &mut Runspace, call: &Bound, listing: &Listing, path: &Word) {
+    let recursive = listing.depth > 0;
+    let only_excludes = listing.filter.is_none() && listing.include.is_empty();
+    let looks_inside = listing.is_selective() && recursive && !(only_excludes && has_wildcard(path));
+    for matched in expand(shell, call, path.clone()) {
+        let mut doomed = listing.among(shell, vec![matched.clone()]);
+        if looks_inside && may_be_folder(shell, &matched) {
+            doomed.retain(|whole| whole.is_known() && !only_excludes);
+            doomed.extend(listing.below(shell, &matched));
+        }
+        doomed.iter().for_each(|path| windows::delete(shell, path, recursive));
     }
 }
 

@@ -1,7 +1,9 @@
 //! Cmdlets that find, test and build paths.
 
 use super::Nature::Reads;
-use super::places::{Place, expand, files, given_paths, is_given_paths, join, listing_of, place_of, places};
+use super::places::{
+    Place, expand, files, given_paths, is_given_paths, join, listing_of, may_be_folder, place_of, places,
+};
 use super::{Cmdlet, cmdlet};
 use crate::machine::Status;
 use crate::powershell::binding::Bound;
@@ -103,8 +105,7 @@ fn list(shell: &mut Runspace, call: &Bound) {
 fn entries(shell: &mut Runspace, call: &Bound, listing: &Listing, path: &Word) -> Vec<Word> {
     let mut found = Vec::new();
     for matched in expand(shell, call, path.clone()) {
-        let may_be_folder = shell.is_dir(&matched) || windows::exists(shell, &matched).is_none();
-        if may_be_folder && (listing.depth > 0 || !has_wildcard(path)) {
+        if may_be_folder(shell, &matched) && (listing.depth > 0 || !has_wildcard(path)) {
             found.extend(listing.below(shell, &matched));
         } else if windows::exists(shell, &matched) != Some(false) {
             found.extend(listing.among(shell, vec![matched]));

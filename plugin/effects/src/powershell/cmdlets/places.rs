@@ -87,6 +87,10 @@ pub fn listing_of(call: &Bound) -> Listing {
     }
 }
 
+pub fn may_be_folder(shell: &Runspace, path: &Word) -> bool {
+    shell.is_dir(path) || windows::exists(shell, path).is_none()
+}
+
 pub fn expand(shell: &mut Runspace, call: &Bound, path: Word) -> Vec<Word> {
     if call.has("LiteralPath") { vec![path] } else { windows::matches(shell, &path, call.flag("Force")) }
 }
