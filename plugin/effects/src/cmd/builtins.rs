@@ -28,8 +28,8 @@ pub(super) fn play(batch: &mut Batch, line: &Word) -> Status {
         "echo" => machine.print(Stream::from(&rest.with_text(format!("{}\n", rest.trim_start_matches('.'))))),
         "set" => set(machine, &rest),
         // It does nothing outside a batch file.
-        "setlocal" if !batch.arguments.is_empty() => batch.before_setlocal = Some(machine.world.clone()),
-        "endlocal" => batch.end_local(),
+        "setlocal" if !batch.arguments.is_empty() => batch.set_local(),
+        "endlocal" => drop(batch.end_local()),
         "shift" if batch.arguments.len() > 1 => drop(batch.arguments.remove(1)),
         "shift" | "setlocal" => {}
         "goto" => batch.jump(&rest),

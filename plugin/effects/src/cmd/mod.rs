@@ -71,8 +71,8 @@ struct Batch<'m, 'a> {
     jumps: Vec<(usize, World)>,
     /// How many jumps have gone to every label.
     blind_jumps: u8,
-    /// The folder and variables that `endlocal`, or the end, brings back.
-    before_setlocal: Option<World>,
+    /// The state at each `setlocal`, whose folder and variables `endlocal` brings back.
+    saved: Vec<World>,
 }
 
 impl<'m, 'a> Batch<'m, 'a> {
@@ -87,7 +87,7 @@ impl<'m, 'a> Batch<'m, 'a> {
             live: true,
             jumps: Vec::new(),
             blind_jumps: 0,
-            before_setlocal: None,
+            saved: Vec::new(),
         }
     }
 
@@ -109,10 +109,10 @@ impl<'m, 'a> Batch<'m, 'a> {
                 self.as_read = self.machine.world.scope.clone();
                 status = self.play(node);
             }
+            while self.end_local() {}
             ended.extend(self.live.then(|| self.machine.world.clone()));
         }
         self.machine.world = self.machine.join(ended);
-        self.end_local();
         status
     }
 
@@ -128,10 +128,26 @@ impl<'m, 'a> Batch<'m, 'a> {
         self.live = false;
     }
 
-    fn end_local(&mut self) {
-        if let Some(before) = &self.before_setlocal {
-            self.machine.world.return_to(before.process());
-        }
+    /// Each way through the script has its own latest `setlocal`, so a variable that no script can name holds it.
+    fn latest_local(&self) -> String {
+        format!("=setlocal {}", self.machine.frame.depth)
+    }
+
+    fn set_local(&mut self) {
+        /// About what a saved state keeps alive once the variables have changed.
+        const KEPT_BYTES: usize = 4096;
+        self.machine.spend_bytes(KEPT_BYTES);
+        self.saved.push(self.machine.world.clone());
+        self.machine.set_variable(&self.latest_local(), (self.saved.len() - 1).to_string().into());
+    }
+
+    /// Returns whether there was a `setlocal` to end.
+    fn end_local(&mut self) -> bool {
+        let latest = self.machine.variable(&self.latest_local()).and_then(|index| index.parse::<usize>().ok());
+        latest
+            .and_then(|index| self.saved.get(index))
+            .map(|saved| self.machine.world.return_to(saved.process()))
+            .is_some()
     }
 
     fn play(&mut self, node: &Node) -> Status {

@@ -24,6 +24,11 @@ fn setlocal_keeps_the_folder_and_variables() {
         ("set f=notes.md\nsetlocal\ncd build\nset f=out.bin\nendlocal\ndel %f%", "deletes notes.md"),
         ("setlocal\nset f=notes.md\nendlocal & set g=%F%\ndel %g%", "deletes notes.md"),
         ("call local\ndel notes.md", "deletes notes.md"),
+        ("call :a\ndel %f%\nexit /b\n:a\nsetlocal\nset g=notes.md\nendlocal & set f=%g%", "deletes notes.md"),
+        (
+            "setlocal\ncd data\nsetlocal\ncd ..\\build\nendlocal\ndel app.db\nendlocal\ndel .env",
+            "deletes data/app.db; deletes .env",
+        ),
     ]);
 }
 

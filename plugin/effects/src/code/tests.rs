@@ -233,6 +233,8 @@ fn listings_heed_their_options() {
         (&walking("if 'Documents' in ds: ds.remove('Documents')"), "deletes data/app.db"),
         (&walking("if input(): ds.clear()"), "deletes ~/Documents/thesis.odt; deletes data/app.db"),
         ("import glob, os\nfor f in glob.glob('*env', include_hidden=True): os.remove(f)", "deletes .env"),
+        ("import glob, os\nfor f in glob.glob('d*//./app.db'): os.remove(f)", "deletes data/app.db"),
+        ("import glob, os\nfor f in glob.glob('*/../notes.md'): os.remove(f)", "unknown"),
         ("import glob, shutil\nfor f in glob.glob('d[ae]*/'): shutil.rmtree(f)", "deletes data"),
     ]);
     check_javascript(&[
@@ -252,6 +254,7 @@ fn lists_keep_their_order() {
         ("import glob, os\nos.remove(min(glob.glob('build/*'), key=os.path.getmtime))", "unknown in build"),
     ]);
     check_javascript(&[
+        ("const c = []; c.splice(0, 0, '.env'); c.forEach(f => fs.rmSync(f))", "deletes .env"),
         ("const c = ['.env']; c.unshift('rm'); require('child_process').execSync(c.join(' '))", "deletes .env"),
         (
             "['data'].flatMap(d => fs.readdirSync(d).map(f => `${d}/${f}`)).forEach(f => fs.rmSync(f))",

@@ -177,7 +177,10 @@ fn without_module(name: &str) -> &str {
 fn means_program(name: &str, arguments: &[Argument]) -> bool {
     const SERVICE_VERBS: &str = "query queryex qc start stop pause continue config create delete failure description";
     const WEB_PARAMETERS: &str = "uri outfile usebasicparsing useb method headers body";
-    let is_web_parameter = |argument: &Argument| matches!(argument, Argument::Parameter(name, _) if among(WEB_PARAMETERS, &name.to_lowercase()));
+    let is_web_parameter = |argument: &Argument| match argument {
+        Argument::Parameter(name, _) => among(WEB_PARAMETERS, &name.to_lowercase()),
+        _ => false,
+    };
     match (name, arguments.first()) {
         ("curl" | "wget", _) => !arguments.iter().any(is_web_parameter),
         ("sc", Some(Argument::Value { node: Node::Text(verb), .. })) => among(SERVICE_VERBS, &verb.to_lowercase()),

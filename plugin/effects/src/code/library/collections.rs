@@ -52,6 +52,11 @@ pub const CALLS: Calls = &[
     ("List#append List#push List#add", |run, args| insert(run, &args.at(0), None, args.rest().values)),
     ("List#unshift", |run, args| insert(run, &args.at(0), Some(Value::Int(0)), args.rest().values)),
     ("List#insert", |run, args| insert(run, &args.at(0), Some(args.at(1)), vec![args.at(2)])),
+    ("List#splice List#fill", |run, args| {
+        let new = args.rest().values.into_iter().filter(|value| !matches!(value, Value::Int(_))).collect();
+        insert(run, &args.at(0), Some(Value::unknown()), new);
+        run.slice(&args.at(0), &Value::Null, &Value::Null)
+    }),
     ("List#extend List#update", |run, args| {
         let more = run.items(&args.at(1));
         if let (Value::List(id), false) = (args.at(0), run.is_exact(&args.at(1))) {

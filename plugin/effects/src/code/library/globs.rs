@@ -84,8 +84,8 @@ fn matches(run: &mut Run, pattern: &str, sees_hidden: bool) -> Vec<String> {
     let (fixed, wild) = parts.split_at(parts.iter().position(|part| is_pattern(part)).unwrap_or(parts.len() - 1));
     let start: String = fixed.iter().flat_map(|part| [part, "/"]).collect();
     let depth = if wild.contains(&"**") { usize::MAX } else { wild.len() };
-    let found = (wild.len() <= MOST_PARTS && !pattern.contains([UNKNOWN, '{']))
-        .then(|| entries(run, &format!("{start}."), depth));
+    let is_plain = wild.len() <= MOST_PARTS && !wild.contains(&"..") && !pattern.contains([UNKNOWN, '{']);
+    let found = is_plain.then(|| entries(run, &format!("{start}."), depth));
     let Some(found) = found.flatten() else {
         let pattern = pattern.split_once("@(").map_or(pattern.into(), |(before, _)| format!("{before}*"));
         return vec![pattern.replace(['*', '?', '{', '}', '[', ']'], UNKNOWN_TEXT)];
@@ -104,7 +104,7 @@ struct Glob {
 impl Glob {
     fn new(pattern: &str, sees_hidden: bool) -> Self {
         let part = |part: &str| ((part != "**").then(|| Pattern::new(part)), sees_hidden || part.starts_with('.'));
-        Self { parts: pattern.trim_start_matches("./").split('/').map(part).collect() }
+        Self { parts: pattern.split('/').filter(|part| !matches!(*part, "" | ".")).map(part).collect() }
     }
 
     fn matches(&self, path: &str) -> bool {

@@ -32,8 +32,9 @@ pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(
         Changes,
         "start-process saps start",
-        "FilePath|Path|PSPath@ ArgumentList|Args@ WorkingDirectory RedirectStandardOutput|RSO RedirectStandardError|RSE \
-         RedirectStandardInput|RSI Verb WindowStyle Credential Environment Wait! NoNewWindow|nnw! PassThru!",
+        "FilePath|Path|PSPath@ ArgumentList|Args@ WorkingDirectory RedirectStandardOutput|RSO \
+         RedirectStandardError|RSE RedirectStandardInput|RSI Verb WindowStyle Credential Environment Wait! \
+         NoNewWindow|nnw! PassThru!",
         start,
     )
     .examples(&[
