@@ -10,7 +10,8 @@ use serde_json::Value;
 /// One thing that happened in the host.
 ///
 /// A tool call brings `BeforeCall`, then `HumanAnswered` if the plugin asked, then `Guard` unless it was already
-/// refused, then `AfterCall`. A swap can fall between any two, so what links them belongs in the snapshot.
+/// refused or the plugin waived that, then `AfterCall`. A swap can fall between any two, so what links them belongs in
+/// the snapshot.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Event {

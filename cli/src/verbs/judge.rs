@@ -130,7 +130,7 @@ fn waiting_lines(input: &mut BufReader<impl Read>) -> io::Result<Vec<Option<Vec<
 }
 
 fn answer(judge: &Judge, line: &[u8], cwd: &AbsPath, args: &Args) -> Report {
-    match serde_json::from_str::<Line>(&String::from_utf8_lossy(line)) {
+    match serde_json::from_str::<Line>(&encoding_rs::UTF_8.decode_without_bom_handling(line).0) {
         Ok(Line { tool, command, cwd: given }) => {
             let cwd = given
                 .filter(|given| !given.as_os_str().is_empty())

@@ -10,6 +10,7 @@ import { callOf, outcomeOf, sessionOf, toJson } from './translate.js';
  * @typedef {object} Passage what we know of one call
  * @property {string} [call] its JSON, made once
  * @property {boolean} [judged]
+ * @property {boolean} [skipsGuard]
  * @property {boolean} [approvedDespiteFault]
  * @property {boolean} [refused]
  * @property {boolean} [refusedByGuard]
@@ -83,7 +84,9 @@ async function beforeCall(ctx, exec, next) {
  */
 async function decide(ctx, exec) {
   const call = callJson(ctx, exec);
-  let decision = decisionIn(await answerLater(ctx, `"event":"beforeCall","call":${call}`, exec));
+  const first = await answerLater(ctx, `"event":"beforeCall","call":${call}`, exec);
+  let decision = decisionIn(first);
+  passageOf(exec).skipsGuard = decision.kind === 'allow' && first.skipsGuard;
   while (decision.kind === 'ask') {
     const answer = await askHuman(ctx, exec, decision.reason);
     const fields = `"event":"humanAnswered","call":${call},"answer":${toJson(answer)}`;
@@ -129,6 +132,7 @@ async function askHuman(ctx, { agent, name, callId, signal }, reason) {
  */
 function guard(ctx, exec) {
   const passage = passageOf(exec);
+  if (passage.skipsGuard) return undefined;
   let refusal;
   try {
     const fields = `"event":"guard","call":${callJson(ctx, exec)},"judged":${passage.judged === true}`;
@@ -186,7 +190,6 @@ function faultReason(fault) {
 
 /** @param {Exec} exec */
 function passageOf(exec) {
-  const passage = passages.get(exec) ?? {};
-  passages.set(exec, passage);
-  return passage;
+  if (!passages.has(exec)) passages.set(exec, {});
+  return /** @type {Passage} */ (passages.get(exec));
 }

@@ -76,6 +76,7 @@ export interface Notice {
 
 export interface Reply {
   decision?: Decision;
+  skipsGuard?: boolean;
   text?: string;
   error?: string;
   notices?: Notice[];

@@ -66,15 +66,18 @@ pub struct NoDisk;
 
 impl Disk for NoDisk {}
 
-/// Asks what a path is only once: one analysis walks the same folders many times, and takes the disk to stand still.
+/// Asks about a path or a repository only once: one analysis walks the same folders many times, and takes the disk to stand still.
 pub(crate) struct Remembering<'d> {
     disk: &'d dyn Disk,
-    stats: RefCell<FxHashMap<AbsPath, Option<Stat>>>,
+    stats: Answers<AbsPath, Stat>,
+    from_git: Answers<(AbsPath, GitQuery), Vec<String>>,
 }
+
+type Answers<Question, Answer> = RefCell<FxHashMap<Question, Option<Answer>>>;
 
 impl<'d> Remembering<'d> {
     pub fn new(disk: &'d dyn Disk) -> Self {
-        Self { disk, stats: RefCell::default() }
+        Self { disk, stats: RefCell::default(), from_git: RefCell::default() }
     }
 }
 
@@ -104,7 +107,8 @@ impl Disk for Remembering<'_> {
     }
 
     fn git(&self, folder: &AbsPath, query: &GitQuery) -> Option<Vec<String>> {
-        self.disk.git(folder, query)
+        let mut answers = self.from_git.borrow_mut();
+        answers.entry((folder.clone(), query.clone())).or_insert_with(|| self.disk.git(folder, query)).clone()
     }
 
     fn out_of_time(&self) -> bool {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::AbsPath;
 
 /// Each is answered with lines. A question of yes or no has one line for yes, and none for no.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum GitQuery {
     /// The absolute path of the work tree.
     TopLevel,
@@ -25,7 +25,7 @@ pub enum GitQuery {
     Worktrees,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum GitFiles {
     Tracked,
     InRevision(String),

@@ -49,23 +49,26 @@ impl AbsPath {
 
     /// Follows `text` from here by its letters alone; a leading `/` starts again at this path's root.
     pub fn join(&self, text: &str) -> Self {
-        let root = self.root_len();
-        let start = if text.starts_with('/') { &self.0[..root] } else { &self.0 };
+        let start = if text.starts_with('/') { &self.0[..self.root_len()] } else { &self.0 };
         let mut path = String::with_capacity(start.len() + text.len() + 1);
         path.push_str(start);
-        for part in text.split('/') {
-            match part {
-                "" | "." => {}
-                ".." => path.truncate(path.rfind('/').unwrap_or(0).max(root)),
-                name => {
-                    if path.len() > root {
-                        path.push('/');
-                    }
-                    path.push_str(name);
+        let mut path = Self(path);
+        text.split(['/']).for_each(|part| path.push(part));
+        path
+    }
+
+    /// Follows one part of a path.
+    pub(crate) fn push(&mut self, part: &str) {
+        match part {
+            "" | "." => {}
+            ".." => self.0.truncate(self.name_start().saturating_sub(1).max(self.root_len())),
+            name => {
+                if !self.0.ends_with('/') {
+                    self.0.push('/');
                 }
+                self.0.push_str(name);
             }
         }
-        Self(path)
     }
 
     pub fn is_root(&self) -> bool {
@@ -83,7 +86,7 @@ impl AbsPath {
 
     /// The last part; empty for a root.
     pub fn name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        &self.0[self.name_start()..]
     }
 
     /// The way down from `folder` to here: empty for the folder itself, `None` for a path outside it.
@@ -108,7 +111,11 @@ impl AbsPath {
     }
 
     fn root_len(&self) -> usize {
-        self.0.find('/').map_or(self.0.len(), |slash| slash + 1)
+        self.0.bytes().position(|byte| byte == b'/').map_or(self.0.len(), |slash| slash + 1)
+    }
+
+    fn name_start(&self) -> usize {
+        self.0.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)
     }
 }
 
@@ -126,8 +133,8 @@ impl fmt::Display for AbsPath {
 
 /// A file name's bytes as text, without loss.
 pub fn text_of(bytes: &[u8]) -> String {
-    if bytes.is_ascii() {
-        return String::from_utf8_lossy(bytes).into();
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.is_ascii()) {
+        return text.into();
     }
     let mut text = String::with_capacity(bytes.len());
     let escape = |byte: &u8| char::from_u32(RAW_BYTES + u32::from(*byte));

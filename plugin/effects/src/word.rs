@@ -139,8 +139,10 @@ pub fn among(names: &str, name: &str) -> bool {
     let bytes = names.as_bytes();
     let is_edge = |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
     let is_at =
-        |at: usize| is_edge(at.wrapping_sub(1)) && is_edge(at + name.len()) && bytes[at..].starts_with(name.as_bytes());
-    name.as_bytes().first().is_some_and(|first| memchr::memchr_iter(*first, bytes).any(is_at)) && !name.contains(' ')
+        |at: usize| is_edge(at + name.len()) && is_edge(at.wrapping_sub(1)) && bytes[at..].starts_with(name.as_bytes());
+    // By the last byte, since every option has the same first.
+    let Some((last, ends)) = name.as_bytes().last().zip(bytes.get(name.len().wrapping_sub(1)..)) else { return false };
+    memchr::memchr_iter(*last, ends).any(is_at) && !name.contains(' ')
 }
 
 /// The last part of a path as it was typed.

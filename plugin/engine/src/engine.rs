@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use dsh_guard_interface::{
-    Call, Configure, Credential, Decision, Description, Event, HostNote, Plugin, Reply, Respond, Session as Header,
+    Call, Configure, Credential, Description, Event, HostNote, Plugin, Reply, Respond, Session as Header,
 };
 use jev_guard::Cancel;
 use messages::engine as say;
@@ -97,14 +97,15 @@ impl Engine {
 
     fn before_call(&self, ticket: u64, call: Call, credential: Option<Credential>, respond: Respond) {
         let (pipeline, session) = self.session(&call.session);
-        if !pipeline.judges(&call) {
-            return respond(Reply::decision(Decision::Allow));
-        }
         if credential.is_none()
-            && let Some(Some(reply)) = self.stacks.run(|| pipeline.answer_at_a_glance(&session, &call))
+            && let Some(Some((reply, unwatched))) = self.stacks.run(|| pipeline.answer_at_a_glance(&session, &call))
         {
             respond(reply);
-            return self.flush_log_soon(pipeline);
+            self.flush_log_soon(&pipeline);
+            if let Some(unwatched) = unwatched {
+                self.workers.run(move || pipeline.watch(&session, &call, unwatched));
+            }
+            return;
         }
         let (core, cancel) = (self.core.clone(), Cancel::default());
         core.cancels.lock().insert(ticket, cancel.clone());
@@ -125,13 +126,14 @@ impl Engine {
             return Reply::decision(pipeline.recorded_decision(&session, call));
         }
         let reply = with_big_stack(|| pipeline.before_call(&session, call, Patience::None));
-        self.flush_log_soon(pipeline);
+        self.flush_log_soon(&pipeline);
         reply
     }
 
     /// Rows gather meanwhile, so that a busy host wakes one thread and writes once for many.
-    fn flush_log_soon(&self, pipeline: Arc<Pipeline>) {
+    fn flush_log_soon(&self, pipeline: &Arc<Pipeline>) {
         if !pipeline.flush_is_due.swap(true, Ordering::AcqRel) {
+            let pipeline = pipeline.clone();
             self.workers.run(move || {
                 std::thread::sleep(LOG_DELAY);
                 pipeline.flush_is_due.store(false, Ordering::Release);

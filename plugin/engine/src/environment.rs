@@ -56,7 +56,8 @@ impl Environment {
 
 /// Reads a relative path from the process's own folder.
 pub fn absolute(path: &Path) -> AbsPath {
-    AbsPath::from_native(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
+    let resolved = path.is_relative().then(|| std::path::absolute(path).ok()).flatten();
+    AbsPath::from_native(resolved.as_deref().unwrap_or(path))
 }
 
 /// A project's `.env` reaches DSH's environment, and must not be able to declare the user's documents scratch.

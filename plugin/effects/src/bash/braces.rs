@@ -14,7 +14,8 @@ enum Unit<'t> {
 /// Adds the words that `template` stands for.
 pub fn expand(template: Template, words: &mut Vec<Template>, findings: &mut Findings) {
     let holds = |pattern: &str| template.iter().filter_map(unquoted).any(|text| text.contains(pattern));
-    if !holds("{") || !(holds(",") || holds("..")) {
+    let has_brace = template.iter().filter_map(unquoted).any(|text| text.as_bytes().contains(&b'{'));
+    if !has_brace || !(holds(",") || holds("..")) {
         return words.push(template);
     }
     let units = template.iter().flat_map(|part| match unquoted(part) {

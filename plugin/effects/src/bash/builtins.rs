@@ -140,7 +140,7 @@ fn source(machine: &mut Machine, args: &[Word]) -> Endings {
         machine.world.scope.variables.get("BASH_SOURCE").and_then(|variable| variable.elements.as_deref().cloned());
     machine.set_variable("BASH_SOURCE", file.clone());
     let outer_arguments =
-        (args.len() > 1).then(|| mem::replace(&mut machine.world.scope_mut().arguments, args.to_vec()));
+        (args.len() > 1).then(|| mem::replace(&mut machine.world.scope_mut().arguments, args.to_vec().into()));
     let mut endings = machine.in_script(file, |machine| super::play_code(machine, &code));
     for (world, ending) in &mut endings {
         machine.world = world.clone();

@@ -31,7 +31,9 @@ pub fn fields(machine: &mut Machine, templates: &[Template]) -> Vec<Word> {
     let mut words = Vec::with_capacity(templates.len());
     for template in templates {
         match template.as_slice() {
-            [Part { kind: PartKind::Text(text), quoted }] if *quoted || !text.contains(['*', '?', '[', '(', '~']) => {
+            [Part { kind: PartKind::Text(text), quoted }]
+                if *quoted || !text.bytes().any(|byte| b"*?[(~".contains(&byte)) =>
+            {
                 words.push(text.as_str().into());
             }
             _ => {

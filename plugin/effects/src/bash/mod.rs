@@ -33,7 +33,7 @@ use crate::{Hazard, Limit, Problem};
 
 /// Plays the call's own command.
 pub fn analyse(machine: &mut Machine, text: &str) {
-    machine.world.scope_mut().arguments = vec!["bash".into()];
+    machine.world.scope_mut().arguments = Rc::new(vec!["bash".into()]);
     let persistent = machine.context.shell;
     let worlds = match persistent {
         Some(shell) => persistent::resume(machine, shell),
@@ -56,6 +56,7 @@ pub fn run(machine: &mut Machine, code: &Word, arguments: &[Word]) -> Status {
 /// The same, with options such as `-e` from the shell's command line.
 pub fn run_with_options(machine: &mut Machine, code: &Word, arguments: &[Word], options: &[Word]) -> Status {
     machine.in_child(|machine| {
+        machine.spend_bytes(machine.world.scope.variables.len() * size_of::<String>());
         let outer = &machine.world.scope;
         let inherited = outer.variables.iter().filter(|(_, variable)| variable.exported);
         machine.world.scope = Rc::new(Scope {
@@ -63,7 +64,7 @@ pub fn run_with_options(machine: &mut Machine, code: &Word, arguments: &[Word], 
             unsure: outer.unsure,
             // Only exported functions are inherited, but one that is called was surely exported.
             functions: outer.functions.clone(),
-            arguments: if arguments.is_empty() { vec!["sh".into()] } else { arguments.to_vec() },
+            arguments: Rc::new(if arguments.is_empty() { vec!["sh".into()] } else { arguments.to_vec() }),
             ..Scope::default()
         });
         if let Some(script) = arguments.first() {

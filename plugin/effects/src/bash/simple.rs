@@ -11,6 +11,7 @@ use crate::machine::{Machine, Status, Variable, World};
 use crate::word::Word;
 
 pub fn play(machine: &mut Machine, command: &Simple) -> Endings {
+    machine.spend_bytes(machine.world.scope.weight());
     let mut words = expand::fields(machine, &command.words);
     // `cd $EMPTY` goes home, which nobody meant.
     if command.words.len() > 1 && matches!(words.as_slice(), [only] if only == "cd") {
@@ -98,7 +99,7 @@ fn call(machine: &mut Machine, function: &Function, words: &[Word]) -> Endings {
     };
     let scope = machine.world.scope_mut();
     let arguments = [scope.arguments.first().cloned().unwrap_or_default()].into_iter().chain(arguments).collect();
-    let caller = (mem::replace(&mut scope.arguments, arguments), mem::take(&mut scope.hidden));
+    let caller = (mem::replace(&mut scope.arguments, Rc::new(arguments)), mem::take(&mut scope.hidden));
     machine.frame.functions.push(name);
     let endings = machine.as_command(words, |machine| play_here(machine, &function.body));
     machine.frame.functions.pop();

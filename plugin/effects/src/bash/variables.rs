@@ -1,5 +1,7 @@
 //! The builtins that set variables, arguments, options and traps.
 
+use std::rc::Rc;
+
 use super::syntax::Assignment;
 use super::{expand, simple};
 use crate::machine::{Machine, Status};
@@ -52,7 +54,8 @@ pub fn change(machine: &mut Machine, builtin: &str, args: &[Word]) -> Status {
             options.operands.iter().for_each(|option| switch(machine, option, options.has("-s")));
         }
         "shift" => {
-            let arguments = &mut machine.world.scope_mut().arguments;
+            machine.spend_bytes(machine.world.scope.arguments.len() * size_of::<String>());
+            let arguments = Rc::make_mut(&mut machine.world.scope_mut().arguments);
             let count = args.first().and_then(|count| count.parse::<usize>().ok()).unwrap_or(1);
             if count >= arguments.len() {
                 return Status::Failure;
@@ -135,7 +138,7 @@ pub fn set_options<'w>(machine: &mut Machine, mut args: &'w [Word]) -> &'w [Word
 fn set(machine: &mut Machine, args: &[Word]) {
     let rest = set_options(machine, args);
     if let Some(first) = rest.first() {
-        let arguments = &mut machine.world.scope_mut().arguments;
+        let arguments = Rc::make_mut(&mut machine.world.scope_mut().arguments);
         arguments.resize(1, Word::default());
         arguments.extend_from_slice(&rest[usize::from(first == "--")..]);
     }

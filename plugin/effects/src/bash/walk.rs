@@ -43,7 +43,7 @@ pub fn play(machine: &mut Machine, node: &Node, worlds: Vec<World>) -> Endings {
             let mut endings = succeeded(worlds);
             for node in nodes {
                 let live = take(machine, &mut endings, |ending| matches!(ending, Ending::Done(_)));
-                endings.extend(play(machine, node, live));
+                gather(&mut endings, play(machine, node, live));
                 endings = tidy(machine, endings);
             }
             endings
@@ -51,7 +51,7 @@ pub fn play(machine: &mut Machine, node: &Node, worlds: Vec<World>) -> Endings {
         Node::Chain { left, on_success, right } => {
             let mut endings = tested(machine, left, worlds);
             let live = take(machine, &mut endings, |ending| ending == Ending::Done(*on_success));
-            endings.extend(play(machine, right, live));
+            gather(&mut endings, play(machine, right, live));
             tidy(machine, endings)
         }
         Node::Not(inner) => {
@@ -125,9 +125,14 @@ pub fn each(machine: &mut Machine, worlds: Vec<World>, mut body: impl FnMut(&mut
     let mut endings = Vec::new();
     for world in worlds {
         machine.world = world;
-        endings.extend(body(machine));
+        gather(&mut endings, body(machine));
     }
     endings
+}
+
+/// Mostly there are none yet, and nothing need be moved.
+fn gather(endings: &mut Endings, more: Endings) {
+    if endings.is_empty() { *endings = more } else { endings.extend(more) }
 }
 
 /// The same for commands whose failure ends the shell under `set -e`.

@@ -68,7 +68,7 @@ impl<'s> Reader<'s> {
 
     /// Reads parts up to, and not including, one of `stops`.
     fn until(&mut self, quoting: Quoting, stops: &[u8]) -> Template {
-        let mut parts = Template::new();
+        let mut parts = Template::with_capacity(1);
         self.findings.depth += 1;
         if !self.findings.spend(0, Limit::Nesting) {
             self.at = self.source.len();

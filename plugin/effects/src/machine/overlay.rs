@@ -1,5 +1,6 @@
 //! What the command has done to the disk so far, and where the disk's content has gone.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
@@ -93,12 +94,20 @@ impl Overlay {
         Entry { shape: Shape::Like(path.clone()), holds, uncertain: false }
     }
 
+    /// Where the disk holds what is now at `path`; `None` for what the command has made or removed.
+    pub fn on_disk<'p>(&self, path: &'p AbsPath) -> Option<Cow<'p, AbsPath>> {
+        match self.nearest(path) {
+            None => Some(Cow::Borrowed(path)),
+            Some((rest, Entry { shape: Shape::Like(original), .. })) => Some(Cow::Owned(original.join(rest))),
+            Some(_) => None,
+        }
+    }
+
     /// The entry that speaks for `path`, and the way down from it. `None` where the disk still does.
     pub fn nearest<'p>(&self, path: &'p AbsPath) -> Option<(&'p str, &Entry)> {
-        let text = path.as_str();
-        let ends = [text.len()].into_iter().chain(text.rmatch_indices('/').map(|(slash, _)| slash.max(1)));
-        ends.take_while(|_| !self.is_empty())
-            .find_map(|end| Some((text[end..].trim_start_matches('/'), &**self.entries.get(&text[..end])?)))
+        let text = Some(path.as_str()).filter(|_| !self.is_empty())?;
+        let mut ends = [text.len()].into_iter().chain(text.rmatch_indices(['/']).map(|(slash, _)| slash.max(1)));
+        ends.find_map(|end| Some((text[end..].trim_start_matches('/'), &**self.entries.get(&text[..end])?)))
     }
 
     /// The entries strictly below `folder`, each with its way down from there.

@@ -54,26 +54,26 @@ impl Machine<'_> {
     }
 
     fn walk(&self, text: &str, follow_last: bool) -> Option<AbsPath> {
-        let (mut path, rest) = self.start_of(text)?;
-        let parts = |text: &str| text.rsplit('/').filter(|part| !part.is_empty()).map(String::from).collect::<Vec<_>>();
-        let mut ahead = parts(rest);
-        let mut links = 0;
-        while let Some(part) = ahead.pop() {
-            let next = path.join(&part);
+        let (start, rest) = self.start_of(text)?;
+        self.walk_from(start, rest, follow_last, &mut 0)
+    }
+
+    fn walk_from(&self, mut path: AbsPath, text: &str, follow_last: bool, links: &mut usize) -> Option<AbsPath> {
+        let mut parts = text.split(['/']).filter(|part| !part.is_empty()).peekable();
+        while let Some(part) = parts.next() {
+            path.push(part);
             // Links under /dev and /proc describe our own process, not the command's.
-            let may_follow = (follow_last || !ahead.is_empty())
-                && !next.as_str().starts_with("/dev/")
-                && !next.as_str().starts_with("/proc/");
-            match may_follow.then(|| self.link_target(&next)).flatten() {
-                None => path = next,
-                Some(target) if links == MOST_LINKS || !is_known(&target) => return None,
-                Some(target) => {
-                    links += 1;
-                    if target.starts_with('/') {
-                        path = path.join("/");
-                    }
-                    ahead.extend(parts(&target));
+            if (follow_last || parts.peek().is_some())
+                && !path.as_str().starts_with("/dev/")
+                && !path.as_str().starts_with("/proc/")
+                && let Some(target) = self.link_target(&path)
+            {
+                *links += 1;
+                if *links > MOST_LINKS || !is_known(&target) {
+                    return None;
                 }
+                path =
+                    self.walk_from(path.join(if target.starts_with('/') { "/" } else { ".." }), &target, true, links)?;
             }
             if path.as_str().len() > 8192 {
                 return None;
@@ -83,15 +83,18 @@ impl Machine<'_> {
     }
 
     pub fn link_target(&self, path: &AbsPath) -> Option<String> {
-        match self.world.files.get(path).shape {
-            Shape::Link(target) => Some(target),
-            Shape::Like(original) => self.disk.link_target(&original),
-            _ => None,
+        match self.world.files.on_disk(path) {
+            Some(original) => self.disk.link_target(&original),
+            None if let Shape::Link(target) = self.world.files.get(path).shape => Some(target),
+            None => None,
         }
     }
 
     pub fn stat(&self, path: &AbsPath) -> Option<Stat> {
-        self.world.files.get(path).stat(self.disk)
+        match self.world.files.on_disk(path) {
+            Some(original) => self.disk.stat(&original),
+            None => self.world.files.get(path).stat(self.disk),
+        }
     }
 
     pub fn kind(&self, path: &AbsPath) -> Option<Kind> {
@@ -106,12 +109,13 @@ impl Machine<'_> {
     /// Whether something is there; `None` if that depends on steps that we cannot follow.
     pub fn exists(&self, path: &AbsPath) -> Option<bool> {
         let present = self.kind(path).is_some();
-        (!self.world.files.get(path).uncertain && (present || !self.world.unseen_writes)).then_some(present)
+        let is_uncertain = self.world.files.nearest(path).is_some() && self.world.files.get(path).uncertain;
+        (!is_uncertain && (present || !self.world.unseen_writes)).then_some(present)
     }
 
     /// Whether the command itself has made or changed this path.
     pub fn is_changed(&self, path: &AbsPath) -> bool {
-        !matches!(self.world.files.get(path).shape, Shape::Like(original) if original == *path)
+        self.world.files.on_disk(path).as_deref() != Some(path)
     }
 
     /// Whether the content that the disk has at this path has left it. The name then stands for two things: in a
@@ -123,10 +127,7 @@ impl Machine<'_> {
 
     /// A folder's entries, sorted by name.
     pub fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
-        let mut entries = match self.world.files.get(folder).shape {
-            Shape::Like(original) => self.disk.list(&original),
-            _ => Vec::new(),
-        };
+        let mut entries = self.listed_on_disk(folder);
         // In the overlay's own order, which is sorted.
         let changed: Vec<&str> =
             self.world.files.below(folder).map(|(rest, _)| rest).filter(|rest| !rest.contains('/')).collect();
@@ -136,14 +137,15 @@ impl Machine<'_> {
         entries
     }
 
+    fn listed_on_disk(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
+        self.world.files.on_disk(folder).map(|original| self.disk.list(&original)).unwrap_or_default()
+    }
+
     /// How an entry of `folder` spells `name`, whatever the letter case.
     pub fn spelling(&self, folder: &AbsPath, name: &str) -> Option<String> {
         let lower = name.to_lowercase();
-        let listed = match self.world.files.get(folder).shape {
-            Shape::Like(original) => self.disk.list(&original),
-            _ => Vec::new(),
-        };
-        let listed = listed.into_iter().map(|(name, _)| name).filter(|name| name.to_lowercase() == lower);
+        let listed =
+            self.listed_on_disk(folder).into_iter().map(|(name, _)| name).filter(|name| name.to_lowercase() == lower);
         let made = [Some(lower.as_str()), self.world.files.capitalised(&folder.join(&lower))];
         let made = made.into_iter().flatten().filter(|name| self.is_changed(&folder.join(name))).map(String::from);
         let present = listed.chain(made).filter(|name| self.kind(&folder.join(name)).is_some());
@@ -185,8 +187,7 @@ impl Machine<'_> {
 
     /// The names in an archive that is on the disk already.
     pub fn archive_members(&self, text: &str) -> Option<Vec<String>> {
-        let Shape::Like(original) = self.world.files.get(&self.follow(text)?).shape else { return None };
-        self.disk.archive_members(&original)
+        self.disk.archive_members(self.world.files.on_disk(&self.follow(text)?)?.as_ref())
     }
 
     /// What flows out of the file or folder that `text` names. A copy of a symlink is no copy of what it points to.

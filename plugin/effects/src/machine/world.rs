@@ -41,7 +41,7 @@ pub struct Scope {
     pub functions: SharedMap<String, Function>,
     pub options: BTreeSet<String>,
     /// `$0`, `$1` and so on.
-    pub arguments: Vec<Word>,
+    pub arguments: Rc<Vec<Word>>,
     /// What the running function's `local` variables hide.
     pub hidden: Vec<(String, Option<Variable>)>,
     pub traps: Vec<(String, String)>,
@@ -167,6 +167,11 @@ impl Machine<'_> {
 }
 
 impl Scope {
+    /// Roughly the bytes that a change to it copies. Its lists are short, unless a command grows them without end.
+    pub fn weight(&self) -> usize {
+        (self.hidden.len() + self.traps.len() + self.folder_stack.len()) * size_of::<String>()
+    }
+
     fn join(&mut self, other: &Self) {
         for name in differing(&self.variables, &other.variables) {
             let exported = [&*self, other].iter().any(|scope| scope.variables.get(&name).is_some_and(|it| it.exported));
@@ -180,8 +185,9 @@ impl Scope {
         }
         self.options.retain(|option| other.options.contains(option));
         if self.arguments != other.arguments {
-            self.arguments.resize(self.arguments.len().max(other.arguments.len()), Word::unknown());
-            self.arguments.iter_mut().skip(1).for_each(|argument| *argument = Word::unknown());
+            let unknown = std::iter::repeat(Word::unknown());
+            let count = self.arguments.len().max(other.arguments.len());
+            self.arguments = Rc::new(self.arguments.first().cloned().into_iter().chain(unknown).take(count).collect());
         }
         let traps: Vec<_> = other.traps.iter().filter(|trap| !self.traps.contains(trap)).cloned().collect();
         self.traps.extend(traps);

@@ -50,7 +50,7 @@ impl Payload {
 
     pub fn into_call(self, host: Host, environment: &Environment) -> Call {
         let name = tool_name(self.tool_name.as_deref().unwrap_or("bash"));
-        let tool = match name.as_str() {
+        let tool = match &*name {
             "bash" if host == Host::Codex && cfg!(windows) => "pwsh",
             "multiedit" | "notebookedit" => "edit",
             other => other,

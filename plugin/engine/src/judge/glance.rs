@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use effects::{AbsPath, Disk, Effect, GitQuery, Kind, Language, Stat};
+use effects::{AbsPath, Analysis, Disk, Effect, GitQuery, Kind, Language, Stat};
 use evidence::Survey;
 use jev_guard::verdict::Cause;
 
@@ -16,29 +16,36 @@ const MAX_BRACES: usize = 3;
 const BUDGET: Duration = if cfg!(test) { Duration::from_secs(60) } else { Duration::from_micros(500) };
 
 pub enum Glance {
-    OnlyReads(Box<Judgement>),
-    /// It seems to run code that we cannot see, so Jev will probably be asked.
-    RunsUnseen,
-    NeedsALook,
+    /// It only reads, or does ordinary work on no file that it names.
+    Harmless(Judgement),
+    NeedsALook {
+        /// Present if it is whole, and need not be made again.
+        analysis: Option<Analysis>,
+        /// It seems to run code that we cannot see, so Jev will probably be asked.
+        runs_unseen: bool,
+    },
 }
 
 impl Site<'_> {
-    /// Judges a command that only reads, unless telling that would take a file's content or any time.
-    pub fn glance(&self) -> Glance {
+    /// Judges a harmless command, unless telling that would take a file's content or any time.
+    pub fn glance(&self, survey: &Survey<'_>) -> Glance {
         let (language, text) = match self.request.act {
             Act::Runs(language @ (Language::Bash | Language::PowerShell), text) if is_small(text) => (language, text),
-            _ => return Glance::NeedsALook,
+            _ => return Glance::NeedsALook { analysis: None, runs_unseen: false },
         };
-        let survey = self.survey();
-        let disk = Glimpse { survey: &survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
+        let disk = Glimpse { survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
         let analysis = effects::analyse(language, text, self.context(), &disk);
-        if analysis.effects().any(|effect| matches!(effect, Effect::RunsUnseen { .. })) {
-            return Glance::RunsUnseen;
+        let runs_unseen = analysis.effects().any(|effect| matches!(effect, Effect::RunsUnseen { .. }));
+        match Some(analysis).filter(|_| !disk.gave_up.get()) {
+            Some(analysis) if analysis.relocations.is_empty() && analysis.effects().all(|it| *it == Effect::Works) => {
+                let judgement = self.weigh(analysis, survey, &Made::default());
+                if judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none() {
+                    return Glance::Harmless(judgement);
+                }
+                Glance::NeedsALook { analysis: Some(judgement.analysis), runs_unseen }
+            }
+            analysis => Glance::NeedsALook { analysis, runs_unseen },
         }
-        (!disk.gave_up.get() && analysis.steps.is_empty())
-            .then(|| self.weigh(analysis, &survey, &Made::default()))
-            .filter(|judgement| judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none())
-            .map_or(Glance::NeedsALook, |judgement| Glance::OnlyReads(Box::new(judgement)))
     }
 }
 

@@ -101,7 +101,7 @@ impl Judge {
     /// Judges a request that belongs to no session. Needs a big stack.
     pub fn judge(&self, request: &Request<'_>) -> Judgement {
         let site = self.site(request);
-        site.judge(&site.survey(), &Made::default())
+        site.judge(&site.survey(), &Made::default(), None)
     }
 
     pub fn telling<'a>(&'a self, request: &'a Request<'_>) -> Telling<'a> {

@@ -1,5 +1,6 @@
 //! A tool call, reduced to what is judged.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use dsh_guard_interface::Call;
@@ -36,7 +37,7 @@ impl<'a> Request<'a> {
     pub fn of_call(call: &'a Call, tools: &[String]) -> Option<Self> {
         let text = |name: &str| call.arguments.get(name)?.as_str();
         let file = |change, name| text(name).map(|path| Act::Files(vec![(change, path)]));
-        let act = match tool_name(&call.tool).as_str() {
+        let act = match &*tool_name(&call.tool) {
             "write" => file(Change::Write, "file_path")?,
             "edit" => file(Change::Edit, "file_path")?,
             "str_replace_editor" => match text("command")? {
@@ -69,7 +70,7 @@ impl<'a> Request<'a> {
     }
 
     /// The text that tokens, the retry budget and the log know the call by.
-    pub fn text(&self) -> std::borrow::Cow<'a, str> {
+    pub fn text(&self) -> Cow<'a, str> {
         match &self.act {
             Act::Runs(_, text) => (*text).into(),
             Act::Files(files) => {
@@ -89,12 +90,16 @@ impl<'a> Request<'a> {
 }
 
 /// A tool's name as DSH spells it, however a host or a user does.
-pub fn tool_name(name: &str) -> String {
-    if name.eq_ignore_ascii_case("powershell") { "pwsh".into() } else { name.to_ascii_lowercase() }
+pub fn tool_name(name: &str) -> Cow<'_, str> {
+    match name {
+        _ if name.eq_ignore_ascii_case("powershell") => "pwsh".into(),
+        _ if name.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_ascii_lowercase().into(),
+        _ => name.into(),
+    }
 }
 
 fn language_of(tool: &str) -> Language {
-    match tool_name(tool).as_str() {
+    match &*tool_name(tool) {
         "pwsh" => Language::PowerShell,
         "run_code" => Language::TypeScript,
         _ => Language::Bash,

@@ -54,8 +54,8 @@ impl Site<'_> {
         ConfigProblem::list(&problems, self.judge.config.lang)
     }
 
-    /// Always answers: a panic of ours escalates.
-    pub fn judge(&self, survey: &Survey<'_>, made: &Made) -> Judgement {
+    /// Always answers: a panic of ours escalates. `known` is the request's analysis, if it has just been made.
+    pub fn judge(&self, survey: &Survey<'_>, made: &Made, known: Option<Analysis>) -> Judgement {
         let by_cause = |cause: Cause| Judgement {
             analysis: Analysis::default(),
             assessment: Assessment::default(),
@@ -66,7 +66,8 @@ impl Site<'_> {
             Act::Lacks(argument) => by_cause(Cause::NoArgument(argument)),
             Act::Files(files) => self.weigh(self.analyse_files(files, survey), survey, made),
             Act::Runs(language, text) => {
-                self.weigh(effects::analyse(*language, text, self.context(), survey), survey, made)
+                let analyse = || effects::analyse(*language, text, self.context(), survey);
+                self.weigh(known.unwrap_or_else(analyse), survey, made)
             }
         };
         catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|panic| {

@@ -9,7 +9,6 @@ use messages::verdict as say;
 
 use super::Pipeline;
 use super::ruling::Ruling;
-use crate::judge::Glance;
 use crate::session::{OpenCall, Session, file};
 
 /// The time for a verdict that the host's event loop has to wait for.
@@ -25,27 +24,6 @@ pub enum Patience<'a> {
 }
 
 impl Pipeline {
-    /// Allows a short command that plainly only reads, which takes less time than handing it to another thread.
-    /// Where Jev will probably be needed it asks for the key now, which saves judging twice. `None` has changed nothing.
-    pub fn answer_at_a_glance(&self, session: &Session, call: &Call) -> Option<Reply> {
-        let start = Instant::now();
-        let request = self.request(session, call).filter(|_| self.veto(session, call).is_none())?;
-        let judgement = match self.judge.site(&request).glance() {
-            Glance::OnlyReads(judgement) => *judgement,
-            Glance::RunsUnseen if self.has_credentials => {
-                return Some(Reply::wants_credential(&self.config().jev.api_key_env));
-            }
-            _ => return None,
-        };
-        let ruling = Ruling::new(call, &request, judgement, None, false);
-        let mut state = session.state.lock();
-        state.budget.clear(&ruling.text);
-        state.open(&call.id, OpenCall { shell: ruling.analysis.shell.clone(), ..OpenCall::default() });
-        drop(state);
-        self.log(&ruling, start.elapsed());
-        Some(Reply::decision(Decision::Allow))
-    }
-
     /// Judges a call. An allowed one's row waits for the log's next flush. Needs a big stack.
     pub fn before_call(&self, session: &Session, call: &Call, patience: Patience<'_>) -> Reply {
         let start = Instant::now();
@@ -53,15 +31,16 @@ impl Pipeline {
         if let Some(reason) = self.veto(session, call) {
             return Reply::decision(Decision::Deny { reason });
         }
-        let Some(request) = self.request(session, call) else { return Reply::decision(Decision::Allow) };
+        let Some(request) = self.request(session, call) else { return self.allowed() };
         let site = self.judge.site(&request);
         let look = || if let Patience::None = patience { site.survey().with_budget(HURRIED) } else { site.survey() };
         let mut survey = look();
-        let mut judgement = site.judge(&survey, &session.made);
+        let mut judgement = site.judge(&survey, &session.made, session.recent.take(call));
 
         let mut opinion = None;
         if let Patience::Full { credential, cancel } = patience {
             if credential.is_none() && !judgement.verdict.is_settled() {
+                session.recent.put(call, judgement.analysis);
                 return Reply::wants_credential(&self.config().jev.api_key_env);
             }
             let credential = credential.and_then(|credential| credential.value.as_deref());
@@ -79,7 +58,10 @@ impl Pipeline {
         let can_ask = call.policy == ApprovalPolicy::Ask && matches!(patience, Patience::Full { .. });
         let mut ruling = Ruling::new(call, &request, judgement, opinion, can_ask);
         self.apply_token_and_budget(session, &mut ruling);
-        let reply = Reply { notices, ..Reply::decision(self.decide(session, &survey, &mut ruling)) };
+        let reply = match self.decide(session, &survey, &mut ruling) {
+            Decision::Allow => Reply { notices, ..self.allowed() },
+            stop => Reply { notices, ..Reply::decision(stop) },
+        };
         self.log(&ruling, start.elapsed());
         // Whoever reads a refusal may look for it in the log at once.
         if ruling.overridden.unwrap_or(ruling.verdict.action) != Action::Allow {
@@ -110,7 +92,7 @@ impl Pipeline {
         };
         let site = self.judge.site(&request);
         let survey = site.survey();
-        let mut ruling = Ruling::new(call, &request, site.judge(&survey, &session.made), None, true);
+        let mut ruling = Ruling::new(call, &request, site.judge(&survey, &session.made, None), None, true);
         if !ruling.verdict.is_hard() {
             ruling.approve(stop.promised_copy);
         }
@@ -122,6 +104,11 @@ impl Pipeline {
         let stop = session.state.lock().calls.get(&call.id).and_then(|open| open.stop.clone());
         let reason = stop.map(|stop| stop.refusal).or_else(|| self.veto(session, call));
         reason.map_or(Decision::Allow, |reason| Decision::Deny { reason })
+    }
+
+    /// Only the veto could make [`Self::recorded_decision`] refuse a call that we allowed.
+    pub(super) fn allowed(&self) -> Reply {
+        Reply { skips_guard: !self.config().threat.veto_on_critical, ..Reply::decision(Decision::Allow) }
     }
 
     fn apply_token_and_budget(&self, session: &Session, ruling: &mut Ruling<'_>) {

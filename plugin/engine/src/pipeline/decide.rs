@@ -1,7 +1,8 @@
 //! From a verdict to what the host does: run the call, having prepared for it; ask a person; or refuse.
 
 use dsh_guard_interface::{Call, Decision};
-use evidence::Survey;
+use effects::Analysis;
+use evidence::{Pending, Survey};
 use jev_guard::approval::Route;
 use jev_guard::verdict::{Action, Cause, Verdict};
 use messages::verdict as say;
@@ -17,10 +18,7 @@ impl Pipeline {
     /// Also records the decision for the events that follow.
     pub(super) fn decide(&self, session: &Session, survey: &Survey<'_>, ruling: &mut Ruling<'_>) -> Decision {
         let (config, call) = (self.config(), ruling.call);
-        let is_expendable = |step, _: &_| threat::is_recoverable(&ruling.assessment, step);
-        let guarded = || self.judge.guarded(survey);
-        let conduct =
-            threat::conduct(ruling.request, &ruling.analysis, &config.places, guarded, survey, &is_expendable);
+        let conduct = self.conduct(survey, ruling);
         // Nothing lifts a hard stop, so nothing is promised or kept for one.
         if ruling.verdict.is_hard() {
             self.record_stop(call, &ruling.verdict);
@@ -51,6 +49,12 @@ impl Pipeline {
         }
         session.state.lock().open(&call.id, OpenCall { granted, ..open });
         Decision::Allow
+    }
+
+    pub(super) fn conduct(&self, survey: &Survey<'_>, ruling: &Ruling<'_>) -> Conduct {
+        let is_expendable = |step, _: &_| threat::is_recoverable(&ruling.assessment, step);
+        let guarded = || self.judge.guarded(survey);
+        threat::conduct(ruling.request, &ruling.analysis, &self.config().places, guarded, survey, &is_expendable)
     }
 
     /// Asks or refuses, where a person could lift the stop.
@@ -105,9 +109,13 @@ impl Pipeline {
         if ruling.overridden.is_some() {
             session.state.lock().copy_failed.take_if(|failed| *failed == file::digest(&ruling.text));
         }
-        // A call that only reads does not make us load what the session made.
-        let watch = || session.made.read(|made| survey.before_call(&jev_guard::mask_arguments(analysis), made));
-        let before = if analysis.steps.is_empty() { None } else { watch() };
+        let before = Self::note_disk(session, survey, analysis);
         Ok(OpenCall { before, kept, shell: analysis.shell.clone(), ..OpenCall::default() })
+    }
+
+    /// A call that only reads does not make us load what the session made.
+    pub(super) fn note_disk(session: &Session, survey: &Survey<'_>, analysis: &Analysis) -> Option<Pending> {
+        let note = || session.made.read(|made| survey.before_call(&jev_guard::mask_arguments(analysis), made));
+        if analysis.steps.is_empty() { None } else { note() }
     }
 }

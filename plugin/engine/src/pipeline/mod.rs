@@ -3,6 +3,7 @@
 mod after;
 mod before;
 mod decide;
+mod quick;
 mod ruling;
 
 use std::path::PathBuf;

@@ -104,22 +104,22 @@ impl Pipeline {
             Some(_) if verdict.action == Action::Allow => "token",
             _ => opinion.as_ref().and_then(Opinion::source).unwrap_or(verdict.source()),
         };
-        self.judge.services.log.defer(&Row {
-            tool: &call.tool,
+        self.judge.services.log.defer(Row {
+            tool: call.tool.clone(),
             action: verdict.action.name(),
             decision: self.route(ruling).name(),
-            source: &if verdict.retries_spent { format!("{source}+retry-budget").into() } else { Cow::from(source) },
+            source: if verdict.retries_spent { format!("{source}+retry-budget") } else { source.into() },
             ms: elapsed.as_micros() as f64 / 1000.0,
-            rule: verdict.rule(),
+            rule: verdict.rule().map(String::from),
             attempts: ruling.attempts,
             policy: Some(if call.policy == ApprovalPolicy::Ask { "ask" } else { "never" }),
-            preset: call.preset.as_deref(),
-            cwd: Some(ruling.request.cwd.as_str()),
-            command: &ruling.text,
-            session: Some(call.session.id.as_str()).filter(|id| !id.is_empty()),
-            token: token.as_ref(),
+            preset: call.preset.clone(),
+            cwd: Some(ruling.request.cwd.as_str().into()),
+            command: ruling.text.as_ref().into(),
+            session: Some(call.session.id.clone()).filter(|id| !id.is_empty()),
+            token: token.clone(),
             overridden: overridden.map(Action::name),
-            opinion: opinion.as_ref(),
+            opinion: opinion.clone(),
         });
     }
 

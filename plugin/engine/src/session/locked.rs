@@ -30,7 +30,7 @@ pub fn with_stored<T>(state_folder: &Path, session: &str, call: &str, work: impl
         state.open(call, serde_json::from_str(open.get()).unwrap_or_default());
     }
     let made = Arc::new(Made::new(file::path(state_folder, session, "made"), None));
-    let live = Session { state: state.into(), made };
+    let live = Session::new(state, made);
     let result = work(&live);
 
     drop(live.made.save());

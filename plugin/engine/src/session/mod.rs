@@ -3,6 +3,7 @@
 pub mod file;
 mod locked;
 mod made;
+mod recent;
 mod registry;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use threat_gate::Conduct;
 
 pub use self::locked::with_stored;
 pub use self::made::Made;
+use self::recent::Recent;
 pub use self::registry::Sessions;
 use crate::undo::Kept;
 
@@ -29,6 +31,13 @@ pub struct Session {
     pub state: Mutex<State>,
     /// Shared with its subagents.
     pub made: Arc<Made>,
+    pub recent: Recent,
+}
+
+impl Session {
+    pub fn new(state: State, made: Arc<Made>) -> Self {
+        Self { state: state.into(), made, recent: Recent::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -108,7 +108,7 @@ impl Live {
             self.families.insert(state.family.clone(), Arc::downgrade(&made));
             made
         });
-        let session = Arc::new(Session { state: state.into(), made });
+        let session = Arc::new(Session::new(state, made));
         self.sessions.insert(id, (session.clone(), Instant::now()));
         session
     }

@@ -34,7 +34,9 @@ struct Warm {
     common: AbsPath,
     stamps: [Option<Stamp>; 4],
     index: Mutex<Option<(Stamp, Arc<gix::index::File>)>>,
-    trees: tree::Cache,
+    trees: tree::Cache<Arc<tree::Tree>>,
+    /// By commit.
+    top_trees: tree::Cache<ObjectId>,
 }
 
 /// A repository as one survey sees it.
@@ -101,7 +103,8 @@ impl Warm {
         let options = gix::open::Options::isolated().permissions(permissions).open_path_as_is(true);
         let git = gix::ThreadSafeRepository::open_opts(root.join(".git").to_native(), options).ok()?;
         let common = AbsPath::from_native(&git.to_thread_local().common_dir().canonicalize().ok()?);
-        Some(Self { git, stamps: stamps(root, &common), common, index: Mutex::default(), trees: Mutex::default() })
+        let (index, trees, top_trees) = Default::default();
+        Some(Self { git, stamps: stamps(root, &common), common, index, trees, top_trees })
     }
 }
 

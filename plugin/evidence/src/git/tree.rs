@@ -10,10 +10,30 @@ use rustc_hash::FxHashMap;
 
 use super::Repository;
 
-const CACHED_TREES: usize = 4_096;
+const CACHED_OBJECTS: usize = 4_096;
 
 /// By id, so never stale.
-pub type Cache = Mutex<FxHashMap<ObjectId, Arc<Tree>>>;
+pub struct Cache<T>(Mutex<FxHashMap<ObjectId, T>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Cache<T> {
+    fn get(&self, id: ObjectId, read: impl FnOnce() -> Option<T>) -> Option<T> {
+        if let Some(known) = self.0.lock().get(&id) {
+            return Some(known.clone());
+        }
+        let found = read()?;
+        let mut cache = self.0.lock();
+        if cache.len() >= CACHED_OBJECTS {
+            cache.clear();
+        }
+        Some(cache.entry(id).or_insert(found).clone())
+    }
+}
 
 /// Submodules are left out: each is a repository of its own.
 #[derive(Default)]
@@ -26,11 +46,14 @@ pub struct Tree {
 impl Repository {
     /// The empty tree before the first commit.
     pub(super) fn head_tree(&self) -> Option<ObjectId> {
-        *self.head.get_or_init(|| Some(self.git.head_tree_id_or_empty().ok()?.detach()))
+        *self.head.get_or_init(|| match self.git.head().ok()?.id() {
+            Some(commit) => self.tree_of(commit.detach()),
+            None => Some(self.git.head_tree_id_or_empty().ok()?.detach()),
+        })
     }
 
     pub(super) fn tree_of(&self, commit: ObjectId) -> Option<ObjectId> {
-        Some(self.git.find_object(commit).ok()?.peel_to_tree().ok()?.id)
+        self.warm.top_trees.get(commit, || Some(self.git.find_object(commit).ok()?.peel_to_tree().ok()?.id))
     }
 
     /// What HEAD has at a path in the work tree.
@@ -76,20 +99,14 @@ impl Repository {
 
     fn tree(&self, id: Option<ObjectId>) -> Option<Arc<Tree>> {
         let Some(id) = id.filter(|id| !id.is_empty_tree()) else { return Some(Arc::default()) };
-        if let Some(tree) = self.warm.trees.lock().get(&id) {
-            return Some(tree.clone());
-        }
-        let mut tree = Tree::default();
-        for entry in self.git.find_tree(id).ok()?.decode().ok()?.entries.iter().filter(|entry| !entry.mode.is_commit())
-        {
-            let names = if entry.mode.is_tree() { &mut tree.folders } else { &mut tree.files };
-            names.insert(text_of(entry.filename), entry.oid.into());
-        }
-        let mut cache = self.warm.trees.lock();
-        if cache.len() >= CACHED_TREES {
-            cache.clear();
-        }
-        Some(cache.entry(id).or_insert(Arc::new(tree)).clone())
+        self.warm.trees.get(id, || {
+            let (object, mut tree) = (self.git.find_tree(id).ok()?, Tree::default());
+            for entry in object.decode().ok()?.entries.iter().filter(|entry| !entry.mode.is_commit()) {
+                let names = if entry.mode.is_tree() { &mut tree.folders } else { &mut tree.files };
+                names.insert(text_of(entry.filename), entry.oid.into());
+            }
+            Some(Arc::new(tree))
+        })
     }
 }
 

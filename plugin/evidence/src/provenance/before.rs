@@ -30,6 +30,13 @@ pub struct Pending {
     pub(super) listings: BTreeMap<AbsPath, BTreeSet<String>>,
 }
 
+impl Pending {
+    /// For a call that starts now, of which nothing is to be learnt.
+    pub fn unwatched() -> Self {
+        Self { start: stamp::now(), ..Self::default() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Before {
     /// `None` where nothing was.

@@ -21,41 +21,41 @@ use crate::{Opinion, Token};
 const FORMAT_VERSION: u32 = 1;
 const MAX_TEXT: usize = 500;
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Row<'a> {
-    pub tool: &'a str,
-    pub action: &'a str,
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Row {
+    pub tool: String,
+    pub action: &'static str,
     /// What the host was told: `allow`, `ask` or `deny`.
-    pub decision: &'a str,
-    pub source: &'a str,
+    pub decision: &'static str,
+    pub source: String,
     pub ms: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rule: Option<&'a str>,
+    pub rule: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attempts: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub policy: Option<&'a str>,
+    pub policy: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub preset: Option<&'a str>,
+    pub preset: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cwd: Option<&'a str>,
+    pub cwd: Option<String>,
     #[serde(serialize_with = "masked")]
-    pub command: &'a str,
+    pub command: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub session: Option<&'a str>,
+    pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub token: Option<&'a Token>,
+    pub token: Option<Token>,
     /// The action that the token lifted.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub overridden: Option<&'a str>,
+    pub overridden: Option<&'static str>,
     #[serde(flatten)]
-    pub opinion: Option<&'a Opinion>,
+    pub opinion: Option<Opinion>,
 }
 
 #[derive(Serialize)]
 struct Judgment<'a> {
     #[serde(flatten)]
-    row: &'a Row<'a>,
+    row: &'a Row,
     /// For a stop, the token of the whole command, which the masked text would not give.
     #[serde(skip_serializing_if = "Option::is_none")]
     offer: Option<Token>,
@@ -76,8 +76,8 @@ struct Line<T> {
 pub struct Log {
     pub file: PathBuf,
     max_bytes: u64,
-    /// Lines that wait for a flush.
-    deferred: Mutex<Vec<u8>>,
+    /// Rows that wait for a flush, which masks and encodes them.
+    deferred: Mutex<Vec<(Timestamp, Row)>>,
     /// Why this process's last line was lost, if it was.
     failure: Mutex<Option<io::Error>>,
 }
@@ -87,34 +87,19 @@ impl Log {
         Self { file, max_bytes, deferred: Mutex::default(), failure: Mutex::default() }
     }
 
-    /// Never fails: a line that is lost shows in the status.
-    pub fn append(&self, row: &Row<'_>) {
-        self.defer(row);
-        self.flush();
-    }
-
     /// Touches no file: the row waits for the next [`Self::flush`].
-    pub fn defer(&self, row: &Row<'_>) {
-        let warning = row.opinion.and_then(|opinion| opinion.warning(Lang::En));
-        if let Some(opinion) = row.opinion.filter(|opinion| opinion.starts_cooldown) {
-            self.write(None, json!({ "level": "warn", "errorKind": opinion.error_kind }), warning.clone());
-        }
-        let offer = (row.decision != "allow").then(|| Token::of(row.command));
-        self.write(None, Judgment { row, offer }, warning);
+    pub fn defer(&self, row: Row) {
+        self.deferred.lock().push((Timestamp::now(), row));
     }
 
     /// Records something that is not a judgment. `fields` is an object.
     pub fn event(&self, name: &'static str, fields: Value) {
-        self.write(Some(name), fields, None);
-        self.flush();
+        self.flush_before(&line(Timestamp::now(), Some(name), fields, None));
     }
 
+    /// Never fails: a line that is lost shows in the status.
     pub fn flush(&self) {
-        let mut failure = self.failure.lock();
-        let lines = std::mem::take(&mut *self.deferred.lock());
-        if !lines.is_empty() {
-            *failure = self.write_lines(&lines).err();
-        }
+        self.flush_before(&[]);
     }
 
     pub(crate) fn try_write(&self) -> io::Result<()> {
@@ -124,12 +109,13 @@ impl Log {
         self.open()?.write(&[]).map(drop)
     }
 
-    fn write(&self, event: Option<&'static str>, body: impl Serialize, warning: Option<String>) {
-        let line = Line { at: format!("{:.3}", Timestamp::now()), v: FORMAT_VERSION, event, body, warning };
-        let mut bytes = Vec::with_capacity(1024);
-        if serde_json::to_writer(&mut bytes, &line).is_ok() {
-            bytes.push(b'\n');
-            self.deferred.lock().append(&mut bytes);
+    fn flush_before(&self, last_line: &[u8]) {
+        let mut failure = self.failure.lock();
+        let rows = std::mem::take(&mut *self.deferred.lock());
+        let mut lines: Vec<u8> = rows.iter().map(|(at, row)| row.lines(*at)).collect::<Vec<_>>().concat();
+        lines.extend(last_line);
+        if !lines.is_empty() {
+            *failure = self.write_lines(&lines).err();
         }
     }
 
@@ -166,6 +152,23 @@ impl Log {
     }
 }
 
-fn masked<S: Serializer>(text: &&str, serializer: S) -> Result<S::Ok, S::Error> {
+impl Row {
+    fn lines(&self, at: Timestamp) -> Vec<u8> {
+        let warning = self.opinion.as_ref().and_then(|opinion| opinion.warning(Lang::En));
+        let cooldown = self.opinion.as_ref().filter(|opinion| opinion.starts_cooldown);
+        let cooldown = cooldown.map(|opinion| json!({ "level": "warn", "errorKind": opinion.error_kind }));
+        let mut lines = cooldown.map(|body| line(at, None, body, warning.clone())).unwrap_or_default();
+        let offer = (self.decision != "allow").then(|| Token::of(&self.command));
+        lines.extend(line(at, None, Judgment { row: self, offer }, warning));
+        lines
+    }
+}
+
+fn line(at: Timestamp, event: Option<&'static str>, body: impl Serialize, warning: Option<String>) -> Vec<u8> {
+    let line = Line { at: format!("{at:.3}"), v: FORMAT_VERSION, event, body, warning };
+    serde_json::to_string(&line).map(|json| json + "\n").unwrap_or_default().into()
+}
+
+fn masked<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&excerpt(text, MAX_TEXT))
 }

@@ -7,7 +7,9 @@ use crate::{KEY, Rig, ask, at_once};
 
 fn append(log: &Log, command: &str, opinion: Option<&Opinion>) {
     let source = opinion.and_then(Opinion::source).unwrap_or("prefilter");
-    log.append(&Row { tool: "bash", action: "allow", decision: "allow", source, command, opinion, ..Row::default() });
+    let (tool, source, command, opinion) = ("bash".into(), source.into(), command.into(), opinion.cloned());
+    log.defer(Row { tool, action: "allow", decision: "allow", source, command, opinion, ..Row::default() });
+    log.flush();
 }
 
 fn commands(log: &Log, count: usize) -> Vec<String> {
