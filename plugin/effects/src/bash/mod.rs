@@ -1,13 +1,11 @@
 //! bash, played on the [`Machine`].
 
-mod braces;
 mod builtins;
 mod condition;
 mod expand;
 mod loops;
 mod parameters;
 mod parse;
-mod parser;
 mod persistent;
 mod redirects;
 mod simple;
@@ -16,7 +14,6 @@ mod syntax;
 mod tests;
 mod variables;
 mod walk;
-mod words;
 
 use std::mem;
 use std::rc::Rc;

@@ -33,9 +33,9 @@ pub fn around(
             break;
         }
         let target = match redirect.mode {
-            Mode::Text => expand::string(machine, &redirect.target),
+            Mode::Text => expand::string(machine, redirect.target()),
             // More than one word is an error, and opens nothing.
-            _ => match <[Word; 1]>::try_from(expand::fields(machine, std::slice::from_ref(&redirect.target))) {
+            _ => match <[Word; 1]>::try_from(expand::fields(machine, std::slice::from_ref(redirect.target()))) {
                 Ok([target]) => target,
                 Err(_) => continue,
             },

@@ -1,5 +1,6 @@
 //! Our own tree of a bash command: only what bears on its effects.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub enum Node {
@@ -38,7 +39,7 @@ pub enum Node {
     Define(String, Function),
     /// One test of `[[ … ]]`. An empty operator tests for a string that is not empty.
     Test {
-        operator: &'static str,
+        operator: String,
         operands: Vec<Template>,
     },
     Arithmetic(Template),
@@ -68,7 +69,14 @@ pub struct Redirect {
     pub mode: Mode,
     /// It concerns standard input or standard output, not another descriptor.
     pub standard: bool,
-    pub target: Template,
+    /// A here-document's is set once the parser has reached its body.
+    pub target: Rc<OnceCell<Template>>,
+}
+
+impl Redirect {
+    pub fn target(&self) -> &Template {
+        self.target.get_or_init(Template::new)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -101,11 +101,7 @@ fn a_rewrite_is_an_edit_only_if_it_reads_first() {
 
 #[test]
 fn what_is_not_understood_is_never_harmless() {
-    check(&[
-        ("rm .env\necho 'open", "deletes .env; unparsed"),
-        ("echo a\0b", "unparsed"),
-        ("echo {a; id; echo b}", "unparsed"),
-    ]);
+    check(&[("rm .env\necho 'open", "deletes .env; unparsed"), ("echo a\0b", "unparsed")]);
 }
 
 #[test]

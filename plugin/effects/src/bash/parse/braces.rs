@@ -1,8 +1,8 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
-use super::parse::Findings;
-use super::syntax::{Part, PartKind, Template, text};
+use super::Findings;
 use crate::Limit;
+use crate::bash::syntax::{Part, PartKind, Template, text};
 
 /// An unquoted character, or a part that braces cannot see into.
 #[derive(Clone, Copy)]

@@ -1,19 +1,19 @@
-//! One word's source text to its parts: quotes, escapes and expansions.
+//! A word to its parts: quotes, escapes and expansions.
 
+use std::mem;
 use std::rc::Rc;
 
-use shuck_parser::parser::Parser;
-
-use super::parse::{Findings, parse};
-use super::syntax::{Node, Parameter, Part, PartKind, Template, text};
-use crate::Limit;
+use super::{Parser, ends_word, name_length, parse};
+use crate::bash::syntax::{Node, Parameter, Part, PartKind, Template, text};
 use crate::escapes::{decode, delimited};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quoting {
     /// An argument, in which a blank or an operator would end the word.
     Word,
-    /// A pattern or operand, in which they would not.
+    /// What follows `=~`, in which parentheses and `|` would not.
+    Regex,
+    /// The operand of a `${…}`, in which none would.
     Loose,
     /// Between double quotes.
     Double,
@@ -28,71 +28,61 @@ const OPERATORS: [&str; 22] = [
     "@",
 ];
 
-pub struct Reader<'s> {
-    source: &'s str,
-    at: usize,
-    /// Where substitutions start and end, in order, as far as the parser has said already.
-    substitutions: Vec<(usize, usize)>,
-    findings: &'s mut Findings,
-}
-
-impl<'s> Reader<'s> {
-    pub fn new(source: &'s str, substitutions: Vec<(usize, usize)>, findings: &'s mut Findings) -> Self {
-        Self { source, at: 0, substitutions, findings }
+impl<'s> Parser<'s, '_> {
+    /// Reads other text, in which quotes are plain characters.
+    pub(super) fn text(&mut self, source: &str) -> Template {
+        Parser::new(source, self.findings).until(Quoting::Text, b"")
     }
 
-    pub fn read(mut self, quoting: Quoting) -> Template {
-        self.until(quoting, b"")
+    /// Reads `((…))`, unless those parentheses close apart, as in `((a) | b)`.
+    pub(super) fn arithmetic(&mut self) -> Option<Template> {
+        let inside = self.rest().strip_prefix("((")?;
+        let length = self.closing(inside, b'(', b')').filter(|&length| inside[length..].starts_with("))"))?;
+        self.at += length + 4;
+        Some(self.text(&inside[..length]))
     }
 
-    fn rest(&self) -> &'s str {
-        &self.source[self.at..]
-    }
-
-    fn eat(&mut self, prefix: &str) -> bool {
-        let found = self.rest().starts_with(prefix);
-        self.at += if found { prefix.len() } else { 0 };
-        found
-    }
-
+    /// Without its closer, nothing more can be made of the text.
     fn expect(&mut self, closer: &str) {
         if !self.eat(closer) {
-            self.give_up(format!("no closing `{closer}`"));
-        }
-    }
-
-    fn give_up(&mut self, detail: String) {
-        self.findings.object(detail);
-        self.at = self.source.len();
-    }
-
-    /// Reads parts up to, and not including, one of `stops`.
-    fn until(&mut self, quoting: Quoting, stops: &[u8]) -> Template {
-        let mut parts = Template::with_capacity(1);
-        self.findings.depth += 1;
-        if !self.findings.spend(0, Limit::Nesting) {
+            self.object(|| format!("no closing `{closer}`"));
             self.at = self.source.len();
         }
-        let quoted = !matches!(quoting, Quoting::Word | Quoting::Loose);
+    }
+
+    /// Reads parts up to, and not including, one of `stops` or the word's end.
+    pub(super) fn until(&mut self, quoting: Quoting, stops: &[u8]) -> Template {
+        let mut parts = Template::with_capacity(1);
+        let quoted = !matches!(quoting, Quoting::Word | Quoting::Regex | Quoting::Loose);
+        let is_special = |byte: u8| {
+            matches!(byte, b'\\' | b'$' | b'`' | b'"')
+                || !quoted && (byte == b'\'' || ends_word(byte))
+                || stops.iter().any(|stop| *stop == byte)
+        };
         let mut groups = 0usize;
         loop {
             let rest = self.rest();
-            let is_special = |byte: u8| match byte {
-                b'\\' | b'$' | b'`' | b'"' => true,
-                b'\'' | b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')' if !quoted => true,
-                _ => stops.contains(&byte),
-            };
-            let plain = rest.bytes().position(is_special).unwrap_or(rest.len());
-            if plain > 0 {
-                push_text(&mut parts, &rest[..plain], quoted);
-                self.at += plain;
+            let (plain, rest) = rest.split_at(rest.bytes().position(is_special).unwrap_or(rest.len()));
+            if !plain.is_empty() {
+                push_text(&mut parts, plain, quoted);
+                self.at += plain.len();
             }
-            let Some(&byte) = rest.as_bytes().get(plain).filter(|byte| !stops.contains(byte)) else { break };
-            let start = self.at;
+            let Some(byte) = self.peek().filter(|byte| !stops.contains(byte)) else { break };
+            let is_process = matches!(rest.as_bytes(), [b'<' | b'>', b'(', ..]);
+            let continues = match (quoting, byte) {
+                _ if groups > 0 || is_process || !ends_word(byte) => true,
+                // A group in a pattern, or an array for `eval` or `let`.
+                (Quoting::Word, _) => byte == b'(' && plain.ends_with(['?', '*', '+', '@', '!', '=']),
+                (Quoting::Regex, _) => byte == b'(' || byte == b'|',
+                _ => true,
+            };
+            if !continues {
+                break;
+            }
             self.at += 1;
             match byte {
                 b'\\' => self.escape(quoting, &mut parts),
-                b'$' => self.dollar(quoted, &mut parts),
+                b'$' => self.deeper(|parser| parser.dollar(quoted, &mut parts)),
                 b'`' => parts.push(Part { kind: PartKind::Command(self.backticks(quoting)), quoted }),
                 b'"' if quoting != Quoting::Text => self.double_quotes(&mut parts),
                 b'\'' => {
@@ -101,22 +91,19 @@ impl<'s> Reader<'s> {
                     self.at += length;
                     self.expect("'");
                 }
-                b'<' | b'>' if self.rest().starts_with('(') => {
-                    let kind = PartKind::Process { body: self.substitution(start), is_input: byte == b'<' };
+                _ if is_process => {
+                    let kind = PartKind::Process { body: self.deeper(Self::substitution), is_input: byte == b'<' };
                     parts.push(Part { kind, quoted: true });
                 }
                 _ => {
-                    match byte {
-                        b'(' => groups += 1,
-                        b')' if groups > 0 => groups -= 1,
-                        _ if groups > 0 || quoting != Quoting::Word => {}
-                        _ => self.findings.object(format!("a word that runs on past `{}`", byte.escape_ascii())),
-                    }
-                    push_text(&mut parts, &self.source[start..self.at], quoted);
+                    groups = (groups + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
+                    push_text(&mut parts, &rest[..1], quoted);
                 }
             }
         }
-        self.findings.depth -= 1;
+        if groups > 0 && quoting != Quoting::Loose {
+            self.expect(")");
+        }
         parts
     }
 
@@ -131,7 +118,7 @@ impl<'s> Reader<'s> {
 
     fn escape(&mut self, quoting: Quoting, parts: &mut Template) {
         let escapable = |c: &char| match quoting {
-            Quoting::Word | Quoting::Loose => true,
+            Quoting::Word | Quoting::Regex | Quoting::Loose => true,
             Quoting::Double => "$`\"\\\n".contains(*c),
             Quoting::DoubleOperand => "$`\"\\\n}".contains(*c),
             Quoting::Text => "$`\\\n".contains(*c),
@@ -147,16 +134,11 @@ impl<'s> Reader<'s> {
     }
 
     fn dollar(&mut self, quoted: bool, parts: &mut Template) {
-        let start = self.at - 1;
-        if self.rest().starts_with("\\\n") {
-            self.findings.object("a `$` at the end of a continued line");
-        }
-        let kind = if let Some(length) = self.rest().strip_prefix("((").and_then(arithmetic_length) {
-            let inner = Reader::new(&self.rest()[2..2 + length], Vec::new(), self.findings).read(Quoting::Text);
-            self.at += length + 4;
-            PartKind::Arithmetic(inner)
-        } else if self.rest().starts_with('(') {
-            PartKind::Command(self.substitution(start))
+        while self.eat("\\\n") {}
+        let kind = if let Some(expression) = self.arithmetic() {
+            PartKind::Arithmetic(expression)
+        } else if self.peek() == Some(b'(') {
+            PartKind::Command(self.substitution())
         } else if self.eat("{") {
             PartKind::Parameter(Rc::new(self.parameter(quoted)))
         } else if self.eat("[") {
@@ -182,7 +164,7 @@ impl<'s> Reader<'s> {
         let length = match rest.as_bytes().first() {
             Some(b'0'..=b'9') if !braced => 1,
             Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => 1,
-            _ => rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count(),
+            _ => name_length(rest),
         };
         self.at += length;
         &rest[..length]
@@ -193,7 +175,7 @@ impl<'s> Reader<'s> {
             self.rest().chars().next().filter(|c| matches!(c, '#' | '!') && !self.rest()[1..].starts_with('}'));
         self.at += usize::from(prefix.is_some());
         if self.rest().starts_with([' ', '\t', '\n', '|']) {
-            self.findings.object("a `${ command; }` substitution");
+            self.object(|| "a `${ command; }` substitution".into());
         }
         let mut parameter = Parameter { prefix, name: self.name(true).into(), ..Parameter::default() };
         if self.eat("[") {
@@ -216,26 +198,15 @@ impl<'s> Reader<'s> {
         parameter
     }
 
-    /// Reads the `$(…)`, `<(…)` or `>(…)` that starts at `start`.
-    fn substitution(&mut self, start: usize) -> Rc<Node> {
-        let end = match self.substitutions.binary_search_by_key(&start, |(start, _)| *start) {
-            Ok(index) => Some(self.substitutions[index].1),
-            Err(_) if !self.findings.spend(self.rest().len(), Limit::Expansion) => None,
-            Err(_) => {
-                let word = Parser::parse_word_string(&format!("${}", &self.source[start + 1..]));
-                word.parts.first().map(|part| start + part.span.end.offset())
-            }
-        };
-        match end.and_then(|end| self.source.get(start + 2..end)?.strip_suffix(')')) {
-            Some(body) => {
-                self.at = start + body.len() + 3;
-                Rc::new(parse(body, self.findings))
-            }
-            None => {
-                self.give_up("no closing `)`".into());
-                Rc::new(Node::List(Vec::new()))
-            }
-        }
+    /// Reads the parentheses of `$(…)`, `<(…)` or `>(…)`. Here-documents that were open before them wait.
+    fn substitution(&mut self) -> Rc<Node> {
+        self.eat("(");
+        let (mut waiting, was_inside) = (mem::take(&mut self.heredocs), mem::replace(&mut self.in_substitution, true));
+        let body = Node::List(self.list());
+        self.expect(")");
+        waiting.append(&mut self.heredocs);
+        (self.heredocs, self.in_substitution) = (waiting, was_inside);
+        Rc::new(body)
     }
 
     fn backticks(&mut self, quoting: Quoting) -> Rc<Node> {
@@ -245,7 +216,7 @@ impl<'s> Reader<'s> {
         while let Some(c) = chars.next() {
             body.push(if c == '\\' { chars.next_if(escapable).unwrap_or(c) } else { c });
         }
-        Rc::new(parse(&body, self.findings))
+        Rc::new(self.deeper(|parser| parse(&body, parser.findings)))
     }
 
     /// Passes the next `closer` that no backslash precedes, and returns the text before it.
@@ -256,16 +227,6 @@ impl<'s> Reader<'s> {
         self.expect(closer.encode_utf8(&mut [0; 4]));
         inside
     }
-}
-
-/// The length of the expression after `$((`; `None` if those parentheses close apart, as in `$((a) | b)`.
-fn arithmetic_length(rest: &str) -> Option<usize> {
-    let mut open = 1usize;
-    let close = rest.bytes().position(|byte| {
-        open = open + usize::from(byte == b'(') - usize::from(byte == b')');
-        open == 0
-    })?;
-    rest[close..].starts_with("))").then_some(close)
 }
 
 fn push_text(parts: &mut Template, more: &str, quoted: bool) {
