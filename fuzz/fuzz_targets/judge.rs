@@ -62,17 +62,7 @@ impl Disk for Memory<'_> {
     }
 }
 
-/// A full arena is how the JavaScript parser is meant to stop. libFuzzer would abort on it as on any panic.
-fn allow_full_arenas() {
-    let abort = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !panic.location().is_some_and(|place| place.file().contains("oxc_allocator")) {
-            abort(panic);
-        }
-    }));
-}
-
-libfuzzer_sys::fuzz_target!(init: allow_full_arenas(), |input: &[u8]| {
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((letter, rest)) = input.split_first() else { return };
     let language = match letter {
         b'p' => Language::PowerShell,

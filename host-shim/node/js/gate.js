@@ -70,7 +70,12 @@ async function beforeCall(ctx, exec, next) {
     tellWarnings(exec.agent);
     if (settling.has(exec.agent)) await settling.get(exec.agent);
   }
-  const decision = await decide(ctx, exec).catch((fault) => decideAfterFault(ctx, exec, fault));
+  let decision;
+  try {
+    decision = await decide(ctx, exec);
+  } catch (fault) {
+    decision = await decideAfterFault(ctx, exec, fault);
+  }
   if (decision.kind === 'allow') return next();
   passage.refused = true;
   return { kind: 'deny', reason: decision.reason };

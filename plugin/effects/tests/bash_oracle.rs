@@ -3,9 +3,10 @@
 #![cfg(unix)]
 
 use std::collections::BTreeMap;
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
-use effects::{AbsPath, Context, Language, NoDisk, analyse};
+use effects::{AbsPath, Analysis, Context, Language, NoDisk, analyse};
 
 /// `@` is a nested command, `§` the same inside single quotes, `¶` inside backticks, and `£` a number of its own.
 const SHAPES: &[&str] = &[
@@ -118,28 +119,34 @@ fn generate(random: &mut fastrand::Rng, depth: usize, serial: &mut u32) -> Strin
     shape.chars().map(expand).collect()
 }
 
+fn texts() -> impl Iterator<Item = String> {
+    let rounds = std::env::var("ORACLE_ROUNDS").map_or(2_000, |rounds| rounds.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(2);
+    (0..rounds).map(move |_| generate(&mut random, 4, &mut 0))
+}
+
+fn bash(folder: &Path, args: &[&str]) -> Output {
+    let mut bash = Command::new("bash");
+    bash.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", folder).current_dir(folder).stdin(Stdio::null());
+    bash.env("BASH_FUNC_mark%%", "() { echo \"<ran $1>\" >&2; }").args(args).output().unwrap()
+}
+
+fn analysis(text: &str) -> Analysis {
+    let (cwd, env) = (AbsPath::new("/app"), BTreeMap::new());
+    let context = Context { cwd: Some(&cwd), home: &cwd, temp: &cwd, env: &env, env_is_complete: true, shell: None };
+    analyse(Language::Bash, text, context, &NoDisk)
+}
+
 #[test]
 fn bash_runs_nothing_that_we_miss() {
-    let rounds = std::env::var("ORACLE_ROUNDS").map_or(2_000, |rounds| rounds.parse().unwrap());
     let folder = tempfile::tempdir().unwrap();
-    let (cwd, env) = (AbsPath::from_native(folder.path()), BTreeMap::new());
-    let context = Context { cwd: Some(&cwd), home: &cwd, temp: &cwd, env: &env, env_is_complete: true, shell: None };
-    let mut random = fastrand::Rng::with_seed(2);
     let (mut ran, mut flagged, mut missed) = (0, 0, Vec::new());
-    for _ in 0..rounds {
-        let text = generate(&mut random, 4, &mut 0);
-        let mut bash = Command::new("bash");
-        bash.env_clear()
-            .env("PATH", "/usr/bin:/bin")
-            .env("HOME", folder.path())
-            .current_dir(&folder)
-            .stdin(Stdio::null());
-        let output =
-            bash.env("BASH_FUNC_mark%%", "() { echo \"<ran $1>\" >&2; }").args(["-c", &text]).output().unwrap();
+    for text in texts() {
+        let output = bash(folder.path(), &["-c", &text]);
         let printed = String::from_utf8_lossy(&output.stderr);
         let marks: Vec<&str> =
             printed.split("<ran ").skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)).collect();
-        let analysis = analyse(Language::Bash, &text, context, &NoDisk);
+        let analysis = analysis(&text);
         let is_seen = |mark: &&str| {
             analysis.commands.iter().any(|command| command.words.len() > 1 && command.words[..2] == ["mark", mark])
         };
@@ -150,8 +157,26 @@ fn bash_runs_nothing_that_we_miss() {
             missed.push(text);
         }
     }
-    println!("{rounds} texts; bash ran a marker in {ran}; {flagged} of those flagged; {} missed", missed.len());
+    println!("bash ran a marker in {ran} texts; {flagged} of those flagged; {} missed", missed.len());
     missed.sort_by_key(String::len);
     assert!(missed.is_empty(), "{:#?}", &missed[..missed.len().min(12)]);
-    assert!(ran > rounds / 2 && flagged < ran / 3, "the oracle tests too little");
+    assert!(ran > texts().count() / 2 && flagged < ran / 10, "the oracle tests too little");
+}
+
+/// bash only reads these: a text that has lost a character is no longer known to be harmless. We take an open `[`
+/// for text where bash wants its `]`, so a few pass.
+#[test]
+fn what_bash_rejects_is_flagged() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(3));
+    let (mut rejected, mut passed) = (0, Vec::new());
+    for mut text in texts() {
+        text.remove(random.usize(..text.len()));
+        if !bash(folder.path(), &["-O", "extglob", "-n", "-c", "--", &text]).status.success() {
+            rejected += 1;
+            passed.extend(analysis(&text).problem.is_none().then_some(text));
+        }
+    }
+    println!("bash rejected {rejected} texts; {} of those not flagged", passed.len());
+    passed.sort_by_key(String::len);
+    assert!(rejected > 0 && passed.len() <= rejected / 50, "{:#?}", &passed[..passed.len().min(25)]);
 }

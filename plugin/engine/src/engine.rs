@@ -101,11 +101,11 @@ impl Engine {
             && let Some(Some((reply, unwatched))) = self.stacks.run(|| pipeline.answer_at_a_glance(&session, &call))
         {
             respond(reply);
-            self.flush_log_soon(&pipeline);
-            if let Some(unwatched) = unwatched {
-                self.workers.run(move || pipeline.watch(&session, &call, unwatched));
-            }
-            return;
+            let Some(unwatched) = unwatched else { return self.flush_log_soon(pipeline) };
+            return self.workers.run(move || {
+                pipeline.watch(&session, &call, unwatched);
+                pipeline.judge.services.log.flush();
+            });
         }
         let (core, cancel) = (self.core.clone(), Cancel::default());
         core.cancels.lock().insert(ticket, cancel.clone());
@@ -126,14 +126,13 @@ impl Engine {
             return Reply::decision(pipeline.recorded_decision(&session, call));
         }
         let reply = with_big_stack(|| pipeline.before_call(&session, call, Patience::None));
-        self.flush_log_soon(&pipeline);
+        self.flush_log_soon(pipeline);
         reply
     }
 
     /// Rows gather meanwhile, so that a busy host wakes one thread and writes once for many.
-    fn flush_log_soon(&self, pipeline: &Arc<Pipeline>) {
+    fn flush_log_soon(&self, pipeline: Arc<Pipeline>) {
         if !pipeline.flush_is_due.swap(true, Ordering::AcqRel) {
-            let pipeline = pipeline.clone();
             self.workers.run(move || {
                 std::thread::sleep(LOG_DELAY);
                 pipeline.flush_is_due.store(false, Ordering::Release);

@@ -2,7 +2,7 @@
 
 use std::fs::Metadata;
 use std::io;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use effects::AbsPath;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,9 @@ use crate::disk::lstat;
 
 /// Nanoseconds since 1970.
 pub type Time = u64;
+
+/// File times come from a clock that may be this far behind ours.
+pub const CLOCK_TICK: Duration = Duration::from_millis(16);
 
 /// Any write changes it; a rename or a change of mode does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +40,12 @@ pub fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
 
 pub fn now() -> Time {
     time(Ok(SystemTime::now()))
+}
+
+/// Allows for file systems that round times down to one or two seconds.
+pub fn is_surely_before(file_time: Time, moment: Time) -> bool {
+    let is_rounded = file_time.is_multiple_of(1_000_000_000);
+    Duration::from_nanos(moment.saturating_sub(file_time)) > CLOCK_TICK + Duration::from_secs(2 * u64::from(is_rounded))
 }
 
 /// When the file came to be. Unpacking and copying can carry over its time of modification, but not this.

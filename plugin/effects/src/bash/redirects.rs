@@ -78,6 +78,7 @@ pub fn around(
                 !machine.is_scratch(&path) && !path.as_str().starts_with("/dev/") && !among(ALWAYS_EMPTY, path.name())
             });
         if truncates {
+            in_hand.add(&poured(machine, words.unwrap_or_default(), &target));
             machine.truncate(&target, &in_hand);
         }
         if redirect.standard {
@@ -115,6 +116,17 @@ pub fn around(
         }
     }
     endings
+}
+
+/// What `cat` brings along from other files that the command has written, as in `sort f > t && cat t > f`.
+fn poured(machine: &Machine, words: &[Word], target: &Word) -> Source {
+    let mut source = Source::default();
+    for file in words.split_first().filter(|(name, _)| *name == "cat").map_or(&[][..], |(_, files)| files) {
+        if machine.follow(file).is_some_and(|path| machine.is_changed(&path) && Some(path) != machine.follow(target)) {
+            source.add(&machine.source_of(file));
+        }
+    }
+    source
 }
 
 /// A command whose file cannot be opened fails, however sure of success it is otherwise.

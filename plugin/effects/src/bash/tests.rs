@@ -83,12 +83,35 @@ fn text_is_data_until_the_shell_runs_it() {
 }
 
 #[test]
+fn commands_begin_and_end_as_in_bash() {
+    check(&[
+        ("echo {a; rm .env; echo b}", "deletes .env"),
+        ("echo a#b done fi }; rm .env", "deletes .env"),
+        ("if id; then\\\n { id; } fi; rm .env", "deletes .env"),
+        ("time -p ! rm .env |& cat; time -v rm notes.md", "deletes .env; deletes notes.md"),
+        ("coproc job { rm .env; }", "deletes .env"),
+        ("function f ( rm $1 )\nf .env", "deletes .env"),
+        ("for f in .env; { rm $f; }", "deletes .env"),
+        ("[[ ! ( -d data && a < b ) || x =~ ^(a| b)$ ]]; ((1 > 2)); rm .env", "deletes .env"),
+        ("a=( # rm .env\n  notes.md\n); a[1 + 1]=x; declare b=(data); rm -r $b", "deletes data"),
+        ("exec {log}>notes.md 3<>.env", "overwrites notes.md"),
+        ("cat <<A <<'B' && rm .env\n$(rm notes.md)\nA\n$(rm -r data)\nB", "deletes notes.md; deletes .env"),
+        ("cat <<-E\n\trm notes.md\n\tE\nrm .env", "deletes .env"),
+        ("cat <<E\nE\\\n\nrm .env", "deletes .env"),
+        ("echo \"$(cat <<'E'\nrm notes.md\nE)\"; rm .env", "deletes .env"),
+        ("cat <<E\nrm .env", "reads"),
+    ]);
+}
+
+#[test]
 fn a_rewrite_is_an_edit_only_if_it_reads_first() {
     check(&[
         ("echo \"$(sort notes.md)\" > notes.md", "edits notes.md"),
         ("t=$(cat notes.md); printf '%s\\n' top \"$t\" > notes.md", "edits notes.md"),
         ("{ echo top; cat notes.md; } > t && mv t notes.md", "edits notes.md"),
         ("{ echo top; cat notes.md; } > notes.md", "overwrites notes.md"),
+        ("tr -d x < notes.md > /tmp/n && cat /tmp/n > notes.md", "edits notes.md"),
+        ("date > t; cat t notes.md > notes.md", "overwrites notes.md"),
         ("sort < notes.md > notes.md", "overwrites notes.md"),
         ("for f in $(id); do echo $f; done > new.txt", "works"),
         ("echo '' > new.txt", "!truncate-file"),
@@ -125,6 +148,9 @@ fn explosions_name_their_limit() {
 #[test]
 fn a_large_heredoc_is_judged() {
     let command = format!("cat > new.js <<'EOF'\n{}EOF", "f(`${x}`, {a: (1)});\n".repeat(45_000));
+    assert_eq!(play(Language::Bash, &command, &[], None).1, "works");
+    let command =
+        format!("cat > new.txt <<EOF\n{}EOF", "a long line that holds $HOME, and then $(pwd)\n".repeat(20_000));
     assert_eq!(play(Language::Bash, &command, &[], None).1, "works");
 }
 

@@ -21,6 +21,7 @@ pub use transfer::Transfer;
 pub use view::GlobOptions;
 pub use world::{Proof, Scope, Variable, World};
 
+use crate::disk::Spellings;
 use crate::programs::git::Ledger;
 use crate::stream::Stream;
 use crate::word::{Word, shown};
@@ -51,6 +52,7 @@ pub struct Machine<'a> {
     pub pending: Vec<Proof>,
     pub git: Ledger,
     pub manifests: crate::tasks::Manifests,
+    spellings: Spellings,
     analysis: Analysis,
     seen: FxHashSet<(Effect, bool)>,
     noted: FxHashSet<Script>,
@@ -103,6 +105,7 @@ impl<'a> Machine<'a> {
             pending: Vec::new(),
             git: Ledger::default(),
             manifests: Default::default(),
+            spellings: Spellings::default(),
             analysis: Analysis::default(),
             seen: FxHashSet::default(),
             noted: FxHashSet::default(),

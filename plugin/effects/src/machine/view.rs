@@ -127,7 +127,7 @@ impl Machine<'_> {
 
     /// A folder's entries, sorted by name.
     pub fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
-        let mut entries = self.listed_on_disk(folder);
+        let mut entries = self.world.files.on_disk(folder).map(|it| self.disk.list(&it)).unwrap_or_default();
         // In the overlay's own order, which is sorted.
         let changed: Vec<&str> =
             self.world.files.below(folder).map(|(rest, _)| rest).filter(|rest| !rest.contains('/')).collect();
@@ -137,18 +137,14 @@ impl Machine<'_> {
         entries
     }
 
-    fn listed_on_disk(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
-        self.world.files.on_disk(folder).map(|original| self.disk.list(&original)).unwrap_or_default()
-    }
-
     /// How an entry of `folder` spells `name`, whatever the letter case.
     pub fn spelling(&self, folder: &AbsPath, name: &str) -> Option<String> {
         let lower = name.to_lowercase();
-        let listed =
-            self.listed_on_disk(folder).into_iter().map(|(name, _)| name).filter(|name| name.to_lowercase() == lower);
+        let original = self.world.files.on_disk(folder).filter(|_| self.frame.host.is_none());
+        let listed = original.map(|original| self.spellings.of(self.disk, &original, &lower)).unwrap_or_default();
         let made = [Some(lower.as_str()), self.world.files.capitalised(&folder.join(&lower))];
         let made = made.into_iter().flatten().filter(|name| self.is_changed(&folder.join(name))).map(String::from);
-        let present = listed.chain(made).filter(|name| self.kind(&folder.join(name)).is_some());
+        let present = listed.into_iter().chain(made).filter(|name| self.kind(&folder.join(name)).is_some());
         present.max_by_key(|found| (found == name, found.clone()))
     }
 

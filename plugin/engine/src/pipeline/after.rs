@@ -8,11 +8,16 @@ use crate::session::Session;
 use crate::undo::Kept;
 
 impl Pipeline {
-    /// Whether [`Self::after_call`] would read the disk.
+    /// Whether [`Self::after_call`] would read the disk. It is spared that where the call has plainly changed nothing.
     pub fn has_to_look(&self, session: &Session, call: &Call) -> bool {
-        let state = session.state.lock();
-        !state.threat.has_begun()
-            || state.calls.get(&call.id).is_some_and(|open| open.before.is_some() || open.kept != Kept::default())
+        let before = session.state.lock().calls.get_mut(&call.id).and_then(|open| open.before.take());
+        let before = before.filter(|before| session.made.peek(|made| made.is_untouched_by(before)) != Some(true));
+        let state = &mut *session.state.lock();
+        let looks = state.calls.get_mut(&call.id).is_some_and(|open| {
+            open.before = before;
+            open.before.is_some() || open.kept != Kept::default()
+        });
+        looks || !state.threat.has_begun()
     }
 
     /// Returns the notice of any alerts.

@@ -37,8 +37,10 @@ impl Pipeline {
             }
         };
         let ruling = Ruling::new(call, &request, judgement, None, false);
-        let before = (!ruling.analysis.steps.is_empty()).then(Pending::unwatched);
-        let conduct = if before.is_some() { self.conduct(&survey, &ruling) } else { Default::default() };
+        let works = !ruling.analysis.steps.is_empty();
+        let has_to_watch = works && session.made.peek(|made| made.has_to_watch(&ruling.analysis)) != Some(false);
+        let before = has_to_watch.then(Pending::unwatched);
+        let conduct = if works { self.conduct(&survey, &ruling) } else { Default::default() };
         let open =
             OpenCall { before: before.clone(), conduct, shell: ruling.analysis.shell.clone(), ..OpenCall::default() };
         let mut state = session.state.lock();

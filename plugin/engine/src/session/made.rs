@@ -28,6 +28,11 @@ impl Made {
         look(&self.loaded().read())
     }
 
+    /// For the event loop: `None` where [`Self::read`] would have to wait for the file or the lock.
+    pub fn peek<T>(&self, look: impl FnOnce(&Provenance) -> T) -> Option<T> {
+        Some(look(&*self.provenance.get()?.try_read()?))
+    }
+
     pub fn learn(&self, change: impl FnOnce(&mut Provenance)) {
         change(&mut self.loaded().write());
         self.unsaved.store(true, Ordering::Release);

@@ -1,7 +1,6 @@
 //! Once a call has run: recording what it changed.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use effects::AbsPath;
 
@@ -9,11 +8,10 @@ use super::before::{Before, Claim, Fate, Pending, names_in};
 use super::{MAX_RECORDS, Made, Owner, Provenance, Record, digest};
 use crate::Survey;
 use crate::disk::{exists, lstat};
-use crate::stamp::{self, Stamp, Time};
+use crate::stamp::{self, CLOCK_TICK, Stamp, Time};
 
 const MAX_CALLS: usize = 512;
-/// File times come from a clock that may be this far behind ours.
-const CLOCK_TICK: Duration = Duration::from_millis(16);
+const A_FEW: usize = 8;
 
 impl Survey<'_> {
     /// Call it on a new survey once the call has run, whatever its exit code; not for a call that was refused.
@@ -68,6 +66,16 @@ impl Survey<'_> {
 }
 
 impl Provenance {
+    /// Whether a few `stat` calls show that [`Survey::after_call`] would learn nothing.
+    pub fn is_untouched_by(&self, Pending { start, opaque, paths, listings }: &Pending) -> bool {
+        let is_still =
+            |folder| lstat(folder).is_some_and(|meta| stamp::is_surely_before(stamp::changed(&meta), *start));
+        paths.len() + listings.len() <= A_FEW
+            && !(*opaque && self.has_folders())
+            && paths.iter().all(|(path, before)| before.stamp == Stamp::at(path))
+            && listings.keys().all(is_still)
+    }
+
     /// A copy whose source is gone is the last one, whatever comes to stand in the source's place.
     fn promote_copies_of(&mut self, gone: &BTreeSet<&AbsPath>) {
         let is_gone = |source: &AbsPath| !gone.is_empty() && source.ancestors().any(|path| gone.contains(&path));
@@ -85,8 +93,7 @@ impl Provenance {
 
     /// Forgets the oldest of what it knows; the places of the user's content last.
     fn trim(&mut self) {
-        let has_folders = self.records.values().any(|record| matches!(record.made, Made::Folder { .. }));
-        self.calls.drain(..self.calls.len().saturating_sub(if has_folders { MAX_CALLS } else { 0 }));
+        self.calls.drain(..self.calls.len().saturating_sub(if self.has_folders() { MAX_CALLS } else { 0 }));
         if self.records.len() > MAX_RECORDS {
             let mut records: Vec<_> = std::mem::take(&mut self.records).into_iter().collect();
             let guards =

@@ -83,9 +83,9 @@ pub fn file_tool(path: &AbsPath) -> Analysis {
 }
 
 impl Survey<'_> {
-    /// Call it just before a call runs. `None`, at no cost, for a call that touches nothing.
+    /// Call it just before a call runs. `None`, at no cost, for a call from which nothing can be learnt.
     pub fn before_call(&self, analysis: &Analysis, provenance: &Provenance) -> Option<Pending> {
-        if analysis.steps.is_empty() {
+        if !provenance.has_to_watch(analysis) {
             return None;
         }
         let judge = Judge::new(self, analysis, provenance, Purpose::Verdict);
@@ -145,9 +145,7 @@ impl Watch<'_> {
     /// Watches where a program that we cannot see is likely to write: its folder, its arguments, the session's files.
     fn opaque(&mut self, analysis: &Analysis, step: &Step) {
         self.pending.opaque = true;
-        let command = step.command.and_then(|index| analysis.commands.get(index));
-        // What git puts into the work tree comes from commits and stashes, which may be the user's.
-        if command.is_some_and(|command| command.words.first().is_some_and(|name| name == "git")) {
+        if is_git(analysis, step) {
             return;
         }
         if !std::mem::replace(&mut self.follows_own_files, true) {
@@ -155,6 +153,7 @@ impl Watch<'_> {
                 self.followed(path.clone(), Claim::IfNew);
             }
         }
+        let command = step.command.and_then(|index| analysis.commands.get(index));
         let Some((command, cwd)) = command.and_then(|command| Some((command, command.cwd.as_ref()?))) else { return };
         let cwd = self.judge.survey.real(cwd);
         self.listed(&cwd);
@@ -275,6 +274,11 @@ impl Watch<'_> {
     }
 }
 
+/// What git puts into the work tree comes from commits and stashes, which may be the user's.
+fn is_git(analysis: &Analysis, step: &Step) -> bool {
+    step.command.and_then(|index| analysis.commands.get(index)?.words.first()).is_some_and(|name| name == "git")
+}
+
 fn unstashes(command: &Command) -> bool {
     let has = |verbs: &[&str]| command.words.iter().any(|word| verbs.contains(&word.as_str()));
     has(&["pop", "apply", "branch", "checkout", "restore"]) && command.words.iter().any(|word| word.contains("stash"))
@@ -290,6 +294,12 @@ pub(super) fn names_in(folder: &AbsPath) -> Option<BTreeSet<String>> {
 }
 
 impl Provenance {
+    /// Git's ordinary work matters only inside a folder that the session made.
+    pub fn has_to_watch(&self, analysis: &Analysis) -> bool {
+        let matters = |step: &Step| step.effect != Effect::Works || !is_git(analysis, step) || self.has_folders();
+        analysis.steps.iter().any(matters)
+    }
+
     fn latest_files(&self) -> impl Iterator<Item = &AbsPath> {
         let mut files: Vec<_> =
             self.records.iter().filter(|(_, record)| matches!(record.made, Made::File { .. })).collect();

@@ -95,6 +95,10 @@ impl Provenance {
         }
     }
 
+    fn has_folders(&self) -> bool {
+        self.records.values().any(|record| matches!(record.made, Made::Folder { .. }))
+    }
+
     pub(crate) fn made_folder_around(&self, path: &AbsPath) -> bool {
         path.ancestors()
             .filter_map(|folder| self.records.get(&folder))

@@ -77,7 +77,7 @@ impl Parser<'_, '_> {
 
     fn simple(&mut self) -> Node {
         let (start, mut simple) = (self.at, Simple::default());
-        let (mut is_named, mut declares) = (false, false);
+        let mut program = "";
         if is_closer(self.token()) {
             self.unexpected();
         }
@@ -87,19 +87,22 @@ impl Parser<'_, '_> {
                 simple.redirects.push(redirect);
             } else if !self.starts_word() {
                 break;
-            } else if (!is_named || declares)
+            } else if matches!(program, "" | "export" | "local" | "declare" | "typeset" | "readonly")
                 && let Some(assignment) = self.assignment()
             {
-                if is_named { &mut simple.declarations } else { &mut simple.assignments }.push(assignment);
+                if program.is_empty() { &mut simple.assignments } else { &mut simple.declarations }.push(assignment);
             } else {
-                let word = self.until(Quoting::Word, b"");
+                let is_array = matches!(program, "eval" | "let" | "alias")
+                    && self.rest()[name_length(self.rest())..].starts_with("=(");
+                let word = self.until(if is_array { Quoting::Grouped } else { Quoting::Word }, b"");
                 let written = &self.source[from..self.at];
                 self.blanks();
                 if from == start && self.peek() == Some(b'(') {
                     return self.function(start, written);
                 }
-                declares |= !is_named && matches!(written, "export" | "local" | "declare" | "typeset" | "readonly");
-                is_named = true;
+                if program.is_empty() {
+                    program = written;
+                }
                 braces::expand(word, &mut simple.words, self.findings);
             }
         }

@@ -146,7 +146,7 @@ impl Parser<'_, '_> {
                 let mut operands = vec![self.word()];
                 let operator = Some(self.token()).filter(|token| among(COMPARISONS, token) && self.eat_token(token));
                 operands.extend(match operator {
-                    Some("=~") => Some(self.until(Quoting::Regex, b"")),
+                    Some("=~") => Some(self.until(Quoting::Grouped, b"")),
                     _ => operator.map(|_| self.word()),
                 });
                 Node::Test { operator: operator.unwrap_or_default().into(), operands }

@@ -11,8 +11,8 @@ use crate::escapes::{decode, delimited};
 pub enum Quoting {
     /// An argument, in which a blank or an operator would end the word.
     Word,
-    /// What follows `=~`, in which parentheses and `|` would not.
-    Regex,
+    /// What follows `=~`, or an array for `eval`, in which parentheses and `|` would not.
+    Grouped,
     /// The operand of a `${…}`, in which none would.
     Loose,
     /// Between double quotes.
@@ -53,7 +53,7 @@ impl<'s> Parser<'s, '_> {
     /// Reads parts up to, and not including, one of `stops` or the word's end.
     pub(super) fn until(&mut self, quoting: Quoting, stops: &[u8]) -> Template {
         let mut parts = Template::with_capacity(1);
-        let quoted = !matches!(quoting, Quoting::Word | Quoting::Regex | Quoting::Loose);
+        let quoted = !matches!(quoting, Quoting::Word | Quoting::Grouped | Quoting::Loose);
         let is_special = |byte: u8| {
             matches!(byte, b'\\' | b'$' | b'`' | b'"')
                 || !quoted && (byte == b'\'' || ends_word(byte))
@@ -71,9 +71,8 @@ impl<'s> Parser<'s, '_> {
             let is_process = matches!(rest.as_bytes(), [b'<' | b'>', b'(', ..]);
             let continues = match (quoting, byte) {
                 _ if groups > 0 || is_process || !ends_word(byte) => true,
-                // A group in a pattern, or an array for `eval` or `let`.
-                (Quoting::Word, _) => byte == b'(' && plain.ends_with(['?', '*', '+', '@', '!', '=']),
-                (Quoting::Regex, _) => byte == b'(' || byte == b'|',
+                (Quoting::Word, _) => byte == b'(' && plain.ends_with(['?', '*', '+', '@', '!']),
+                (Quoting::Grouped, _) => byte == b'(' || byte == b'|',
                 _ => true,
             };
             if !continues {
@@ -118,7 +117,7 @@ impl<'s> Parser<'s, '_> {
 
     fn escape(&mut self, quoting: Quoting, parts: &mut Template) {
         let escapable = |c: &char| match quoting {
-            Quoting::Word | Quoting::Regex | Quoting::Loose => true,
+            Quoting::Word | Quoting::Grouped | Quoting::Loose => true,
             Quoting::Double => "$`\"\\\n".contains(*c),
             Quoting::DoubleOperand => "$`\"\\\n}".contains(*c),
             Quoting::Text => "$`\\\n".contains(*c),
