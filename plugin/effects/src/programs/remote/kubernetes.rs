@@ -12,7 +12,7 @@ use crate::{Hazard, Resource};
 
 pub const PROGRAMS: &[Program] = &[
     custom("kubectl oc kubecolor", kubectl).examples(&[
-        ("kubectl -n prod delete pvc data-0", "!kubectl-delete-ns; wipes remote pvc data-0"),
+        ("kubectl -n prod --password x delete pvc data-0", "!kubectl-delete-ns; wipes remote pvc data-0"),
         ("kubectl delete deploy/api ns/staging", "!kubectl-delete-ns; wipes remote deploy/api ns/staging"),
         ("kubectl delete pod pv -n namespace", "!kubectl-delete; wipes remote pod pv"),
         ("kubectl delete ns staging --dry-run=client", "reads"),
@@ -38,7 +38,8 @@ const WORKING: &str = "apply create patch replace label annotate scale rollout e
     taint set edit config port-forward proxy";
 
 fn kubectl(call: &mut Call) {
-    const VALUED: &str = "-n --namespace --context --kubeconfig --cluster --user --as -s --server --token -l --selector \
+    const VALUED: &str = "-n --namespace --context --kubeconfig --cluster --user --as -s --server --token \
+        --username --password -l --selector \
         -f --filename -k --kustomize -o --output -c --container --grace-period --timeout --field-selector --image";
     let options = call.options(VALUED);
     let (own, command) = options.operands.split_at(options.separator.unwrap_or(options.operands.len()));

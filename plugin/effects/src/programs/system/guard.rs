@@ -1,8 +1,9 @@
-//! Our own command line, and DSH's: an agent may look, and only a person may loosen.
+//! Our own command line, and those of our hosts: an agent may look, and only a person may loosen.
 
 use crate::Effect;
 use crate::machine::Call;
 use crate::programs::entry::{Program, custom};
+use crate::programs::{unknown, wiping};
 
 pub const PROGRAMS: &[Program] = &[
     custom("dsh-guard guard.mjs", guard).examples(&[
@@ -13,6 +14,11 @@ pub const PROGRAMS: &[Program] = &[
         ("dsh-guard explain 'rm -rf /'", "reads"),
     ]),
     custom("dsh", dsh).examples(&[("dsh plugin --profile web remove dsh-guard", "weakens dsh plugin remove")]),
+    custom("claude codex", hook_host).examples(&[
+        ("codex features disable hooks", "weakens codex: hooks off"),
+        ("claude config set -g disableAllHooks true", "weakens claude: hooks off"),
+        ("claude -p 'disable hooks'", "unseen"),
+    ]),
 ];
 
 fn guard(call: &mut Call) {
@@ -42,5 +48,15 @@ fn dsh(call: &mut Call) {
             call.emit(Effect::WeakensGuard { verb: "dsh plugin remove".into() });
         }
         _ => call.unseen(),
+    }
+}
+
+fn hook_host(call: &mut Call) {
+    const TURNS_OFF: &str = "features+disable+hooks features+disable+codex_hooks config+set+disableAllHooks+true";
+    if wiping::matches(TURNS_OFF, call.args, &call.options("")) {
+        let verb = format!("{}: hooks off", call.name);
+        call.emit(Effect::WeakensGuard { verb });
+    } else {
+        unknown::play(call);
     }
 }
