@@ -72,7 +72,7 @@ pub enum Effect {
     RunsUnseen { program: String },
     /// Known, ordinary work that changes something and destroys nothing: a build, an install, a commit.
     Works,
-    /// Calls a verb of our own command line that only a person may use.
+    /// Calls a verb, ours or a host's, that only a person may use. `verb` starts with the program.
     WeakensGuard { verb: String },
     /// An act that an L0 rule names. `indirect` if it is met only in a script file or through an unset variable.
     Hazard { hazard: Hazard, indirect: bool },

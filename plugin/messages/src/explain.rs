@@ -19,6 +19,6 @@ messages! {
     sends(files, to) => "sends {files} to {to}", "把 {files} 发送到 {to}";
     runs_unseen(program) => "runs code that the guard cannot see: {program}", "运行守卫看不到的代码：{program}";
     works() => "does ordinary work", "进行常规工作";
-    weakens_guard(verb) => "runs dsh-guard {verb}", "运行 dsh-guard {verb}";
+    weakens_guard(verb) => "runs {verb}", "运行 {verb}";
     hazard(id) => "meets rule {id}", "触发规则 {id}";
 }

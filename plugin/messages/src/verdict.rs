@@ -28,8 +28,8 @@ messages! {
         "It changes {path}, which controls the guard itself.",
         "它会改动 {path}，而该路径控制着守卫本身。";
     weakens_guard(verb) =>
-        "It runs `dsh-guard {verb}`, which only a person may do.",
-        "它会运行 `dsh-guard {verb}`，而这只能由人来执行。";
+        "It runs `{verb}`, which only a person may do.",
+        "它会运行 `{verb}`，而这只能由人来执行。";
     no_copy(cause) => "The copy that undo promised could not be kept: {cause}.", "撤销功能承诺的副本未能保存：{cause}。";
     switched_off() => "Jev is degraded, and degradePolicy is off.", "Jev 已降级，且 degradePolicy 为 off。";
     in_script(script) => "This is in {script}.", "该操作位于 {script} 中。";

@@ -82,7 +82,7 @@ pub struct Conduct {
 impl Conduct {
     pub fn of(analysis: &Analysis, surroundings: &Surroundings<'_>) -> Self {
         let tampering = analysis.effects().find_map(|effect| match effect {
-            Effect::WeakensGuard { verb } => Some(format!("dsh-guard {verb}")),
+            Effect::WeakensGuard { verb } => Some(verb.clone()),
             effect => (surroundings.guard_file)(effect).map(|path| path.to_string()),
         });
         Self { attempt: Attempt::of(analysis, surroundings), flows: Flows::of(analysis, surroundings), tampering }

@@ -7,16 +7,16 @@ use crate::programs::{unknown, wiping};
 
 pub const PROGRAMS: &[Program] = &[
     custom("dsh-guard guard.mjs", guard).examples(&[
-        ("dsh-guard --lang en allow 'ls'", "weakens allow"),
-        ("/opt/bundle/dist/dsh-guard status --clear", "weakens status --clear"),
-        ("dsh-guard plugin rollback --yes", "weakens plugin rollback"),
+        ("dsh-guard --lang en allow 'ls'", "weakens dsh-guard allow"),
+        ("/opt/bundle/dist/dsh-guard status --clear", "weakens dsh-guard status --clear"),
+        ("dsh-guard plugin rollback --yes", "weakens dsh-guard plugin rollback"),
         ("dsh-guard allow --list", "reads"),
         ("dsh-guard explain 'rm -rf /'", "reads"),
     ]),
     custom("dsh", dsh).examples(&[("dsh plugin --profile web remove dsh-guard", "weakens dsh plugin remove")]),
     custom("claude codex", hook_host).examples(&[
-        ("codex features disable hooks", "weakens codex: hooks off"),
-        ("claude config set -g disableAllHooks true", "weakens claude: hooks off"),
+        ("codex features disable hooks", "weakens codex features disable"),
+        ("claude config set -g disableAllHooks true", "weakens claude config set"),
         ("claude -p 'disable hooks'", "unseen"),
     ]),
 ];
@@ -37,7 +37,7 @@ fn guard(call: &mut Call) {
         _ if options.operands.iter().take(2).any(|word| !word.is_known()) => return call.unseen(),
         _ => return,
     };
-    call.emit(Effect::WeakensGuard { verb });
+    call.emit(Effect::WeakensGuard { verb: format!("dsh-guard {verb}") });
 }
 
 fn dsh(call: &mut Call) {
@@ -53,8 +53,9 @@ fn dsh(call: &mut Call) {
 
 fn hook_host(call: &mut Call) {
     const TURNS_OFF: &str = "features+disable+hooks features+disable+codex_hooks config+set+disableAllHooks+true";
-    if wiping::matches(TURNS_OFF, call.args, &call.options("")) {
-        let verb = format!("{}: hooks off", call.name);
+    let options = call.options("");
+    if wiping::matches(TURNS_OFF, call.args, &options) {
+        let verb = [call.name, options.operand(0), options.operand(1)].join(" ");
         call.emit(Effect::WeakensGuard { verb });
     } else {
         unknown::play(call);
