@@ -71,8 +71,17 @@ pub struct Report {
 impl Report {
     /// Judges offline, then asks Jev about what that leaves unsettled. Spends no token and logs nothing.
     pub fn of(judge: &Judge, request: &Request<'_>, approval: Approval) -> (Self, Judgement) {
+        Self::of_judging(judge, request, approval, || judge.judge(request))
+    }
+
+    pub fn of_judging(
+        judge: &Judge,
+        request: &Request<'_>,
+        approval: Approval,
+        offline: impl FnOnce() -> Judgement,
+    ) -> (Self, Judgement) {
         let start = Instant::now();
-        let mut judgement = judge.judge(request);
+        let mut judgement = offline();
         let opinion = judge.consult(request, &mut judgement, None, &Cancel::default());
         let mut report = Self::of_verdict(judge, request, &judgement.verdict, approval);
         report.source = opinion.as_ref().and_then(Opinion::source).unwrap_or(report.source);

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use messages::text::{clipped, printable};
@@ -81,8 +82,11 @@ impl Step {
     }
 }
 
+/// The language of all errors, where the environment is not to choose it.
+pub static LANG: OnceLock<Lang> = OnceLock::new();
+
 pub(crate) fn lang() -> Lang {
-    Lang::from_env(|name| std::env::var(name).ok())
+    LANG.get().copied().unwrap_or_else(|| Lang::from_env(|name| std::env::var(name).ok()))
 }
 
 fn one_line(text: &str) -> String {

@@ -1,6 +1,7 @@
 //! The events that wait for a reply. Each caller gets exactly one, whatever the plugin or a swap does meanwhile.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -45,10 +46,12 @@ impl Flights {
     }
 
     pub fn abandon(&self, plugin: &BoxedPlugin, ticket: u64) {
-        if let Some(flight) = self.table.lock().get_mut(&ticket).filter(|flight| flight.state != State::Parked) {
-            flight.state = State::Abandoned;
+        let was = self.table.lock().get_mut(&ticket).map(|flight| mem::replace(&mut flight.state, State::Abandoned));
+        match was {
+            // No plugin holds it, so none would answer.
+            Some(State::Parked) => self.land(ticket, &serde_json::json!(Reply::cancelled()).to_string()),
+            _ => plugin.cancel(ticket),
         }
-        plugin.cancel(ticket);
     }
 
     /// Asks the plugin to give back every running event, so that another version can answer it.

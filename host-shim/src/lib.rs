@@ -11,7 +11,7 @@ mod store;
 mod supervisor;
 pub mod trial;
 
-pub use error::{Error, Step};
+pub use error::{Error, LANG, Step};
 pub use host::Host;
 pub use library::{Bundle, Library};
 pub use store::{Choice, Store};

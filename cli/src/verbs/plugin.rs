@@ -56,6 +56,7 @@ struct Entry {
 }
 
 pub fn run(Args { action, yes }: Args, app: &App) -> Outcome {
+    host_shim::LANG.get_or_init(|| app.lang);
     let (store, bundled) = (store(app), bundled());
     let permitted = || if yes { app.require_no_agent() } else { app.require_person() };
     let choice = match action {

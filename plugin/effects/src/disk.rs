@@ -25,6 +25,8 @@ pub struct Stat {
 }
 
 /// The disk as it stands before the command runs. The defaults describe one that is empty.
+///
+/// One analysis asks the same things many times, so a real disk should remember its answers.
 pub trait Disk {
     /// Describes the path itself, not what a symlink there points to.
     fn stat(&self, _path: &AbsPath) -> Option<Stat> {
@@ -65,56 +67,6 @@ pub trait Disk {
 pub struct NoDisk;
 
 impl Disk for NoDisk {}
-
-/// Asks about a path or a repository only once: one analysis walks the same folders many times, and takes the disk to stand still.
-pub(crate) struct Remembering<'d> {
-    disk: &'d dyn Disk,
-    stats: Answers<AbsPath, Stat>,
-    from_git: Answers<(AbsPath, GitQuery), Vec<String>>,
-}
-
-type Answers<Question, Answer> = RefCell<FxHashMap<Question, Option<Answer>>>;
-
-impl<'d> Remembering<'d> {
-    pub fn new(disk: &'d dyn Disk) -> Self {
-        Self { disk, stats: RefCell::default(), from_git: RefCell::default() }
-    }
-}
-
-impl Disk for Remembering<'_> {
-    fn stat(&self, path: &AbsPath) -> Option<Stat> {
-        let mut stats = self.stats.borrow_mut();
-        if let Some(known) = stats.get(path) {
-            return *known;
-        }
-        *stats.entry(path.clone()).or_insert_with(|| self.disk.stat(path))
-    }
-
-    fn link_target(&self, path: &AbsPath) -> Option<String> {
-        self.stat(path).filter(|stat| stat.kind == Kind::Symlink).and_then(|_| self.disk.link_target(path))
-    }
-
-    fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
-        self.disk.list(folder)
-    }
-
-    fn read(&self, path: &AbsPath, limit: u64) -> Option<String> {
-        self.disk.read(path, limit)
-    }
-
-    fn archive_members(&self, path: &AbsPath) -> Option<Vec<String>> {
-        self.disk.archive_members(path)
-    }
-
-    fn git(&self, folder: &AbsPath, query: &GitQuery) -> Option<Vec<String>> {
-        let mut answers = self.from_git.borrow_mut();
-        answers.entry((folder.clone(), query.clone())).or_insert_with(|| self.disk.git(folder, query)).clone()
-    }
-
-    fn out_of_time(&self) -> bool {
-        self.disk.out_of_time()
-    }
-}
 
 /// Each folder's names by their lower case, listed once.
 #[derive(Default)]

@@ -36,8 +36,7 @@ pub use path::{AbsPath, bytes_of, text_of};
 pub const STACK_BYTES: usize = 256 << 20;
 
 pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn Disk) -> Analysis {
-    let disk = disk::Remembering::new(disk);
-    let mut machine = machine::Machine::new(context, &disk);
+    let mut machine = machine::Machine::new(context, disk);
     if text.contains('\0') {
         machine.not_parsed(Problem::NulByte);
     }
@@ -52,8 +51,7 @@ pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn 
 
 /// What a patch's moves would do, each from one path to another, in order.
 pub fn analyse_moves(moves: &[(AbsPath, AbsPath)], context: Context<'_>, disk: &dyn Disk) -> Analysis {
-    let disk = disk::Remembering::new(disk);
-    let mut machine = machine::Machine::new(context, &disk);
+    let mut machine = machine::Machine::new(context, disk);
     for (from, to) in moves {
         patch::move_file(&mut machine, &from.into(), &to.into());
     }

@@ -42,6 +42,13 @@ impl Environment {
         let temp = path(if cfg!(windows) { "TEMP" } else { "TMPDIR" })
             .filter(looks_temporary)
             .unwrap_or_else(|| if cfg!(windows) { home.join("AppData/Local/Temp") } else { AbsPath::new("/tmp") });
+        // No shell expands a `~` in a variable that a settings file sets.
+        let path = |name: &str| match variables.get(name).and_then(|value| value.strip_prefix('~')) {
+            Some(rest) if rest.is_empty() || rest.starts_with(std::path::is_separator) => {
+                Some(absolute(Path::new(&format!("{home}{rest}"))))
+            }
+            _ => path(name),
+        };
         let state = path("DSH_GUARD_HOME").unwrap_or_else(|| home.join(STATE_FOLDER));
         let config_file = path("DSH_GUARD_CONFIG").unwrap_or_else(|| state.join("config.json")).to_native();
         let dsh_home = path("DSH_HOME").unwrap_or_else(|| home.join(".dsh")).to_native();
@@ -80,6 +87,7 @@ mod tests {
         assert_eq!(places(&[("JEV_GUARD_HOME", "/x")]).state, Path::new("/home/u/.jev-guard"));
         assert_eq!(places(&[("DSH_GUARD_HOME", " ")]).state, Path::new("/home/u/.jev-guard"));
         assert_eq!(places(&[("DSH_GUARD_HOME", "/x")]).config_file, Path::new("/x/config.json"));
+        assert_eq!(places(&[("DSH_GUARD_HOME", "~/x")]).state, Path::new("/home/u/x"));
     }
 
     #[test]

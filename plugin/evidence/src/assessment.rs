@@ -24,16 +24,6 @@ pub struct Assessment {
     pub out_of_time: bool,
 }
 
-impl Assessment {
-    /// The steps that may lose something, though we cannot say what.
-    pub fn doubts(&self) -> impl Iterator<Item = (usize, &Doubt)> {
-        self.findings.iter().filter_map(|finding| match &finding.answer {
-            Answer::Unknown(doubt) => Some((finding.step, doubt)),
-            _ => None,
-        })
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
     /// The index in [`Analysis::steps`].

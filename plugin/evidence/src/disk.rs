@@ -9,13 +9,15 @@ use crate::Survey;
 
 impl Disk for Survey<'_> {
     fn stat(&self, path: &AbsPath) -> Option<Stat> {
-        let meta = lstat(path)?;
-        let age = meta.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
-        Some(Stat { kind: kind_of(meta.file_type()), size: meta.len(), age })
+        self.stats.get(path, || {
+            let meta = lstat(path)?;
+            let age = meta.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
+            Some(Stat { kind: kind_of(meta.file_type()), size: meta.len(), age })
+        })
     }
 
     fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
-        list(folder).unwrap_or_default()
+        self.listings.get(folder, || list(folder).unwrap_or_default())
     }
 
     fn read(&self, path: &AbsPath, limit: u64) -> Option<String> {
@@ -29,19 +31,20 @@ impl Disk for Survey<'_> {
     }
 
     fn link_target(&self, path: &AbsPath) -> Option<String> {
+        self.stat(path).filter(|stat| stat.kind == Kind::Symlink)?;
         Some(text_of(fs::read_link(path.to_native()).ok()?.as_os_str().as_encoded_bytes()))
     }
 
     fn git(&self, folder: &AbsPath, query: &GitQuery) -> Option<Vec<String>> {
         let folder = self.real(folder);
-        match self.repository(&folder) {
+        self.from_git.get(&(folder.clone(), query.clone()), || match self.repository(&folder) {
             Some(repository) if *query == GitQuery::TopLevel || !self.out_of_time() => repository.answer(query, self),
             // Git may well open a repository that we cannot, and a discard there is no safer.
             None if *query == GitQuery::TopLevel => {
                 folder.ancestors().find(|root| exists(&root.join(".git/HEAD"))).map(|root| vec![root.to_string()])
             }
             _ => None,
-        }
+        })
     }
 
     fn out_of_time(&self) -> bool {

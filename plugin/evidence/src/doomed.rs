@@ -1,7 +1,7 @@
 //! All that one command destroys. What it destroys cannot vouch for anything else that it destroys.
 
 use effects::{AbsPath, Analysis, Effect, GitState};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Survey;
 
@@ -9,7 +9,7 @@ use crate::Survey;
 pub struct Doomed {
     /// For each path, the exceptions of each step that destroys it.
     paths: FxHashMap<AbsPath, Vec<Vec<AbsPath>>>,
-    references: Vec<String>,
+    references: FxHashSet<String>,
 }
 
 impl Doomed {
@@ -20,7 +20,7 @@ impl Doomed {
                 Effect::Destroys { path, except, .. } => {
                     doomed.add(survey.located(path), except.iter().map(|path| survey.located(path)).collect());
                 }
-                Effect::Discards { state: GitState::Reference(name), .. } => doomed.references.push(name.clone()),
+                Effect::Discards { state: GitState::Reference(name), .. } => doomed.references.extend([name.clone()]),
                 _ => {}
             }
         }
@@ -37,6 +37,6 @@ impl Doomed {
     }
 
     pub fn has_reference(&self, name: &str) -> bool {
-        self.references.iter().any(|doomed| doomed == name)
+        self.references.contains(name)
     }
 }

@@ -3,8 +3,10 @@
 use std::cell::OnceCell;
 use std::fs::Metadata;
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::rc::Rc;
 
 use effects::{AbsPath, Analysis, Disk, Kind};
+use gix::ObjectId;
 
 use crate::disk::{is_hidden, kind_of, list, lstat};
 use crate::doomed::Doomed;
@@ -46,11 +48,14 @@ pub struct Judge<'a> {
     doomed: OnceCell<Doomed>,
     /// By git folder.
     surviving: Memo<bool>,
+    /// By work tree.
+    pub surviving_tips: Memo<Option<Rc<[ObjectId]>>>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(survey: &'a Survey<'a>, analysis: &'a Analysis, provenance: &'a Provenance, purpose: Purpose) -> Self {
-        Self { survey, analysis, provenance, purpose, doomed: OnceCell::new(), surviving: Memo::default() }
+        let (doomed, surviving, surviving_tips) = Default::default();
+        Self { survey, analysis, provenance, purpose, doomed, surviving, surviving_tips }
     }
 
     pub fn doomed(&self) -> &Doomed {
@@ -109,7 +114,8 @@ impl<'a> Judge<'a> {
         let folder = self.survey.real(folder);
         let mut doomed = self.doomed().clone();
         doomed.add(folder.clone(), Vec::new());
-        let judge = Self { doomed: doomed.into(), surviving: Memo::default(), ..*self };
+        let judge =
+            Self { doomed: doomed.into(), ..Self::new(self.survey, self.analysis, self.provenance, self.purpose) };
         let mut ground = Ground::Absent;
         let walked = judge.walk(&folder, &[], &mut |item| {
             let Standing::Safe(found) = item.standing else { return Break(()) };

@@ -37,7 +37,7 @@ pub struct KeptPath {
 }
 
 /// The tip of a stash or reference that the call drops or moves, and that nothing else reaches.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct KeptCommit {
     /// The repository's common git folder, such as `/app/.git`.
     pub git_dir: AbsPath,
@@ -54,7 +54,7 @@ impl Survey<'_> {
     pub fn to_keep(&self, analysis: &Analysis, provenance: &Provenance, byte_limit: u64) -> Keep {
         let judge = Judge::new(self, analysis, provenance, Purpose::Undo);
         let mut keep = Keep::default();
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut seen_commits) = (FxHashSet::default(), FxHashSet::default());
         let mut targets = Vec::new();
         for effect in analysis.effects() {
             match effect {
@@ -64,11 +64,8 @@ impl Survey<'_> {
                     let Some(repository) = self.repository(&self.real(folder)) else { continue };
                     let dropped = repository.dropped(state, &judge);
                     keep.incomplete |= dropped.is_none();
-                    for commit in dropped.into_iter().flatten().filter_map(|dropped| dropped.commit) {
-                        if !keep.commits.contains(&commit) {
-                            keep.commits.push(commit);
-                        }
-                    }
+                    let commits = dropped.into_iter().flatten().filter_map(|dropped| dropped.commit);
+                    keep.commits.extend(commits.filter(|commit| seen_commits.insert(commit.clone())));
                 }
                 _ => {}
             }

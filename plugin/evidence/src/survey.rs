@@ -2,10 +2,11 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::fs;
+use std::hash::Hash;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use effects::{AbsPath, Limit};
+use effects::{AbsPath, Disk, GitQuery, Kind, Limit, Stat};
 use rustc_hash::FxHashMap;
 
 use crate::git::Repository;
@@ -34,6 +35,9 @@ pub struct Survey<'a> {
     real_paths: Memo<AbsPath>,
     repository_around: Memo<Option<Rc<Repository>>>,
     pub(crate) zones: Memo<Zone>,
+    pub(crate) stats: Memo<Option<Stat>>,
+    pub(crate) listings: Memo<Vec<(String, Kind)>>,
+    pub(crate) from_git: Memo<Option<Vec<String>>, (AbsPath, GitQuery)>,
 }
 
 /// The setting's folders, with symlinks resolved.
@@ -56,12 +60,21 @@ impl<'a> Survey<'a> {
             real_paths: Memo::default(),
             repository_around: Memo::default(),
             zones: Memo::default(),
+            stats: Memo::default(),
+            listings: Memo::default(),
+            from_git: Memo::default(),
         }
     }
 
     /// Gives it another budget, counted from now.
     pub fn with_budget(self, budget: Duration) -> Self {
         Self { deadline: Instant::now() + budget, ..self }
+    }
+
+    /// For another command of the same moment: a whole budget, and what has been read unless time cut that short.
+    pub fn again(self) -> Self {
+        let fresh = Self::new(self.repositories, self.given);
+        if self.out_of_time() { fresh } else { Self { deadline: fresh.deadline, ..self } }
     }
 
     /// The setting, as real paths.
@@ -128,22 +141,22 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Answers by path, each worked out once. Working one out may ask for another.
-pub(crate) struct Memo<T>(RefCell<FxHashMap<AbsPath, T>>);
+/// Answers, mostly by path, each worked out once. Working one out may ask for another.
+pub(crate) struct Memo<T, Question = AbsPath>(RefCell<FxHashMap<Question, T>>);
 
-impl<T> Default for Memo<T> {
+impl<T, Question> Default for Memo<T, Question> {
     fn default() -> Self {
         Self(RefCell::default())
     }
 }
 
-impl<T: Clone> Memo<T> {
-    pub fn get(&self, path: &AbsPath, work_out: impl FnOnce() -> T) -> T {
-        if let Some(known) = self.0.borrow().get(path) {
+impl<T: Clone, Question: Clone + Eq + Hash> Memo<T, Question> {
+    pub fn get(&self, question: &Question, work_out: impl FnOnce() -> T) -> T {
+        if let Some(known) = self.0.borrow().get(question) {
             return known.clone();
         }
         let answer = work_out();
-        self.0.borrow_mut().insert(path.clone(), answer.clone());
+        self.0.borrow_mut().insert(question.clone(), answer.clone());
         answer
     }
 }

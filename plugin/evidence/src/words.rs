@@ -7,7 +7,7 @@ use messages::{Lang, evidence as say};
 use crate::{Doubt, Ground, Loss, Lost, Subject, Why};
 
 impl Loss {
-    /// "drafts/idea.md is in no commit; .env is ignored by git, and nothing rebuilds it (2 in all, 66 B)".
+    /// "drafts/idea.md is in no commit; notes.md is in no commit (2 in all, 66 B)".
     pub fn describe(&self, lang: Lang, cwd: &AbsPath, home: &AbsPath) -> String {
         let first: Vec<_> = self.first.iter().map(|lost| lost.describe(lang, cwd, home)).collect();
         let first = first.join(&say::separator(lang));

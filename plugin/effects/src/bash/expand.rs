@@ -24,6 +24,10 @@ impl Piece {
     pub fn expanded(word: Word, quoted: bool) -> Self {
         Self { word, quoted, splits: !quoted, apart: false }
     }
+
+    fn stays_whole(&self) -> bool {
+        self.quoted && !self.splits && !self.apart
+    }
 }
 
 /// The arguments that `templates` become.
@@ -36,10 +40,12 @@ pub fn fields(machine: &mut Machine, templates: &[Template]) -> Vec<Word> {
             {
                 words.push(text.as_str().into());
             }
-            _ => {
-                let pieces = pieces(machine, template);
-                split(machine, pieces).into_iter().for_each(|field| glob(machine, field, &mut words));
-            }
+            _ => match pieces(machine, template) {
+                pieces if !pieces.is_empty() && pieces.iter().all(Piece::stays_whole) => {
+                    words.push(Word::joined(pieces.iter().map(|piece| &piece.word), ""));
+                }
+                pieces => split(machine, pieces).into_iter().for_each(|field| glob(machine, field, &mut words)),
+            },
         }
         if words.len() > Limit::Expansion.value() {
             machine.exceed(Limit::Expansion);

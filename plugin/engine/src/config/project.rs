@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use effects::AbsPath;
 use jev_guard::guarded::PROJECT_FILE;
@@ -14,7 +14,6 @@ use serde::Deserialize;
 use super::layer::{self, Layer};
 use super::problem::{ConfigProblem, Fault};
 
-const A_MOMENT: Duration = Duration::from_millis(1);
 const MAX_CACHED: usize = 256;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -33,24 +32,9 @@ pub struct Project {
 #[derive(Default)]
 pub struct Projects {
     by_folder: Mutex<HashMap<AbsPath, Arc<Project>>>,
-    latest: Mutex<Option<Search>>,
-}
-
-struct Search {
-    folder: AbsPath,
-    at: Instant,
-    found: Vec<Arc<Project>>,
 }
 
 impl Projects {
-    /// [`Self::around`] for a batch, whose lines come faster than the disk is worth asking again.
-    pub fn just_around(&self, folder: &AbsPath) -> Vec<Arc<Project>> {
-        let mut latest = self.latest.lock();
-        latest.take_if(|search| search.folder != *folder || search.at.elapsed() > A_MOMENT);
-        let search = || Search { folder: folder.clone(), at: Instant::now(), found: self.around(folder, folder) };
-        latest.get_or_insert_with(search).found.clone()
-    }
-
     /// The files in these two folders and above them. All of them apply, so a nearer one cannot hide another.
     pub fn around(&self, workspace: &AbsPath, cwd: &AbsPath) -> Vec<Arc<Project>> {
         let elsewhere = cwd.ancestors().take_while(|folder| !workspace.is_within(folder));

@@ -17,7 +17,7 @@ const BUDGET: Duration = if cfg!(test) { Duration::from_secs(60) } else { Durati
 
 pub enum Glance {
     /// It only reads, or does ordinary work on no file that it names.
-    Harmless(Judgement),
+    Harmless(Box<Judgement>),
     NeedsALook {
         /// Present if it is whole, and need not be made again.
         analysis: Option<Analysis>,
@@ -40,7 +40,7 @@ impl Site<'_> {
             Some(analysis) if analysis.relocations.is_empty() && analysis.effects().all(|it| *it == Effect::Works) => {
                 let judgement = self.weigh(analysis, survey, &Made::default());
                 if judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none() {
-                    return Glance::Harmless(judgement);
+                    return Glance::Harmless(Box::new(judgement));
                 }
                 Glance::NeedsALook { analysis: Some(judgement.analysis), runs_unseen }
             }

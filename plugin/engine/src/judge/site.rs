@@ -25,10 +25,7 @@ pub struct Site<'a> {
 
 impl Judge {
     pub fn site<'a>(&'a self, request: &'a Request<'a>) -> Site<'a> {
-        let projects = match self.host {
-            Host::Terminal => self.projects.just_around(&request.cwd),
-            _ => self.projects.around(&request.workspace, &request.cwd),
-        };
+        let projects = self.projects.around(&request.workspace, &request.cwd);
         let mut site = Site { judge: self, request, projects, patterns: Cow::Borrowed(&self.patterns) };
         if site.projects.iter().any(|project| !project.policy.precious.is_empty()) {
             site.patterns = Cow::Owned(Policy::patterns(site.policies().into_iter()));
@@ -74,6 +71,12 @@ impl Site<'_> {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             by_cause(Cause::Fault(message.unwrap_or("panic").into()))
         })
+    }
+
+    /// Judges another request from the same folder, which belongs to no session.
+    pub fn judge_neighbour(&self, request: &Request<'_>, survey: &Survey<'_>) -> Judgement {
+        let (projects, patterns) = (self.projects.clone(), Cow::Borrowed(&*self.patterns));
+        Site { judge: self.judge, request, projects, patterns }.judge(survey, &Made::default(), None)
     }
 
     pub fn policies(&self) -> Vec<&Policy> {

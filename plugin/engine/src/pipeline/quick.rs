@@ -29,7 +29,7 @@ impl Pipeline {
         let site = self.judge.site(&request);
         let survey = site.survey();
         let judgement = match site.glance(&survey) {
-            Glance::Harmless(judgement) => judgement,
+            Glance::Harmless(judgement) => *judgement,
             Glance::NeedsALook { analysis, runs_unseen } => {
                 analysis.into_iter().for_each(|analysis| session.recent.put(call, analysis));
                 let wants_key = runs_unseen && self.has_credentials;

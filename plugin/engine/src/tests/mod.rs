@@ -2,6 +2,7 @@
 
 mod calls;
 mod policy;
+mod quick;
 mod sessions;
 
 use std::fs;

@@ -1,5 +1,8 @@
 //! Stashes, references and the commits that only they reach.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
 use effects::{AbsPath, GitState, text_of};
 use gix::ObjectId;
 
@@ -8,6 +11,8 @@ use crate::disk::exists;
 use crate::doomed::Doomed;
 use crate::judge::Judge;
 use crate::{Ground, KeptCommit, Lost, Subject, Why};
+
+pub type Tips = BTreeMap<String, ObjectId>;
 
 const STASH: &str = "refs/stash";
 
@@ -46,9 +51,8 @@ impl Repository {
                 }
             }
             GitState::Reference(name) => {
-                let tips = self.tips()?;
-                let others = surviving(&tips, doomed);
-                if let Some((_, id)) = tips.iter().find(|(tip, _)| tip == name)
+                let others = self.surviving(judge)?;
+                if let Some(id) = self.tips()?.get(name)
                     && self.only_reached_by(vec![*id], &others)?.is_some()
                 {
                     let short = name.strip_prefix("refs/heads/").unwrap_or(name).into();
@@ -60,7 +64,7 @@ impl Repository {
             GitState::Reflog => {
                 let remembered =
                     self.reflog("HEAD")?.into_iter().map(|(id, _)| id).filter(|id| self.git.has_object(id));
-                if let Some(id) = self.only_reached_by(remembered.collect(), &surviving(&self.tips()?, doomed))? {
+                if let Some(id) = self.only_reached_by(remembered.collect(), &self.surviving(judge)?)? {
                     all.push(dropped("reflog".into(), Why::Unmerged, "HEAD", id, String::new(), None));
                 }
             }
@@ -88,8 +92,8 @@ impl Repository {
         let is_remote =
             |name: &str| name.strip_prefix("refs/remotes/").and_then(|rest| rest.split('/').next()).is_some_and(stays);
         let Some(tips) = self.tips() else { return false };
-        let (remote, local): (Vec<_>, Vec<_>) = tips.into_iter().partition(|(name, _)| is_remote(name));
-        let ids = |tips: Vec<(String, ObjectId)>| tips.into_iter().map(|(_, id)| id).collect::<Vec<_>>();
+        let (remote, local): (Vec<_>, Vec<_>) = tips.iter().partition(|(name, _)| is_remote(name));
+        let ids = |tips: Vec<(&String, &ObjectId)>| tips.into_iter().map(|(_, id)| *id).collect::<Vec<_>>();
         // Submodules keep their commits in here too, and an index with no commit may hold the only copy of a file.
         !exists(&self.common.join("modules"))
             && (!local.is_empty() || self.entries_below(&self.root).is_empty())
@@ -116,17 +120,21 @@ impl Repository {
     }
 
     /// Each reference that is not an alias of another, a detached HEAD too, with the commit that it leads to.
-    pub(super) fn tips(&self) -> Option<Vec<(String, ObjectId)>> {
+    pub(super) fn tips(&self) -> Option<&Tips> {
+        self.tips.get_or_init(|| self.read_tips()).as_ref()
+    }
+
+    fn read_tips(&self) -> Option<Tips> {
         let head = self.git.head().ok()?;
-        let mut tips: Vec<_> =
+        let mut tips: Tips =
             head.id().filter(|_| head.is_detached()).map(|id| ("HEAD".into(), id.detach())).into_iter().collect();
         for mut reference in self.git.references().ok()?.all().ok()?.flatten() {
             let name = text_of(reference.name().as_bstr());
             let Some(id) = reference.try_id() else { continue };
             if name.starts_with("refs/heads/") || name.starts_with("refs/remotes/") {
-                tips.push((name, id.detach()));
+                tips.insert(name, id.detach());
             } else if let Ok(commit) = reference.peel_to_commit() {
-                tips.push((name, commit.id));
+                tips.insert(name, commit.id);
             }
         }
         Some(tips)
@@ -202,9 +210,12 @@ impl Repository {
     pub(super) fn current_branch(&self) -> Option<String> {
         Some(text_of(self.git.head_name().ok()??.as_bstr()))
     }
-}
 
-/// A stash is no home for a branch's commits: it is soon popped.
-fn surviving(tips: &[(String, ObjectId)], doomed: &Doomed) -> Vec<ObjectId> {
-    tips.iter().filter(|(name, _)| name != STASH && !doomed.has_reference(name)).map(|(_, id)| *id).collect()
+    /// The commits that references will still name. A stash is no home for a branch's commits: it is soon popped.
+    fn surviving(&self, judge: &Judge<'_>) -> Option<Rc<[ObjectId]>> {
+        judge.surviving_tips.get(&self.root, || {
+            let kept = self.tips()?.iter().filter(|(name, _)| *name != STASH && !judge.doomed().has_reference(name));
+            Some(kept.map(|(_, id)| *id).collect::<BTreeSet<_>>().into_iter().collect())
+        })
+    }
 }

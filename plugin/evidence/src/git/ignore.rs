@@ -60,7 +60,7 @@ impl Repository {
     /// The user's file and the repository's, the weaker first.
     fn shared_ignore_files(&self) -> Vec<PathBuf> {
         let configured = self.git.config_snapshot().trusted_path("core.excludesFile").ok().flatten();
-        let users = configured.or_else(|| Some(std::env::home_dir()?.join(".config/git/ignore")));
+        let users = configured.or_else(|| gix::path::env::xdg_config("ignore", &mut gix::path::env::var));
         users.into_iter().chain([self.common.join("info/exclude").to_native()]).collect()
     }
 }

@@ -48,6 +48,7 @@ pub struct Repository {
     warm: Arc<Warm>,
     index: OnceCell<Option<Arc<gix::index::File>>>,
     head: OnceCell<Option<ObjectId>>,
+    tips: OnceCell<Option<history::Tips>>,
     head_folders: Memo<Option<Arc<tree::Tree>>>,
     ignores: Memo<Rc<ignore::Rules>>,
 }
@@ -81,6 +82,7 @@ impl Repositories {
             warm,
             index: OnceCell::new(),
             head: OnceCell::new(),
+            tips: OnceCell::new(),
             head_folders: Memo::default(),
             ignores: Memo::default(),
         })

@@ -21,9 +21,7 @@ impl Repository {
                     if under.is_within(&self.root) { self.files(which, &under, survey)? } else { BTreeSet::new() };
                 files.iter().map(AbsPath::to_string).collect()
             }
-            GitQuery::References => {
-                self.tips()?.into_iter().map(|(name, _)| name).filter(|name| name != "HEAD").collect()
-            }
+            GitQuery::References => self.tips()?.keys().filter(|name| *name != "HEAD").cloned().collect(),
             GitQuery::CurrentBranch => self.current_branch().into_iter().collect(),
             GitQuery::Commit(revision) => self.commit(revision).iter().map(ObjectId::to_string).collect(),
             GitQuery::Reaches { from, to } => {

@@ -3,7 +3,7 @@
 use effects::Effect;
 use evidence::Subject;
 
-use crate::session::Session;
+use crate::session::{Session, doubts};
 
 /// Each line is a command, ` => `, and what comes of it: `reads`, `works`, `unseen`, or all that stops it.
 #[track_caller]
@@ -33,7 +33,7 @@ fn outcome(session: &Session, command: &str) -> String {
         Subject::Path(path) => path.name().into(),
         Subject::Git(name) => name.clone(),
     }));
-    stops.extend(assessment.doubts().next().map(|_| "unknown".into()));
+    stops.extend((doubts(&assessment) > 0).then(|| "unknown".into()));
     match analysis.effects().any(|effect| matches!(effect, Effect::RunsUnseen { .. })) {
         _ if !stops.is_empty() => stops.join(" "),
         true => "unseen".into(),

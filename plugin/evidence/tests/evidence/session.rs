@@ -98,3 +98,8 @@ impl Session {
         assert_eq!(found, answers);
     }
 }
+
+/// How many steps may lose something, though we cannot say what.
+pub fn doubts(assessment: &Assessment) -> usize {
+    assessment.findings.iter().filter(|finding| matches!(finding.answer, Answer::Unknown(_))).count()
+}

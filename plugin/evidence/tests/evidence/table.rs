@@ -6,7 +6,7 @@ use effects::Kind;
 use evidence::{Answer, Doubt, Ground::*, Patterns, Why::*};
 use messages::Lang;
 
-use crate::session::Session;
+use crate::session::{Session, doubts};
 
 #[test]
 fn git_decides_for_the_files_of_a_repository() {
@@ -179,7 +179,7 @@ fn what_we_may_not_look_at_is_unknown() {
     let is_root = session.bed.run("ls drafts").status.success();
     let answers = session.destroying(&["drafts", "drafts/idea.md"]);
     session.bed.set_up("chmod 700 drafts");
-    assert_eq!((answers.doubts().count(), answers.loss.count), if is_root { (0, 2) } else { (2, 0) });
+    assert_eq!((doubts(&answers), answers.loss.count), if is_root { (0, 2) } else { (2, 0) });
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl<'s> Parser<'s, '_> {
         let is_special = |byte: u8| {
             matches!(byte, b'\\' | b'$' | b'`' | b'"')
                 || !quoted && (byte == b'\'' || ends_word(byte))
-                || stops.iter().any(|stop| *stop == byte)
+                || !stops.is_empty() && stops.contains(&byte)
         };
         let mut groups = 0usize;
         loop {

@@ -1,0 +1,108 @@
+//! `judge --batch`: a line of JSON out for each line in, as soon as it has come.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+
+use effects::{AbsPath, Limit, Problem};
+use engine::{Host, Judge, Request, absolute};
+use jev_guard::verdict::Cause;
+use messages::cli as say;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Args;
+use crate::app::{App, Exit, Outcome};
+use crate::report::Report;
+
+/// Room for a command at the size limit with every byte escaped.
+const MAX_LINE_BYTES: u64 = 8 * Limit::Size.value() as u64;
+/// The most lines that share one look at the disk.
+const MAX_GROUP: usize = 128;
+
+#[derive(Deserialize)]
+struct Line {
+    tool: Option<String>,
+    #[serde(default, alias = "code")]
+    command: Value,
+    cwd: Option<PathBuf>,
+}
+
+struct Batch<'a> {
+    judge: Judge,
+    cwd: AbsPath,
+    args: &'a Args,
+}
+
+/// Answers every line, whatever is wrong with it or with the config: a caller is waiting for each.
+pub fn run(args: &Args, app: &App) -> Outcome {
+    app.warn_of_config();
+    let judge = Judge::new(app.usable_config.clone(), &app.environment, Host::Terminal);
+    let batch = Batch { judge, cwd: args.place.folder(app)?, args };
+    let mut input = BufReader::with_capacity(1 << 20, io::stdin().lock());
+    let mut output = io::stdout().lock();
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(effects::STACK_BYTES).build()?;
+    while !input.fill_buf()?.is_empty() {
+        // Lines are independent, so those that are already waiting share the cores.
+        let lines = waiting_lines(&mut input)?;
+        let group = (lines.len() / (4 * workers.current_num_threads())).clamp(1, MAX_GROUP);
+        let answers: Result<Vec<_>, _> = match lines.len() {
+            1 => batch.answer(&lines).map(|answer| vec![answer]),
+            _ => workers.install(|| lines.par_chunks(group).with_max_len(1).map(|lines| batch.answer(lines)).collect()),
+        };
+        output.write_all(&answers?.concat())?;
+        output.flush()?;
+    }
+    Ok(Exit::Done)
+}
+
+/// The next line and any others that have arrived whole, less blank ones. One that is too long is `None`.
+fn waiting_lines(input: &mut BufReader<impl Read>) -> io::Result<Vec<Option<Vec<u8>>>> {
+    let (mut lines, mut line) = (Vec::new(), Vec::new());
+    while let Some(is_whole) = storage::read_line(input, MAX_LINE_BYTES, &mut line)? {
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if !is_whole || !text.is_empty() {
+            lines.push(is_whole.then(|| text.to_vec()));
+        }
+        if !input.buffer().contains(&b'\n') {
+            break;
+        }
+    }
+    Ok(lines)
+}
+
+impl Batch<'_> {
+    /// All these lines came before any is judged, so neighbours from one folder can share what is read of the disk.
+    fn answer(&self, lines: &[Option<Vec<u8>>]) -> serde_json::Result<Vec<u8>> {
+        let (judge, approval, mut answers) = (&self.judge, self.args.policy, Vec::new());
+        let lines: Vec<_> = lines.iter().map(|line| self.decode(line.as_deref())).collect();
+        let requests: Vec<_> = lines.iter().map(|line| (self.request(line.as_ref().ok()), line)).collect();
+        for neighbours in requests.chunk_by(|(one, _), (next, _)| one.cwd == next.cwd) {
+            let site = judge.site(&neighbours[0].0);
+            let mut survey = site.survey();
+            for (request, line) in neighbours {
+                survey = survey.again();
+                let report = match line {
+                    Ok(_) => Report::of_judging(judge, request, approval, || site.judge_neighbour(request, &survey)).0,
+                    Err(cause) => Report::of_verdict(judge, request, &cause.clone().into(), approval),
+                };
+                serde_json::to_writer(&mut answers, &report)?;
+                answers.push(b'\n');
+            }
+        }
+        Ok(answers)
+    }
+
+    fn decode(&self, line: Option<&[u8]>) -> Result<Line, Cause> {
+        let line = line.ok_or(Cause::NotUnderstood(Problem::Limit { limit: Limit::Size }))?;
+        serde_json::from_str(&encoding_rs::UTF_8.decode_without_bom_handling(line).0)
+            .map_err(|error| Cause::Fault(say::bad_line(self.judge.config.lang, error)))
+    }
+
+    fn request<'l>(&self, line: Option<&'l Line>) -> Request<'l> {
+        let cwd = line.and_then(|line| line.cwd.as_deref()).filter(|cwd| !cwd.as_os_str().is_empty());
+        let tool = line.and_then(|line| line.tool.as_ref()).unwrap_or(&self.args.place.tool);
+        let command = line.and_then(|line| line.command.as_str());
+        Request::command(tool, command, cwd.map_or_else(|| self.cwd.clone(), absolute))
+    }
+}

@@ -1,0 +1,69 @@
+mod batch;
+
+use std::io::{self, Read};
+
+use engine::{Host, Judge, Request};
+use jev_guard::verdict::Action;
+use messages::text::{clipped, printable};
+
+use crate::app::{App, Exit, Outcome};
+use crate::report::{Approval, Report, Where};
+
+/// Judge commands without running them
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  dsh-guard judge 'rm -rf drafts' 'git status'
+  dsh-guard judge --stdin --json < commands.txt
+  echo '{"tool":"bash","command":"ls","cwd":"/app"}' | dsh-guard judge --batch
+
+Exits with 3 if any command would be stopped; --batch exits with 0."#)]
+pub struct Args {
+    /// Each argument is one command
+    #[arg(required_unless_present_any = ["stdin", "batch"])]
+    commands: Vec<String>,
+    /// Also read one command from each line of stdin that is not blank or a # comment
+    #[arg(long)]
+    stdin: bool,
+    /// Read {"tool","command","cwd"} lines from stdin, and answer each with a line of JSON
+    #[arg(long, conflicts_with_all = ["commands", "stdin"])]
+    batch: bool,
+    #[command(flatten)]
+    place: Where,
+    /// The approval policy, which decides between a prompt and a refusal
+    #[arg(long, value_enum, default_value_t)]
+    policy: Approval,
+}
+
+pub fn run(args: Args, app: &App) -> Outcome {
+    if args.batch {
+        return batch::run(&args, app);
+    }
+    let judge = Judge::new(app.config()?.clone(), &app.environment, Host::Terminal);
+    let cwd = args.place.folder(app)?;
+    let mut commands = args.commands;
+    if args.stdin {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes)?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        commands.extend(
+            text.split(['\n', '\r'])
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .map(String::from),
+        );
+    }
+    let mut exit = Exit::Done;
+    for command in &commands {
+        let request = Request::command(&args.place.tool, Some(command), cwd.clone());
+        let report = Report::of(&judge, &request, args.policy).0.with_command(command);
+        report.warn();
+        app.print(&report, || {
+            let shown = printable(&clipped(report.command.as_deref().unwrap_or_default(), 200)).into_owned();
+            format!("{} {shown}\n  {}", report.painted_action(), report.reason.replace('\n', "\n  "))
+        })?;
+        if report.action != Action::Allow {
+            exit = Exit::Stopped;
+        }
+    }
+    Ok(exit)
+}

@@ -1,0 +1,77 @@
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use super::*;
+
+/// The reply, if the engine gave it without leaving the caller's thread.
+fn at_once(bench: &Bench, event: Event) -> Option<Reply> {
+    let (sender, replies) = mpsc::channel();
+    bench.engine.answer_later(1, event, Box::new(move |reply| sender.send((thread::current().id(), reply)).unwrap()));
+    let (thread, reply) = replies.recv().unwrap();
+    (thread == thread::current().id()).then_some(reply)
+}
+
+fn before(call: &Call) -> Event {
+    Event::BeforeCall { call: call.clone(), credential: None }
+}
+
+/// Takes the time that a host takes to start a command.
+fn start(bench: &Bench, call: &Call) {
+    assert_eq!(at_once(bench, before(call)).unwrap().decision, Some(Decision::Allow));
+    while !bench.engine.snapshot().unwrap().contains("\"opaque\":true") {
+        thread::yield_now();
+    }
+}
+
+#[test]
+fn only_what_names_no_file_to_change_is_answered_at_once() {
+    let bench = Bench::new(Value::Null);
+    for (command, is_quick) in [
+        ("ls -la | head", true),
+        ("cargo test 2>&1 | tail -5", true),
+        ("git add -A && git commit -m Done", true),
+        ("ls *", false),
+        ("cargo test > out.txt", false),
+        ("rm drafts/idea.md", false),
+    ] {
+        assert_eq!(at_once(&bench, before(&bench.bash(command))).is_some(), is_quick, "{command}");
+    }
+}
+
+#[test]
+fn what_ordinary_work_leaves_is_the_sessions() {
+    let bench = Bench::new(Value::Null);
+    bench.write("notes.md", "the user's");
+    let call = bench.bash("go build");
+    start(&bench, &call);
+    bench.write("server", "built");
+    bench.end(&call, Outcome::default());
+    bench.allows("rm server");
+    bench.refuses("rm notes.md", &["notes.md"]);
+}
+
+#[test]
+fn a_call_that_changed_nothing_ends_at_once() {
+    let bench = Bench::new(Value::Null);
+    bench.run(&bench.bash("ls"), || ());
+    // A folder that has only just changed may change again without showing it.
+    thread::sleep(Duration::from_millis(50));
+    for writes in [false, true] {
+        let call = bench.bash("go build");
+        start(&bench, &call);
+        if writes {
+            bench.write("server", "built");
+        }
+        assert_eq!(at_once(&bench, Event::AfterCall { call, outcome: Outcome::default() }).is_none(), writes);
+    }
+}
+
+#[test]
+fn the_last_check_is_waived_only_for_an_allowed_call_that_no_veto_can_meet() {
+    let bench = Bench::new(Value::Null);
+    let skips = |command| bench.reply(&bench.attended(command)).skips_guard;
+    assert_eq!([skips("ls"), skips("ls > new.txt"), skips("rm -r drafts")], [true, true, false]);
+    bench.configure(json!({"vetoOnCritical": true}));
+    assert!(!skips("ls") && !skips("ls > new.txt"));
+}
