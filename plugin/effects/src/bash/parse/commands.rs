@@ -13,7 +13,7 @@ pub fn is_closer(token: &str) -> bool {
 impl Parser<'_, '_> {
     /// Reads commands up to whatever cannot start one. There may be none.
     pub(super) fn list(&mut self) -> Vec<Node> {
-        let mut nodes = Vec::new();
+        let mut nodes = Vec::with_capacity(1);
         loop {
             self.blank_lines();
             if self.ends_list() {
