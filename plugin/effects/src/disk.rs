@@ -61,6 +61,11 @@ pub trait Disk {
     fn out_of_time(&self) -> bool {
         false
     }
+
+    /// Whether there is time to have built this much text in all. Asked before work that cannot be interrupted.
+    fn has_time_for(&self, _bytes: usize) -> bool {
+        !self.out_of_time()
+    }
 }
 
 /// For reading a command by its text alone, and for commands that run on another machine.

@@ -7,6 +7,8 @@ messages! {
     inside_agent_shell(variable) =>
         "only a person may do this, and this is an agent's shell ({variable} is set); use your own terminal",
         "只有人才能执行此操作，而这里是智能体的 shell（已设置 {variable}）；请在你自己的终端中运行";
+    words_judged_apart() => "Each argument is judged as a command of its own. To judge them as one, put them in quotes.",
+        "每个参数都会作为一条独立的命令来判定。要把它们作为一条命令，请加上引号。";
     no_such_folder(folder) => "--cwd: {folder} is not a folder", "--cwd：{folder} 不是目录";
     bad_line(error) => "the input is not the JSON that was expected ({error})", "输入不是预期的 JSON（{error}）";
 

@@ -93,7 +93,7 @@ fn services(app: &App, judge: &Judge) -> [Check; 2] {
     let key = match (&status.degraded, &status.key) {
         (Some(state), _) => Check::failed("key", say::degraded(lang, state.kind.label(lang)), say::fix_degraded(lang)),
         (None, Some(source)) => Check::ok("key", source.text(lang)),
-        (None, None) => Check::failed("key", say::no_key(lang), "dsh-guard key set".into()).tolerated(),
+        (None, None) => Check::ok("key", say::no_key(lang)).tolerated(),
     };
     [state, key]
 }

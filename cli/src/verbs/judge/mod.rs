@@ -4,10 +4,12 @@ use std::io::{self, Read};
 
 use engine::{Host, Judge, Request};
 use jev_guard::verdict::Action;
+use messages::cli as say;
 use messages::text::{clipped, printable};
 
 use crate::app::{App, Exit, Outcome};
 use crate::report::{Approval, Report, Where};
+use crate::style::{WARN, paint};
 
 /// Judge commands without running them
 #[derive(clap::Args)]
@@ -41,6 +43,9 @@ pub fn run(args: Args, app: &App) -> Outcome {
     let judge = Judge::new(app.config()?.clone(), &app.environment, Host::Terminal);
     let cwd = args.place.folder(app)?;
     let mut commands = args.commands;
+    if commands.len() > 1 && !commands.iter().any(|command| command.contains(char::is_whitespace)) {
+        anstream::eprintln!("{}", paint(WARN, say::words_judged_apart(app.lang)));
+    }
     if args.stdin {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes)?;

@@ -90,7 +90,7 @@ fn play_code(machine: &mut Machine, code: &Word) -> Endings {
 }
 
 fn parse_checked(machine: &mut Machine, text: &str) -> syntax::Node {
-    let mut findings = Findings::default();
+    let mut findings = Findings::new(machine.disk);
     if text.len() > Limit::Size.value() {
         findings.exceed(Limit::Size);
     } else if text.contains('\0') {

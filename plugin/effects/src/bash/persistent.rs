@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::parse::{Findings, parse};
 use super::syntax::Node;
 use super::walk::Endings;
-use crate::Shell;
 use crate::machine::{Machine, Variable, World};
 use crate::word::Word;
+use crate::{NoDisk, Shell};
 
 /// Longer values are remembered as unknown, so that a session's state stays small.
 const LONGEST_VALUE: usize = 4096;
@@ -16,7 +16,7 @@ const LONGEST_VALUE: usize = 4096;
 pub fn resume(machine: &mut Machine, shell: &Shell) -> Vec<World> {
     let scope = machine.world.scope_mut();
     for definition in shell.functions.values() {
-        if let Node::List(mut nodes) = parse(definition, &mut Findings::default())
+        if let Node::List(mut nodes) = parse(definition, &mut Findings::new(&NoDisk))
             && let Some(Node::Define(name, function)) = nodes.pop()
         {
             scope.functions.insert(name, function);

@@ -140,6 +140,14 @@ pub struct Parameter {
     pub operator: &'static str,
     pub operand: Template,
     pub replacement: Template,
+    /// It has no braces, so what brace expansion puts after it can lengthen its name.
+    pub is_bare: bool,
+}
+
+impl Parameter {
+    pub fn bare(name: String) -> Self {
+        Self { name, is_bare: true, ..Self::default() }
+    }
 }
 
 pub fn text(text: impl Into<String>, quoted: bool) -> Part {

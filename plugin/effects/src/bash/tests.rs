@@ -14,6 +14,8 @@ fn words_resolve_as_in_bash() {
         ("rm -r ${OUT:-data} \"${HOME:+drafts}\"", "deletes data; deletes drafts"),
         ("f=notes.txt; rm \"${f%.*}.md\"", "deletes notes.md"),
         ("f=x/y/.env; rm ${f##*/} ${f/x\\/y/drafts}", "deletes .env"),
+        ("f=notes/md; rm \"${f////.}\"", "deletes notes.md"),
+        ("d=.env; da=notes.md; rm -f $d{a,b}; rm ${d}{,b}", "deletes notes.md; deletes .env"),
         ("a=(build data); a+=(drafts); rm -r \"${a[@]:1}\"", "deletes data; deletes drafts"),
         ("d='data drafts'; rm -r \"$d\"; rm -r $d", "deletes data; deletes drafts"),
         ("IFS=, read -ra all <<< 'data,drafts'; rm -r \"${all[@]}\"", "deletes data; deletes drafts"),
@@ -100,6 +102,12 @@ fn commands_begin_and_end_as_in_bash() {
         ("cat <<E\nE\\\n\nrm .env", "deletes .env"),
         ("echo \"$(cat <<'E'\nrm notes.md\nE)\"; rm .env", "deletes .env"),
         ("cat <<E\nrm .env", "reads"),
+        ("cat <<\"END $X\"\ntext\nEND $X\nrm .env", "deletes .env"),
+        ("cat <<-'\tE'\ntext\n\tE\nrm .env", "deletes .env"),
+        (r#"m["["]=1; rm .env; m["]"]=2; echo ${m["a[0]"]}"#, "deletes .env"),
+        (r#"((echo "("); rm .env; (echo ")"))"#, "deletes .env"),
+        ("for ((i = 0; i < $(grep -c '(' notes.md); i++)); do id; done; let y+=(2)", "reads"),
+        (r#"echo "${x:-'}"'}"; rm .env #'"#, "deletes .env"),
     ]);
 }
 
@@ -124,7 +132,14 @@ fn a_rewrite_is_an_edit_only_if_it_reads_first() {
 
 #[test]
 fn what_is_not_understood_is_never_harmless() {
-    check(&[("rm .env\necho 'open", "deletes .env; unparsed"), ("echo a\0b", "unparsed")]);
+    check(&[
+        ("rm .env\necho 'open", "deletes .env; unparsed"),
+        ("echo a\0b", "unparsed"),
+        ("echo (a)\nrm .env", "unseen; deletes .env; unparsed"),
+        ("if id; then fi", "unparsed"),
+        ("id &&", "unparsed"),
+        ("a=(1)#b; id", "unparsed"),
+    ]);
 }
 
 #[test]
@@ -136,6 +151,8 @@ fn explosions_name_their_limit() {
         (nested("${a[", "]}"), Limit::Nesting),
         (nested("{ ", "; }"), Limit::Nesting),
         ("echo {1..99999999}".into(), Limit::Expansion),
+        ("echo {1..199999};".repeat(20), Limit::Expansion),
+        ("a[;".repeat(300_000), Limit::Nesting),
         (format!("echo {}", "{a,b}".repeat(40)), Limit::Expansion),
         (format!("x=a; {}", "x=$x$x; ".repeat(60)), Limit::Expansion),
         ("x='eval $x'; eval $x".into(), Limit::Nesting),

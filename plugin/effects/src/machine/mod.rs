@@ -241,8 +241,10 @@ impl<'a> Machine<'a> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > MOST_BYTES {
             self.exceed(Limit::Expansion);
+        } else if !self.disk.has_time_for(self.bytes) {
+            self.exceed(Limit::Time);
         }
-        self.has_time()
+        !self.is_spent()
     }
 
     /// A number that no earlier call returned.

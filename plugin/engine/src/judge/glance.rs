@@ -11,7 +11,7 @@ use super::{Act, Judgement, Site};
 use crate::session::Made;
 
 const MAX_BYTES: usize = 2_000;
-const MAX_BRACES: usize = 3;
+const MAX_BUILT_BYTES: usize = 64 << 10;
 /// Tests must not depend on how busy the machine is.
 const BUDGET: Duration = if cfg!(test) { Duration::from_secs(60) } else { Duration::from_micros(500) };
 
@@ -30,7 +30,9 @@ impl Site<'_> {
     /// Judges a harmless command, unless telling that would take a file's content or any time.
     pub fn glance(&self, survey: &Survey<'_>) -> Glance {
         let (language, text) = match self.request.act {
-            Act::Runs(language @ (Language::Bash | Language::PowerShell), text) if is_small(text) => (language, text),
+            Act::Runs(language @ (Language::Bash | Language::PowerShell), text) if text.len() <= MAX_BYTES => {
+                (language, text)
+            }
             _ => return Glance::NeedsALook { analysis: None, runs_unseen: false },
         };
         let disk = Glimpse { survey, deadline: Instant::now() + BUDGET, gave_up: Cell::new(false) };
@@ -47,14 +49,6 @@ impl Site<'_> {
             analysis => Glance::NeedsALook { analysis, runs_unseen },
         }
     }
-}
-
-/// Braces are expanded without a look at the clock, and a few can make many thousands of words.
-fn is_small(text: &str) -> bool {
-    let braces = || text.split('{').skip(1);
-    text.len() <= MAX_BYTES
-        && braces().count() <= MAX_BRACES
-        && !braces().any(|inside| inside.split('}').next().is_some_and(|inside| inside.contains("..")))
 }
 
 /// A disk that tells what a path is, and gives up when asked for more.
@@ -100,5 +94,9 @@ impl Disk for Glimpse<'_> {
     fn out_of_time(&self) -> bool {
         self.gave_up.set(self.gave_up.get() || Instant::now() > self.deadline);
         self.gave_up.get()
+    }
+
+    fn has_time_for(&self, bytes: usize) -> bool {
+        if bytes > MAX_BUILT_BYTES { self.give_up() } else { !self.out_of_time() }
     }
 }

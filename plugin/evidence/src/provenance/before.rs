@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::ops::ControlFlow::{Break, Continue};
 
-use effects::{AbsPath, Analysis, Command, Effect, Step};
+use effects::{AbsPath, Analysis, Command, Effect, Relocation, Step};
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_RECORDS, Made, Owner, Provenance};
@@ -99,8 +99,10 @@ impl Survey<'_> {
             }
         }
         watch.replaced(analysis);
+        // What comes out of a stash may be the user's, wherever it lands.
+        let unstashes = analysis.commands.iter().any(unstashes);
         for relocation in &analysis.relocations {
-            watch.relocated(&relocation.from, &relocation.to, relocation.moved);
+            watch.relocated(relocation, unstashes);
         }
         for effect in analysis.effects() {
             if let Effect::Copies { from, to } = effect {
@@ -108,8 +110,7 @@ impl Survey<'_> {
             }
         }
         let mut pending = watch.pending;
-        // What comes out of a stash may be the user's, wherever it lands.
-        if analysis.commands.iter().any(unstashes) {
+        if unstashes {
             pending.paths.retain(|_, before| before.claim >= Claim::User);
             pending = Pending { paths: pending.paths, ..Pending::default() };
         }
@@ -188,12 +189,12 @@ impl Watch<'_> {
         }
     }
 
-    fn relocated(&mut self, from: &AbsPath, to: &AbsPath, moved: bool) {
+    fn relocated(&mut self, &Relocation { ref from, ref to, moved }: &Relocation, after_unstashing: bool) {
         let (from, to) = (self.judge.survey.located(from), self.judge.survey.located(to));
         if !exists(&to) {
             self.note(to.clone(), if moved { Claim::Carried } else { Claim::Session });
         }
-        let files = self.users_files(&from).unwrap_or_else(|| vec![from.clone()]);
+        let files = self.users_files(&from).filter(|_| !after_unstashing).unwrap_or_else(|| vec![from.clone()]);
         for file in files {
             let place = to.join(file.below(&from).unwrap_or_default());
             let before = self.note(place, if moved { Claim::Moved } else { Claim::Session });

@@ -103,6 +103,12 @@ fn a_stash_and_its_pop_change_nobodys_ownership() {
 }
 
 #[test]
+fn what_comes_out_of_a_stash_stays_the_users_when_the_same_call_moves_it() {
+    let session = after(&["git stash push src/edited.py", "git stash pop; mv src/edited.py build"]);
+    assert!(session.stops("rm build/edited.py"));
+}
+
+#[test]
 fn a_stash_or_branch_of_the_sessions_own_work_may_go() {
     let mut session =
         after(&["echo one >> README.md", "git stash push README.md", "git switch -c try", "echo two > a"]);

@@ -10,7 +10,7 @@ pub fn is_closer(token: &str) -> bool {
     matches!(token, "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "in" | "}" | "]]")
 }
 
-impl Parser<'_, '_> {
+impl<'s> Parser<'s, '_, '_> {
     /// Reads commands up to whatever cannot start one. There may be none.
     pub(super) fn list(&mut self) -> Vec<Node> {
         let mut nodes = Vec::with_capacity(1);
@@ -93,10 +93,8 @@ impl Parser<'_, '_> {
                 if program.is_empty() { &mut simple.assignments } else { &mut simple.declarations }.push(assignment);
             } else {
                 let is_array = matches!(program, "eval" | "let" | "alias")
-                    && self.rest()[name_length(self.rest())..].starts_with("=(");
-                let word = self.until(if is_array { Quoting::Grouped } else { Quoting::Word }, b"");
-                let written = &self.source[from..self.at];
-                self.blanks();
+                    && self.rest()[name_length(self.rest())..].trim_start_matches('+').starts_with("=(");
+                let (word, written) = self.written_word(if is_array { Quoting::Grouped } else { Quoting::Word });
                 if from == start && self.peek() == Some(b'(') {
                     return self.function(start, written);
                 }
@@ -118,12 +116,18 @@ impl Parser<'_, '_> {
 
     /// Reads a word that has to be there, and the blanks after it.
     pub(super) fn word(&mut self) -> Template {
+        self.written_word(Quoting::Word).0
+    }
+
+    /// The same, with its source text.
+    pub(super) fn written_word(&mut self, quoting: Quoting) -> (Template, &'s str) {
         if !self.starts_word() {
             self.unexpected();
         }
-        let word = self.until(Quoting::Word, b"");
+        let (start, word) = (self.at, self.until(quoting, b""));
+        let written = &self.source[start..self.at];
         self.blanks();
-        word
+        (word, written)
     }
 
     /// Keys are not kept: an array with keyed elements holds its values in some order, and an unknown one first.
@@ -161,7 +165,9 @@ impl Parser<'_, '_> {
             braces::expand(element, &mut elements, self.findings);
             self.blank_lines();
         }
-        self.expect_token(")");
+        if !self.eat(")") || self.starts_word() {
+            self.unexpected();
+        }
         elements
     }
 

@@ -9,7 +9,7 @@ use crate::word::among;
 
 const COMPARISONS: &str = "= == != =~ < > -eq -ne -lt -le -gt -ge -nt -ot -ef";
 
-impl Parser<'_, '_> {
+impl Parser<'_, '_, '_> {
     /// With its redirections. `None` has read nothing.
     pub(super) fn compound(&mut self) -> Option<Node> {
         let read = Self::reader_for(self.token())?;
@@ -72,8 +72,7 @@ impl Parser<'_, '_> {
         if let Some(header) = self.arithmetic() {
             return Node::While { condition: Box::new(Node::Arithmetic(header)), body: self.loop_body() };
         }
-        let name = self.token().into();
-        self.word();
+        let name = self.written_word(Quoting::Word).1.into();
         self.blank_lines();
         let words = self.eat_token("in").then(|| {
             let mut words = Vec::new();
@@ -159,8 +158,7 @@ impl Parser<'_, '_> {
     fn keyword_function(&mut self) -> Node {
         let start = self.at;
         self.expect_token("function");
-        let name = self.token();
-        self.word();
+        let (_, name) = self.written_word(Quoting::Word);
         self.function(start, name)
     }
 

@@ -8,38 +8,49 @@ mod words;
 
 use self::redirects::OpenHeredoc;
 use super::syntax::Node;
-use crate::{Limit, Problem};
+use crate::{Disk, Limit, Problem};
 
 /// A chain is played by recursion, one level for each link.
 const MOST_LINKS: usize = 1000;
 
 /// What all the levels of one parse share.
-#[derive(Default)]
-pub struct Findings {
+pub struct Findings<'d> {
     pub problem: Option<Problem>,
     depth: usize,
     /// Bytes parsed and built, over all levels.
     pub bytes: usize,
+    clock: &'d dyn Disk,
 }
 
-impl Findings {
+impl<'d> Findings<'d> {
+    pub fn new(clock: &'d dyn Disk) -> Self {
+        Self { problem: None, depth: 0, bytes: 0, clock }
+    }
+
     pub fn exceed(&mut self, limit: Limit) {
         self.problem = Some(Problem::Limit { limit });
     }
 
-    /// Counts work that nesting or braces multiply; false once a limit is passed.
+    fn is_spent(&self) -> bool {
+        matches!(self.problem, Some(Problem::Limit { .. }))
+    }
+
+    /// Counts work that nesting or braces multiply, before it is done; false once a limit is passed.
     fn spend(&mut self, bytes: usize, limit: Limit) -> bool {
-        self.bytes += bytes;
-        if self.bytes > 16 * Limit::Size.value() {
-            self.exceed(limit);
+        self.bytes = self.bytes.saturating_add(bytes);
+        match self.bytes {
+            _ if self.is_spent() => {}
+            all if all > 16 * Limit::Size.value() => self.exceed(limit),
+            all if !self.clock.has_time_for(all) => self.exceed(Limit::Time),
+            _ => {}
         }
-        !matches!(self.problem, Some(Problem::Limit { .. }))
+        !self.is_spent()
     }
 }
 
 pub fn parse(source: &str, findings: &mut Findings) -> Node {
     let mut parser = Parser::new(source, findings);
-    parser.spend(2 * source.len(), Limit::Nesting);
+    parser.spend(2 * source.len());
     let mut nodes = parser.list();
     while !parser.rest().is_empty() {
         parser.unexpected();
@@ -49,17 +60,17 @@ pub fn parse(source: &str, findings: &mut Findings) -> Node {
     Node::List(nodes)
 }
 
-struct Parser<'s, 'f> {
+struct Parser<'s, 'f, 'd> {
     source: &'s str,
     at: usize,
     /// Their bodies follow the next line break.
     heredocs: Vec<OpenHeredoc>,
     in_substitution: bool,
-    findings: &'f mut Findings,
+    findings: &'f mut Findings<'d>,
 }
 
-impl<'s, 'f> Parser<'s, 'f> {
-    fn new(source: &'s str, findings: &'f mut Findings) -> Self {
+impl<'s, 'f, 'd> Parser<'s, 'f, 'd> {
+    fn new(source: &'s str, findings: &'f mut Findings<'d>) -> Self {
         Self { source, at: 0, heredocs: Vec::new(), in_substitution: false, findings }
     }
 
@@ -120,18 +131,27 @@ impl<'s, 'f> Parser<'s, 'f> {
 
     /// Where the bracket closes that was opened just before `text`. Looking ahead counts as work.
     fn closing(&mut self, text: &str, opener: u8, closer: u8) -> Option<usize> {
-        let mut open = 1usize;
+        let (mut open, mut quote, mut escaped) = (1usize, None, false);
         let close = text.bytes().position(|byte| {
-            open = open + usize::from(byte == opener) - usize::from(byte == closer);
+            match (byte, quote) {
+                _ if std::mem::take(&mut escaped) => {}
+                (b'\\', None | Some(b'"')) => escaped = true,
+                (b'"' | b'\'', None) => quote = Some(byte),
+                (_, Some(_)) => quote = quote.filter(|quote| *quote != byte),
+                _ => open = open + usize::from(byte == opener) - usize::from(byte == closer),
+            }
             open == 0
         });
-        self.spend(close.unwrap_or(text.len()), Limit::Nesting);
+        self.spend(close.unwrap_or(text.len()));
         close.filter(|_| !self.rest().is_empty())
     }
 
     /// Only the first error is told.
     fn object(&mut self, detail: impl FnOnce() -> String) {
         let line = || 1 + self.source[..self.at].matches('\n').count();
+        let detail = || {
+            if self.source.contains("\r\n") { detail() + "; bash does not take CRLF for a line end" } else { detail() }
+        };
         self.findings
             .problem
             .get_or_insert_with(|| Problem::Syntax { detail: format!("line {}: {}", line(), detail()) });
@@ -147,18 +167,23 @@ impl<'s, 'f> Parser<'s, 'f> {
         });
     }
 
-    /// Past a limit nothing more is read, which ends every loop.
-    fn spend(&mut self, bytes: usize, limit: Limit) {
-        if !self.findings.spend(bytes, limit) {
-            self.at = self.source.len();
-        }
+    fn spend(&mut self, bytes: usize) {
+        self.findings.spend(bytes, Limit::Nesting);
+        self.stop_if_spent();
     }
 
     fn allow_at_most(&mut self, most: usize, levels: usize) {
         if levels > most {
             self.findings.exceed(Limit::Nesting);
         }
-        self.spend(0, Limit::Nesting);
+        self.stop_if_spent();
+    }
+
+    /// Past a limit the text ends here, and so does every loop.
+    fn stop_if_spent(&mut self) {
+        if self.findings.is_spent() {
+            self.source = &self.source[..self.at];
+        }
     }
 
     fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {

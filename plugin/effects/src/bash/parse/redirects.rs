@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::words::Quoting;
 use super::{Parser, name_length};
 use crate::bash::syntax::{Mode, PartKind, Redirect, Template, text};
 
@@ -29,7 +30,7 @@ pub struct OpenHeredoc {
     body: Rc<OnceCell<Template>>,
 }
 
-impl Parser<'_, '_> {
+impl Parser<'_, '_, '_> {
     /// `None` has read nothing.
     pub(super) fn redirect(&mut self) -> Option<Redirect> {
         let (descriptor, rest) = self.rest().split_at(descriptor_length(self.rest()));
@@ -42,10 +43,11 @@ impl Parser<'_, '_> {
         let (operator, mode, usual) = OPERATORS.into_iter().find(|(operator, ..)| rest.starts_with(operator))?;
         self.at += descriptor.len() + operator.len();
         self.blanks();
-        let (written, mut word) = (self.token(), self.word());
+        let (mut word, written) = self.written_word(Quoting::Word);
         let target = Rc::new(OnceCell::new());
         if let "<<" | "<<-" = operator {
             let delimiter = literal(&word).unwrap_or_else(|| written.replace(['"', '\'', '\\'], ""));
+            let delimiter = if operator == "<<-" { delimiter.trim_start_matches('\t').into() } else { delimiter };
             let expands = !word.iter().any(|part| part.quoted);
             self.heredocs.push(OpenHeredoc {
                 delimiter,
@@ -78,6 +80,7 @@ impl Parser<'_, '_> {
             // bash also takes `EOF)` for the end.
             if self.in_substitution && after.contains(')') && self.source[start..].starts_with(&heredoc.delimiter) {
                 self.at = start + heredoc.delimiter.len();
+                self.spend(after.len());
             } else if after != "\n" {
                 continue;
             }

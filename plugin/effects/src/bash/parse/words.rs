@@ -28,7 +28,7 @@ const OPERATORS: [&str; 22] = [
     "@",
 ];
 
-impl<'s> Parser<'s, '_> {
+impl<'s> Parser<'s, '_, '_> {
     /// Reads other text, in which quotes are plain characters.
     pub(super) fn text(&mut self, source: &str) -> Template {
         Parser::new(source, self.findings).until(Quoting::Text, b"")
@@ -42,10 +42,11 @@ impl<'s> Parser<'s, '_> {
         Some(self.text(&inside[..length]))
     }
 
-    /// Without its closer, nothing more can be made of the text.
-    fn expect(&mut self, closer: &str) {
+    /// Without the closer of what was `opened` there, nothing more can be made of the text.
+    fn expect(&mut self, closer: &str, opened: usize) {
         if !self.eat(closer) {
-            self.object(|| format!("no closing `{closer}`"));
+            self.at = opened;
+            self.object(|| format!("no closing {closer} follows"));
             self.at = self.source.len();
         }
     }
@@ -56,10 +57,11 @@ impl<'s> Parser<'s, '_> {
         let quoted = !matches!(quoting, Quoting::Word | Quoting::Grouped | Quoting::Loose);
         let is_special = |byte: u8| {
             matches!(byte, b'\\' | b'$' | b'`' | b'"')
-                || !quoted && (byte == b'\'' || ends_word(byte))
+                || byte == b'\'' && (!quoted || quoting == Quoting::DoubleOperand)
+                || !quoted && ends_word(byte)
                 || !stops.is_empty() && stops.contains(&byte)
         };
-        let mut groups = 0usize;
+        let (start, mut groups) = (self.at, 0usize);
         loop {
             let rest = self.rest();
             let (plain, rest) = rest.split_at(rest.bytes().position(is_special).unwrap_or(rest.len()));
@@ -84,12 +86,7 @@ impl<'s> Parser<'s, '_> {
                 b'$' => self.deeper(|parser| parser.dollar(quoted, &mut parts)),
                 b'`' => parts.push(Part { kind: PartKind::Command(self.backticks(quoting)), quoted }),
                 b'"' if quoting != Quoting::Text => self.double_quotes(&mut parts),
-                b'\'' => {
-                    let length = self.rest().find('\'').unwrap_or(self.rest().len());
-                    push_text(&mut parts, &self.rest()[..length], true);
-                    self.at += length;
-                    self.expect("'");
-                }
+                b'\'' => self.single_quotes(quoted, &mut parts),
                 _ if is_process => {
                     let kind = PartKind::Process { body: self.deeper(Self::substitution), is_input: byte == b'<' };
                     parts.push(Part { kind, quoted: true });
@@ -101,18 +98,30 @@ impl<'s> Parser<'s, '_> {
             }
         }
         if groups > 0 && quoting != Quoting::Loose {
-            self.expect(")");
+            self.expect(")", start);
         }
         parts
     }
 
+    /// In `"${a:-'…'}"` they hide a `}`, but are kept, and what they hold is expanded.
+    fn single_quotes(&mut self, in_double: bool, parts: &mut Template) {
+        let (opened, inside) = (self.at, &self.rest()[..self.rest().find('\'').unwrap_or(self.rest().len())]);
+        self.at += inside.len();
+        self.expect("'", opened);
+        if in_double {
+            parts.extend([vec![text("'", true)], self.text(inside), vec![text("'", true)]].concat());
+        } else {
+            push_text(parts, inside, true);
+        }
+    }
+
     fn double_quotes(&mut self, parts: &mut Template) {
-        let inner = self.until(Quoting::Double, b"\"");
+        let (opened, inner) = (self.at, self.until(Quoting::Double, b"\""));
         if inner.is_empty() {
             push_text(parts, "", true);
         }
         parts.extend(inner);
-        self.expect("\"");
+        self.expect("\"", opened);
     }
 
     fn escape(&mut self, quoting: Quoting, parts: &mut Template) {
@@ -141,9 +150,7 @@ impl<'s> Parser<'s, '_> {
         } else if self.eat("{") {
             PartKind::Parameter(Rc::new(self.parameter(quoted)))
         } else if self.eat("[") {
-            let inner = self.until(Quoting::Text, b"]");
-            self.expect("]");
-            PartKind::Arithmetic(inner)
+            PartKind::Arithmetic(self.bracketed())
         } else if !quoted && self.eat("'") {
             let raw = self.escaped_until('\'');
             return push_text(parts, &decode(raw), true);
@@ -152,10 +159,19 @@ impl<'s> Parser<'s, '_> {
         } else {
             match self.name(false) {
                 "" => return push_text(parts, "$", quoted),
-                name => PartKind::Parameter(Rc::new(Parameter { name: name.into(), ..Parameter::default() })),
+                name => PartKind::Parameter(Rc::new(Parameter::bare(name.into()))),
             }
         };
         parts.push(Part { kind, quoted });
+    }
+
+    /// Reads what follows a `[`, and its `]`.
+    fn bracketed(&mut self) -> Template {
+        let (opened, rest) = (self.at, self.rest());
+        let inside = &rest[..self.closing(rest, b'[', b']').unwrap_or(0)];
+        self.at += inside.len();
+        self.expect("]", opened);
+        self.text(inside)
     }
 
     fn name(&mut self, braced: bool) -> &'s str {
@@ -170,6 +186,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn parameter(&mut self, quoted: bool) -> Parameter {
+        let opened = self.at;
         let prefix =
             self.rest().chars().next().filter(|c| matches!(c, '#' | '!') && !self.rest()[1..].starts_with('}'));
         self.at += usize::from(prefix.is_some());
@@ -177,10 +194,7 @@ impl<'s> Parser<'s, '_> {
             self.object(|| "a `${ command; }` substitution".into());
         }
         let mut parameter = Parameter { prefix, name: self.name(true).into(), ..Parameter::default() };
-        if self.eat("[") {
-            parameter.subscript = Some(self.until(Quoting::Text, b"]"));
-            self.expect("]");
-        }
+        parameter.subscript = self.eat("[").then(|| self.bracketed());
         parameter.operator = OPERATORS.into_iter().find(|operator| self.eat(operator)).unwrap_or_default();
         let takes_pattern = parameter.operator.starts_with(['#', '%', '/', '^', ',']);
         let quoting = match parameter.operator {
@@ -189,11 +203,13 @@ impl<'s> Parser<'s, '_> {
             _ => Quoting::Loose,
         };
         let replaces = parameter.operator.starts_with('/');
-        parameter.operand = self.until(quoting, if replaces { b"/}" } else { b"}" });
+        // `${a////-}` replaces slashes.
+        parameter.operand.extend((parameter.operator == "//" && self.eat("/")).then(|| text("/", true)));
+        parameter.operand.extend(self.until(quoting, if replaces { b"/}" } else { b"}" }));
         if replaces && self.eat("/") {
             parameter.replacement = self.until(quoting, b"}");
         }
-        self.expect("}");
+        self.expect("}", opened);
         parameter
     }
 
@@ -201,8 +217,8 @@ impl<'s> Parser<'s, '_> {
     fn substitution(&mut self) -> Rc<Node> {
         self.eat("(");
         let (mut waiting, was_inside) = (mem::take(&mut self.heredocs), mem::replace(&mut self.in_substitution, true));
-        let body = Node::List(self.list());
-        self.expect(")");
+        let (opened, body) = (self.at, Node::List(self.list()));
+        self.expect(")", opened);
         waiting.append(&mut self.heredocs);
         (self.heredocs, self.in_substitution) = (waiting, was_inside);
         Rc::new(body)
@@ -220,10 +236,10 @@ impl<'s> Parser<'s, '_> {
 
     /// Passes the next `closer` that no backslash precedes, and returns the text before it.
     fn escaped_until(&mut self, closer: char) -> &'s str {
-        let rest = self.rest();
+        let (opened, rest) = (self.at, self.rest());
         let inside = delimited(rest, closer).map_or(rest, |(inside, _)| inside);
         self.at += inside.len();
-        self.expect(closer.encode_utf8(&mut [0; 4]));
+        self.expect(closer.encode_utf8(&mut [0; 4]), opened);
         inside
     }
 }
