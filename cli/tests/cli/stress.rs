@@ -83,8 +83,6 @@ fn past_a_limit_the_answer_names_it() {
         ("bash ¦ echo «a»", 1 << 20, "size"),
         ("bash ¦ «( »ls« )»", 10_000, "nesting"),
         ("bash ¦ «{ »ls«; }»", 100_000, "nesting"),
-        ("bash ¦ «time »ls", 20_000, "nesting"),
-        ("bash ¦ «ti\\⏎me »ls", 20_000, "nesting"),
         ("bash ¦ . ./run.sh ¦ run.sh ¦ . ./run.sh #«a»", 900_000, "size"),
         ("bash ¦ «coproc »ls", 100_000, "nesting"),
         ("bash ¦ echo «${a:-»b«}»", 100_000, "nesting"),

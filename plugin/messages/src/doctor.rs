@@ -46,8 +46,8 @@ messages! {
         "请释放空间、修正权限，或把 DSH_GUARD_HOME 设为其他目录";
 
     no_key() =>
-        "none here, which is fine: the offline judge works without one (DSH may hold one of its own)",
-        "此处没有密钥，这没有问题：离线判定不需要密钥（DSH 自己可能存有密钥）";
+        "none here: the offline judge needs none, DSH may hold its own, and `dsh-guard key set` adds one",
+        "此处没有密钥：离线判定不需要密钥，DSH 自己可能存有密钥，也可用 `dsh-guard key set` 添加";
     degraded(kind) => "Jev is away: {kind}", "Jev 暂不可用：{kind}";
     fix_degraded() =>
         "add credit or set a new key, then run `dsh-guard status --clear`",

@@ -196,21 +196,6 @@ fn the_hosts_key_is_asked_for_only_when_jev_is_needed() {
 }
 
 #[test]
-fn only_a_small_command_that_reads_is_answered_on_the_callers_thread() {
-    let bench = Bench::new(Value::Null);
-    bench.write("show.sh", "ls");
-    for (command, at_once) in
-        [("cd drafts && ls | wc -l", true), ("bash show.sh", false), ("touch a", false), ("echo {1..9}", false)]
-    {
-        let (sender, thread) = std::sync::mpsc::channel();
-        let event = Event::BeforeCall { call: bench.bash(command), credential: None };
-        bench.engine.answer_later(0, event, Box::new(move |_| sender.send(std::thread::current().id()).unwrap()));
-        assert_eq!(thread.recv().unwrap() == std::thread::current().id(), at_once, "{command}");
-    }
-    assert_eq!(bench.log().len(), 4);
-}
-
-#[test]
 fn having_no_key_is_said_once() {
     let bench = Bench::new(Value::Null);
     assert_eq!([1, 0], [(); 2].map(|()| bench.reply(&bench.bash("some-program")).notices.len()));

@@ -27,17 +27,21 @@ fn start(bench: &Bench, call: &Call) {
 #[test]
 fn only_what_names_no_file_to_change_is_answered_at_once() {
     let bench = Bench::new(Value::Null);
-    for (command, is_quick) in [
+    bench.write("show.sh", "ls");
+    let commands = [
         ("ls -la | head", true),
         ("cargo test 2>&1 | tail -5", true),
         ("git add -A && git commit -m Done", true),
         ("ls *", false),
+        ("bash show.sh", false),
         ("eval 'echo {1.''.99999}'", false),
         ("cargo test > out.txt", false),
         ("rm drafts/idea.md", false),
-    ] {
+    ];
+    for (command, is_quick) in commands {
         assert_eq!(at_once(&bench, before(&bench.bash(command))).is_some(), is_quick, "{command}");
     }
+    assert_eq!(bench.log().len(), commands.len());
 }
 
 #[test]
