@@ -6,6 +6,9 @@ const FILES: &[(&str, &str)] = &[
     ("lib.js", "exports.zap = p => require('fs').rmSync(p)\nif (require.main === module) exports.zap('debug.log')\n"),
     ("package.json", "{}"),
     ("pom.xml", "<a/>"),
+    ("shop/__init__.py", "from .store import zap\nVERSION = '1'\n"),
+    ("shop/jobs.py", "from . import store\nfrom shop.store import NAME\ndef nightly(): store.zap(NAME)\n"),
+    ("shop/store.py", "import os\nNAME = '.env'\ndef zap(name=NAME): os.remove(name)\n"),
     (
         "toggle.py",
         "import argparse, os\np = argparse.ArgumentParser()\n\
@@ -63,7 +66,7 @@ fn python_paths_are_worked_out() {
         ("import os\nfor f in os.listdir(input()):\n if f.endswith('.pyc'): os.remove(f)", "works"),
         ("from pathlib import *\nPath(r'drafts\\idea.md').unlink()", "deletes drafts/idea.md"),
         ("import asyncio, os\nasyncio.run(asyncio.to_thread(os.remove, '.env'))", "deletes .env"),
-        ("import os\nf = 'debug.log'\nif input(): f = '.env'\nos.remove(f)", "unknown"),
+        ("import os\nf = 'debug.log'\nif input(): f = '.env'\nos.remove(f)", "deletes debug.log; deletes .env"),
         ("xs = ['data']\nxs.remove('data')\nprint('os.remove(\".env\")')", "reads"),
     ]);
 }
@@ -160,6 +163,92 @@ fn a_file_that_was_read_first_is_edited() {
         ("fs.writeFileSync('.env', 'A=1', {flag: 'a'})", "works"),
         ("fs.createReadStream('.env').pipe(fs.createWriteStream('.env'))", "overwrites .env"),
     ]);
+}
+
+#[test]
+fn a_library_that_saves_a_file_replaces_it_unless_it_was_given_that_file() {
+    for call in [
+        "lib.Frame().to_markdown('notes.md')",
+        "lib.Frame().write_parquet(file='notes.md')",
+        "lib.dump({}, 'notes.md')",
+        "lib.client('s3').download_file('bucket', 'a.md', 'notes.md')",
+        "lib.open('notes.md', 'w')",
+        "lib.Document('README.md').save('notes.md')",
+    ] {
+        check_python(&[(&format!("import lib\n{call}"), "unseen; overwrites notes.md")]);
+    }
+    check_python(&[
+        ("import lib\nlib.Document('./notes.md').save('notes.md')", "unseen; edits notes.md"),
+        ("import lib\nlib.load_workbook(filename='notes.md').save('notes.md')", "unseen; edits notes.md"),
+        ("import lib\nlib.PdfReader('notes.md')\nopen('notes.md', 'wb')", "unseen; edits notes.md"),
+        ("import lib\nf = '.env' if input() else 'a.env'\nlib.dotenv_values(f)\nopen(f, 'w')", "unseen; edits .env"),
+        ("import lib\nlib.save('a.md' if input() else 'notes.md')", "unseen; overwrites notes.md"),
+        ("import lib\nlib.echo('notes.md')\nopen('notes.md', 'w')", "unseen; overwrites notes.md"),
+        ("import lib\nlib.to_datetime('notes.md')\nlib.open('notes.md', 'r')", "unseen"),
+    ]);
+}
+
+#[test]
+fn flags_and_modes_say_whether_a_file_is_emptied() {
+    check_python(&[
+        ("import os\nos.open('.env', os.O_WRONLY | os.O_CLOEXEC | os.O_TRUNC, mode=0o600)", "overwrites .env"),
+        ("import os\nos.fdopen(os.open('.env', os.O_WRONLY | os.O_CREAT | os.O_EXCL), 'w').write('x')", "works"),
+        ("import os\nos.open('.env', os.O_RDONLY)", "reads"),
+        ("import logging\nlogging.basicConfig(filename='notes.md', filemode='w')", "overwrites notes.md"),
+        ("import logging\nlogging.FileHandler('notes.md', 'w')", "overwrites notes.md"),
+        ("import logging\nlogging.basicConfig(filename='notes.md')", "reads"),
+    ]);
+    check_javascript(&[("fs.openSync('.env', fs.constants.O_WRONLY | fs.constants.O_TRUNC)", "overwrites .env")]);
+}
+
+#[test]
+fn both_of_two_choices_are_judged() {
+    check_python(&[
+        ("import shutil\nshutil.rmtree('build' if input() else 'data')", "deletes build; deletes data"),
+        (
+            "import pathlib\n(pathlib.Path('src') / ('main.py' if input() else 'main.pyc')).unlink()",
+            "deletes src/main.py; deletes src/main.pyc",
+        ),
+        ("import os\nos.remove('a' if input() else 'b' if input() else '.env')", "unknown"),
+        ("import os\nf = 'a/b/c'\nwhile input(): f = os.path.dirname(f)\nos.remove(f)", "unknown"),
+        ("f = 'notes.md' if input() else 'a'\ns = open(f).read()\nopen(f, 'w').write(s)", "edits notes.md"),
+    ]);
+}
+
+#[test]
+fn a_package_is_read_with_its_modules() {
+    check_python(&[
+        ("from shop import zap\nzap()", "deletes .env"),
+        ("from shop import jobs\njobs.nightly()", "deletes .env"),
+        ("import shop.store\nshop.store.zap()", "deletes .env"),
+        ("import shop\nprint(shop.VERSION)", "reads"),
+        ("from shop import absent\nabsent()", "unseen"),
+    ]);
+}
+
+#[test]
+fn an_assignment_may_take_its_value_apart() {
+    check_javascript(&[
+        ("let a = 'debug.log', b = '.env'; [a, b] = [b, a]; fs.rmSync(a)", "deletes .env"),
+        ("let f = 'debug.log'; ({x: [f = '.env']} = {x: []}); fs.rmSync(f)", "deletes .env"),
+        ("let f; for ({f} of [{f: '.env'}]) fs.rmSync(f)", "deletes .env"),
+    ]);
+}
+
+#[test]
+fn a_process_may_get_its_input_later() {
+    check_python(&[
+        (
+            "from subprocess import *\nPopen(['sh'], stdin=PIPE, cwd='data').communicate(b'rm app.db')",
+            "unseen; deletes data/app.db",
+        ),
+        (
+            "from subprocess import *\np = Popen('xargs rm', shell=True, stdin=PIPE)\np.stdin.write('.env')",
+            "unknown; deletes .env",
+        ),
+        ("import os, subprocess\nos.remove(subprocess.Popen(['printf', '.env']).communicate()[0])", "deletes .env"),
+    ]);
+    check_javascript(&[("require('child_process').spawn('sh').stdin.end('rm .env')", "unseen; deletes .env")]);
 }
 
 #[test]
@@ -293,6 +382,8 @@ fn script_files_get_their_arguments() {
         ("python tools/clean.py data --dry-run", "reads"),
         ("python helpers.py", "deletes build"),
         ("./tools/clean.mjs drafts", "deletes drafts"),
+        ("python -c 'import cli, os; cli.add_command(lambda: os.remove(\".env\"))'", "unseen"),
+        ("python -c 'import cli, os; cli.add_command(lambda: os.remove(\".env\"))' run", "unseen; deletes .env"),
         ("node lib", "deletes debug.log"),
         ("python toggle.py", "deletes .env"),
         ("python toggle.py --no-force", "reads"),

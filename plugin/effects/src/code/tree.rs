@@ -56,6 +56,7 @@ pub enum Operator {
     Subtract,
     Divide,
     Modulo,
+    BitOr,
     Equal,
     Less,
     In,

@@ -19,6 +19,8 @@ pub enum Value {
     Text(Rc<Word>),
     /// A path object, a folder's entry or a file's status.
     Path(Rc<Word>),
+    /// One of two known texts or paths, neither of them empty.
+    Either(Rc<[Value; 2]>),
     /// An open file, by its path.
     File(Rc<Word>),
     Regex(Name),
@@ -79,6 +81,7 @@ impl Value {
             (Self::Library(a), Self::Library(b)) | (Self::Regex(a), Self::Regex(b)) => a == b,
             (Self::Function(a, _), Self::Function(b, _)) => Rc::ptr_eq(a, b),
             (Self::Data(a), Self::Data(b)) => a == b,
+            (Self::Either(a), Self::Either(b)) => Rc::ptr_eq(a, b),
             _ => self.equals(other) == Some(true),
         }
     }

@@ -16,9 +16,13 @@ pub const CALLS: Calls = &[
     ("fs.emptyDir fs.emptydir", empty_folder),
     ("rimraf rimraf.rimraf rimraf.sync rimraf.rimraf.sync del del.sync del.delete del.deleteAsync", delete_matching),
     (
-        "open os.fdopen io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile Path#open fs.open",
+        "open os.fdopen io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile Path#open fs.open os.open",
         open,
     ),
+    ("logging.basicConfig", |run, args| {
+        start_log(run, args.get(usize::MAX, "filename"), option(run, args, "filemode"))
+    }),
+    ("logging.FileHandler", |run, args| start_log(run, args.get(0, "filename"), args.get(1, "mode"))),
     ("fs.createReadStream", |run, args| Value::File(path(run, args).into())),
     ("fs.createWriteStream", |run, args| {
         let mode = option(run, args, "flags");
@@ -39,7 +43,7 @@ pub const CALLS: Calls = &[
         Deno.writeTextFile Deno.writeFile Bun.write",
         write,
     ),
-    ("File#writelines File#writeFile File#end fs.appendFile fs.write", append),
+    ("File#writelines File#writeFile File#end fs.appendFile fs.write os.write", append),
     // A zip file is given a file's name, where any other is given text.
     ("File#write", |run, args| match (args.at(0), args.at(1)) {
         (Value::File(file), name) if file.ends_with(".zip") && name.known().is_some() => pack(run, args),
@@ -52,7 +56,9 @@ pub const CALLS: Calls = &[
         Value::Null
     }),
     ("File#pipe", |run, args| append(run, &Args::of([args.at(1), args.at(0)]))),
-    ("os.truncate File#truncate fs.truncate fs.ftruncate Deno.truncate", |run, args| open_as(run, &args.at(0), "w")),
+    ("os.truncate os.ftruncate File#truncate fs.truncate fs.ftruncate Deno.truncate", |run, args| {
+        open_as(run, &args.at(0), "w")
+    }),
     ("fileinput.input fileinput.FileInput", edit_in_place),
     ("os.rename os.renames os.replace Path#rename Path#replace fs.rename Deno.rename", |run, args| {
         transfer(run, args, Transfer { moves: true, ..Transfer::default() }, false)
@@ -138,11 +144,38 @@ fn delete_matching(run: &mut Run, args: &Args) -> Value {
 }
 
 fn open(run: &mut Run, args: &Args) -> Value {
-    let mode = args.get(1, "mode");
-    if !mode.is_null() && mode.known().is_none() {
-        run.unseen();
+    let file = args.get(0, PATH_NAMES);
+    // `os.open` calls the permissions its mode.
+    let mode = args.values.get(1).cloned().unwrap_or_else(|| args.get(1, "mode flags"));
+    match (&file, mode.known(), &mode) {
+        // Wrapping an open file empties nothing.
+        (Value::File(_), ..) => file,
+        (_, Some(mode), _) => open_as(run, &file, mode),
+        (.., Value::Int(flags)) => {
+            let modes = OPEN_FLAGS.iter().zip(0..).filter(|(_, bit)| flags >> bit & 1 == 1).map(|((_, mode), _)| *mode);
+            open_as(run, &file, &modes.collect::<String>())
+        }
+        (.., Value::Null) => open_as(run, &file, "r"),
+        _ => {
+            run.unseen();
+            open_as(run, &file, "r")
+        }
     }
-    open_as(run, &args.get(0, PATH_NAMES), mode.known().unwrap_or("r"))
+}
+
+/// The flags of open(2) that matter, by their bit, each with the mode that does the same.
+const OPEN_FLAGS: [(&str, &str); 5] =
+    [("O_WRONLY", "a"), ("O_RDWR", "r+"), ("O_CREAT", "a"), ("O_EXCL", "x"), ("O_TRUNC", "w")];
+
+pub fn open_flag(name: &str) -> Value {
+    Value::Int(OPEN_FLAGS.iter().position(|(flag, _)| *flag == name).map_or(0, |bit| 1 << bit))
+}
+
+fn start_log(run: &mut Run, file: Value, mode: Value) -> Value {
+    if !file.is_null() && mode.known().is_some_and(|mode| mode.contains('w')) {
+        open_as(run, &file, "w");
+    }
+    Value::unknown()
 }
 
 fn open_as(run: &mut Run, file: &Value, mode: &str) -> Value {

@@ -17,6 +17,7 @@ mod text;
 use once_cell::sync::Lazy;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::files::open_flag;
 pub use self::listings::is_pruned;
 use super::run::Run;
 use super::value::{Args, Value};
@@ -112,10 +113,12 @@ pub fn is_environment(name: &str) -> bool {
 }
 
 pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
-    let Some((act, _)) = find(name) else {
+    let Some((act, is_acting)) = find(name) else {
         return if is_pure(run, name) { unknown(run, args) } else { foreign::call(run, name, args) };
     };
-    let result = act(run, args);
+    // Choices count in what is acted on, and in the parts of a path.
+    let counted = if name.contains("path") { usize::MAX } else { usize::from(is_acting) };
+    let result = with_choices(run, args, counted, act).unwrap_or_else(|| act(run, args));
     // Node's older functions hand an error or their result to a callback.
     if let Some(callback @ Value::Function(..)) = args.values.last()
         && among("fs child_process glob rimraf", name.split('.').next().unwrap_or_default())
@@ -127,11 +130,15 @@ pub fn call(run: &mut Run, name: &str, args: &Args) -> Value {
 
 /// The receiver is the first of `args`.
 pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
+    if let Some(result) = with_choices(run, args, 1, |run, args| call_method(run, name, args)) {
+        return result;
+    }
     let kinds: &[&str] = match args.at(0) {
         Value::Text(_) => &["Text"],
         Value::Path(_) => &["Path", "Text"],
         Value::File(_) => &["File"],
         Value::List(_) => &["List"],
+        Value::Record(id) if run.state.objects[id].fields.contains_key(processes::COMMAND) => &["Process"],
         Value::Record(_) => &["Record"],
         Value::Regex(_) => &["Regex"],
         Value::Database(_) => &["Database"],
@@ -156,6 +163,20 @@ pub fn call_method(run: &mut Run, name: &str, args: &Args) -> Value {
         _ => {}
     }
     unknown(run, args)
+}
+
+/// Where one of the first `counted` arguments has two choices, plays the call with each.
+fn with_choices(run: &mut Run, args: &Args, counted: usize, act: impl Fn(&mut Run, &Args) -> Value) -> Option<Value> {
+    let (at, choices) = args.values.iter().take(counted).enumerate().find_map(|(at, value)| match value {
+        Value::Either(choices) => Some((at, choices)),
+        _ => None,
+    })?;
+    let [a, b] = choices.each_ref().map(|choice| {
+        let mut args = args.clone();
+        args.values[at] = choice.clone();
+        run.perhaps(|run| act(run, &args)).0
+    });
+    Some(run.merge(&a, &b))
 }
 
 /// A built-in attribute, such as a path's `parent`.

@@ -16,16 +16,21 @@ pub const CALLS: Calls = &[
     ("child_process.exec invoke.run invoke.Context.run $ Bun.$ execa.$ execa.execaCommand", |run, args| {
         start(run, args, &[args.at(0)], true, true)
     }),
-    ("subprocess.run subprocess.call subprocess.Popen", |run, args| {
+    ("subprocess.run subprocess.call", |run, args| {
         start(run, args, &[args.get(0, "args")], is_on(run, args, "shell"), is_on(run, args, "check"))
     }),
+    ("subprocess.Popen", |run, args| spawn(run, args, &[args.get(0, "args")])),
+    ("child_process.spawn", |run, args| spawn(run, args, &program_and_arguments(args))),
+    ("Process#communicate", |run, args| {
+        let output = feed(run, args);
+        run.list(vec![output, Value::unknown()])
+    }),
+    ("Process#write Process#end", feed),
     ("subprocess.check_call subprocess.check_output", |run, args| {
         start(run, args, &[args.get(0, "args")], is_on(run, args, "shell"), true)
     }),
-    ("child_process.spawn child_process.execFile execa execa.execa Bun.spawn", |run, args| {
-        let command =
-            args.values.iter().take(2).filter(|value| !matches!(value, Value::Record(_) | Value::Function(..)));
-        start(run, args, &command.cloned().collect::<Vec<_>>(), is_on(run, args, "shell"), false)
+    ("child_process.execFile execa execa.execa Bun.spawn", |run, args| {
+        start(run, args, &program_and_arguments(args), is_on(run, args, "shell"), false)
     }),
     ("os.execv os.execvp", |run, args| start(run, args, &[args.at(1)], false, false)),
     ("Deno.Command", |run, args| start(run, args, &[args.at(0), option(run, args, "args")], false, false)),
@@ -37,6 +42,9 @@ pub const CALLS: Calls = &[
         start(run, args, &[Value::text("tar"), Value::text("-cf"), archive, args.get(2, "root_dir")], false, true)
     }),
 ];
+
+/// The field that makes a record a running process.
+pub const COMMAND: &str = "(command)";
 
 /// The values as words, with lists flattened.
 pub fn words(run: &mut Run, values: &[Value]) -> Vec<Word> {
@@ -51,6 +59,42 @@ pub fn words(run: &mut Run, values: &[Value]) -> Vec<Word> {
 /// A function that stands for the program of that name, globs included.
 fn start_named(run: &mut Run, args: &Args, program: &str) -> Value {
     start(run, args, &[&[Value::text(program)], &args.values[..]].concat(), true, false)
+}
+
+fn program_and_arguments(args: &Args) -> Vec<Value> {
+    args.values
+        .iter()
+        .take(2)
+        .filter(|value| !matches!(value, Value::Record(_) | Value::Function(..)))
+        .cloned()
+        .collect()
+}
+
+/// Starts a process that may be given its input later. It stands for its own `stdin`.
+fn spawn(run: &mut Run, args: &Args, command: &[Value]) -> Value {
+    let output = start(run, args, command, is_on(run, args, "shell"), false);
+    let words = words(run, command).into_iter().map(Value::text).collect();
+    let own = [(COMMAND, run.list(words)), ("stdout", output)];
+    let settings = ["cwd", "env", "shell"].map(|name| (name, option(run, args, name)));
+    let process = run.record(own.into_iter().chain(settings));
+    run.store(&process, &Value::text("stdin"), process.clone());
+    process
+}
+
+/// Plays a process again, now that its input is known.
+fn feed(run: &mut Run, args: &Args) -> Value {
+    const MOST_WRITES: usize = 16;
+    let (Value::Record(id), input) = (args.at(0), args.get(1, "input")) else { return Value::unknown() };
+    if input.is_null() {
+        return option(run, args, "stdout");
+    }
+    let writes = &mut run.state.objects[id].items;
+    writes.push(input.clone());
+    if writes.len() > MOST_WRITES {
+        return run.unseen();
+    }
+    let process = Args { values: vec![args.at(0)], named: vec![("input".into(), input)] };
+    start(run, &process, &[option(run, &process, COMMAND)], is_on(run, &process, "shell"), false)
 }
 
 /// Runs `command`, and gives what it prints. With `is_checked`, the code stops if it fails.

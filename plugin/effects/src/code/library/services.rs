@@ -46,7 +46,9 @@ pub const CALLS: Calls = &[
 ];
 
 fn query(run: &mut Run, args: &Args) -> Value {
-    if let (Value::Database(database), statement @ (Value::Text(_) | Value::Data(_))) = (args.at(0), args.at(1)) {
+    if let (Value::Database(database), statement @ (Value::Text(_) | Value::Data(_) | Value::Either(_))) =
+        (args.at(0), args.at(1))
+    {
         let text = run.content(&statement);
         sql::run(run.machine, &text, &database);
     }

@@ -128,7 +128,7 @@ impl Lowering {
     fn each(self, left: &ast::ForStatementLeft, range: Node, body: &Statement) -> Node {
         let pattern = match left {
             ast::ForStatementLeft::VariableDeclaration(it) => it.declarations.first().map(|it| self.pattern(&it.id)),
-            other => other.as_simple_assignment_target().map(|it| self.target(it)),
+            other => other.as_assignment_target().map(|it| self.assigned(it)),
         };
         Node::Scope(Node::For(pattern.unwrap_or(Node::Opaque).into(), range.into(), self.statement(body).into()).into())
     }
@@ -170,6 +170,40 @@ impl Lowering {
                 )
             }
         })
+    }
+
+    /// The left side of an assignment, as a pattern.
+    fn assigned(self, target: &ast::AssignmentTarget) -> Node {
+        self.nested(|this| match target {
+            ast::AssignmentTarget::ArrayAssignmentTarget(it) => {
+                let elements = it.elements.iter().map(|it| it.as_ref().map_or(Node::Null, |it| this.assigned_part(it)));
+                let rest = it.rest.iter().map(|it| Node::Spread(this.assigned(&it.target).into()));
+                Node::List(elements.chain(rest).collect())
+            }
+            ast::AssignmentTarget::ObjectAssignmentTarget(it) => {
+                let fields = it.properties.iter().map(|property| match property {
+                    ast::AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => {
+                        let default = it.init.as_ref().map(|value| this.expression(value));
+                        (text(&it.binding.name), name(&it.binding.name).or_default(default))
+                    }
+                    ast::AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
+                        (this.key(&it.name), this.assigned_part(&it.binding))
+                    }
+                });
+                let rest = it.rest.iter().map(|it| (Node::unknown(), this.assigned(&it.target)));
+                Node::Record(fields.chain(rest).collect())
+            }
+            other => other.as_simple_assignment_target().map_or(Node::Opaque, |it| this.target(it)),
+        })
+    }
+
+    fn assigned_part(self, part: &ast::AssignmentTargetMaybeDefault) -> Node {
+        match part {
+            ast::AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => {
+                self.assigned(&it.binding).or_default(Some(self.expression(&it.init)))
+            }
+            other => other.as_assignment_target().map_or(Node::Opaque, |it| self.assigned(it)),
+        }
     }
 
     fn target(self, target: &ast::SimpleAssignmentTarget) -> Node {
@@ -277,8 +311,7 @@ impl Lowering {
                 Node::Yield(if it.delegate { Node::Spread(value.into()) } else { value }.into())
             }
             Expression::AssignmentExpression(it) => {
-                let target = it.left.as_simple_assignment_target().map_or(Node::Opaque, |it| self.target(it));
-                update(target, it.operator.as_str().trim_end_matches('='), self.expression(&it.right))
+                update(self.assigned(&it.left), it.operator.as_str().trim_end_matches('='), self.expression(&it.right))
             }
             Expression::UpdateExpression(it) => {
                 Node::Unknown(vec![update(self.target(&it.argument), &it.operator.as_str()[1..], Node::Int(1))])

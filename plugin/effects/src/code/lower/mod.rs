@@ -32,6 +32,7 @@ fn binary(left: Node, operator: &str, right: Node) -> Node {
         "-" => left.binary(Operator::Subtract, right),
         "/" => left.binary(Operator::Divide, right),
         "%" => left.binary(Operator::Modulo, right),
+        "|" => left.binary(Operator::BitOr, right),
         "==" | "===" | "is" => left.binary(Operator::Equal, right),
         "!=" | "!==" | "is not" => left.binary(Operator::Equal, right).negated(),
         "<" => left.binary(Operator::Less, right),

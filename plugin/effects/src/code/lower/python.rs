@@ -73,8 +73,9 @@ impl Lowering {
             }
             Stmt::Import(it) => Node::Block(it.names.iter().map(import).collect()),
             Stmt::ImportFrom(it) => {
-                let module = || Node::Import(it.module.as_deref().unwrap_or_default().into());
+                let module = || Node::Import(it.module.as_deref().unwrap_or("__init__").into());
                 let bind = |alias: &ast::Alias| match alias.name.as_str() {
+                    sibling if it.module.is_none() && sibling != "*" => import(alias),
                     "*" => Node::name("*").bound(Binding::Local, module()),
                     member => name(alias.asname.as_ref().unwrap_or(&alias.name))
                         .bound(Binding::Local, module().member(member)),

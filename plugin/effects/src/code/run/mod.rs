@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Dialect;
 use super::tree::{Binding, Function, Name, Node, Operator};
 use super::value::{Args, Object, Value};
+use crate::AbsPath;
 use crate::machine::Machine;
 use crate::word::{Source, Word};
 
@@ -35,6 +36,8 @@ pub struct State {
     pub objects: Vec<Object>,
     /// The files that have been read. Writing one of them is an edit.
     pub read: Source,
+    /// The files whose names were given to libraries that we do not know, which may have read them.
+    pub handed_over: FxHashSet<AbsPath>,
     /// Folder entries that have been listed.
     pub listed: usize,
     pub regexes: FxHashMap<Name, Option<regex::Regex>>,
@@ -92,6 +95,7 @@ impl State {
             argv: Value::unknown(),
             objects: Vec::new(),
             read: Source::default(),
+            handed_over: FxHashSet::default(),
             listed: 0,
             regexes: FxHashMap::default(),
             has_scratch_database: false,

@@ -13,6 +13,13 @@ const MOST_MODULES: usize = 12;
 /// The longest dotted name that is kept.
 const MOST_NAME: usize = 256;
 
+/// Python's commonest modules, which are not looked for in the project.
+const NEVER_LOCAL: &str = "os os.path sys re io json time math glob shutil pathlib subprocess tempfile collections \
+    itertools functools datetime typing argparse sqlite3 csv ast random";
+
+/// The field in which a package keeps its dotted name.
+const PACKAGE: &str = "(package)";
+
 impl Run<'_, '_> {
     /// Plays a module, from `file` if it has one, and returns what it exports.
     pub fn play_module(&mut self, tree: &Node, file: Option<&AbsPath>, is_main: bool) -> Value {
@@ -74,14 +81,30 @@ impl Run<'_, '_> {
             })
         });
         let exports = exports.unwrap_or(foreign);
+        if let (Value::Record(id), "__init__.py") = (&exports, file.name()) {
+            self.state.objects[*id].fields.insert(PACKAGE.into(), Value::text(module));
+        }
         self.state.modules.insert(file.to_string(), exports.clone());
         exports
+    }
+
+    /// The module that a package has under a name that its `__init__.py` does not bind.
+    pub(super) fn submodule(&mut self, package: usize, name: &str) -> Option<Value> {
+        let module = format!("{}.{name}", self.state.objects[package].fields.get(PACKAGE)?.known()?);
+        Some(self.import(&module))
     }
 
     fn find_module(&self, module: &str) -> Option<AbsPath> {
         let folder = AbsPath::new(self.variable("__dirname")?.known()?);
         let candidates = match self.is_python() {
-            true => vec![format!("{}.py", module.replace('.', "/"))],
+            true if among(NEVER_LOCAL, module) => return None,
+            true => {
+                let (top, path) = (module.split('.').next()?, module.replace('.', "/"));
+                // A package's own files import it by its full name.
+                let above = folder.ancestors().find(|it| it.name() == top).map(|package| format!("{package}/../"));
+                let starts = [String::new()].into_iter().chain(above);
+                starts.flat_map(|start| [".py", "/__init__.py"].map(|end| format!("{start}{path}{end}"))).collect()
+            }
             false if !module.starts_with(['.', '/']) => return None,
             false => {
                 let stem = module.trim_end_matches(".js");
@@ -120,6 +143,7 @@ impl Run<'_, '_> {
             ("sys", "executable") => Value::text("python"),
             ("process", "execPath") => Value::text("node"),
             ("os" | "os.path" | "path", "sep") => Value::text("/"),
+            ("os" | "fs.constants", flag) if flag.starts_with("O_") => library::open_flag(flag),
             ("os", "devnull") => Value::text("/dev/null"),
             ("require", "main") => {
                 let module = self.variable("module").unwrap_or(Value::Null);

@@ -33,6 +33,7 @@ impl Run<'_, '_> {
         match (operator, left, right) {
             (Operator::Add, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_add(*b)),
             (Operator::Subtract, Value::Int(a), Value::Int(b)) => Value::Int(a.saturating_sub(*b)),
+            (Operator::BitOr, Value::Int(a), Value::Int(b)) => Value::Int(a | b),
             (Operator::Less, Value::Int(a), Value::Int(b)) => Value::Bool(a < b),
             (Operator::Add, Value::List(_), _) | (Operator::Add, _, Value::List(_)) => {
                 let mut parts =

@@ -151,6 +151,7 @@ impl Run<'_, '_> {
             match ahead.pop() {
                 Some(Value::Data(stream)) => source.add(&stream.source),
                 Some(Value::Text(word)) => source.add(&word.source),
+                Some(Value::Either(choices)) => ahead.extend_from_slice(&*choices),
                 Some(Value::File(path)) => source.add(&self.note_read(&path).source),
                 Some(Value::List(id) | Value::Record(id)) => {
                     let object = &self.state.objects[id];
@@ -183,10 +184,13 @@ impl Run<'_, '_> {
 
     /// One value that covers both.
     pub fn merge(&mut self, a: &Value, b: &Value) -> Value {
-        let is_plain =
-            |value: &Value| matches!(value, Value::Data(_) | Value::Bool(_) | Value::Int(_) | Value::Text(_));
+        let is_plain = |value: &Value| {
+            matches!(value, Value::Data(_) | Value::Bool(_) | Value::Int(_) | Value::Text(_) | Value::Either(_))
+        };
+        let is_choice = |value: &Value| value.known().is_some_and(|text| !text.is_empty());
         match (a, b) {
             _ if a.is(b) => a.clone(),
+            _ if is_choice(a) && is_choice(b) => Value::Either([a.clone(), b.clone()].into()),
             (Value::Null, other) | (other, Value::Null) if !is_plain(other) => other.clone(),
             (Value::List(_), Value::List(_)) => {
                 let items = [self.items(a), self.items(b)].concat();
@@ -246,7 +250,7 @@ impl Run<'_, '_> {
                     "objects" | "query" if object.inexact => Some(Value::Library(name.text.as_str().into())),
                     _ => (!object.inexact).then_some(Value::Null),
                 };
-                object.fields.get(name.text.as_str()).cloned().or(absent)
+                object.fields.get(name.text.as_str()).cloned().or(absent).or_else(|| self.submodule(*id, name))
             }
             (Value::Library(name), _) => Some(self.library_member(name, key)),
             _ => key.known().and_then(|name| library::attribute(self, object, name)),
