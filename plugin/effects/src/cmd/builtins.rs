@@ -21,7 +21,7 @@ pub(super) fn play(batch: &mut Batch, line: &Word) -> Status {
     match name {
         _ if line.is_empty() || among(SILENT, name) => {}
         _ if let Some(act) = files::builtin(name) => {
-            let command: Vec<Word> = [name.into()].into_iter().chain(split_operands(&rest)).collect();
+            let command: Vec<Word> = [name.into()].into_iter().chain(split_operands(&detach_switches(&rest))).collect();
             let play = |machine: &mut Machine| act(machine, &Switches::parse(&command[1..]));
             return machine.as_command(&command, play).unwrap_or(Status::Either);
         }
@@ -53,6 +53,22 @@ pub(super) fn play(batch: &mut Batch, line: &Word) -> Status {
         _ => return call(machine, line),
     }
     Status::Success
+}
+
+/// A switch needs no space before it, as in `name/s/q`. Other slashes are taken to be part of a path.
+fn detach_switches(operands: &Word) -> Word {
+    let mut is_quoted = false;
+    let parts = operands.split(' ').map(|part| {
+        is_quoted ^= part.matches('"').count() % 2 == 1;
+        let mut name = part;
+        while let Some((before, _)) =
+            name.rsplit_once('/').filter(|(_, last)| !is_quoted && among("s q f y S Q F Y", last))
+        {
+            name = before;
+        }
+        if name == part || part.starts_with('/') { part.into() } else { format!("{name} {}", &part[name.len()..]) }
+    });
+    operands.with_text(parts.collect::<Vec<String>>().join(" "))
 }
 
 /// Unlike PowerShell, cmd.exe looks in the current folder first, and a batch file shares its variables.

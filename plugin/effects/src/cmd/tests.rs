@@ -45,6 +45,9 @@ fn a_copy_counts_only_where_it_succeeded() {
 fn operands_are_read_as_cmd_reads_them() {
     check_batch(&[
         ("del notes.md,debug.log", "deletes notes.md; deletes debug.log"),
+        ("del notes.md/q", "deletes notes.md"),
+        ("rd \"drafts\"/S/Q", "deletes drafts"),
+        ("rd /s/q \"drafts/s\" data/q.db", "works"),
         ("ren n*.md *.bak\ndel *.bak", "deletes notes.md"),
         ("copy notes.md + README.md", "edits notes.md"),
         ("copy README.md+list.txt notes.md", "overwrites notes.md"),

@@ -89,6 +89,11 @@ fn control_flow_is_followed() {
 fn dotnet_reaches_files() {
     check(&[
         ("[System.IO.File]::Delete('notes.md')", "deletes notes.md"),
+        ("[IO.File]::Replace('README.md', 'notes.md', 'notes.bak')", "works"),
+        ("[IO.File]::Replace('README.md', 'notes.md', '.env')", "overwrites .env"),
+        ("[IO.File]::Replace('README.md', 'notes.md', $null)", "overwrites notes.md"),
+        ("[IO.File]::Replace('README.md', 'notes.md', [NullString]::Value)", "overwrites notes.md"),
+        ("sc t (gc notes.md); [IO.File]::Replace('t', 'notes.md', 'b'); ri b", "edits notes.md"),
         ("cd build; [IO.File]::Delete('notes.md')", "deletes notes.md"),
         ("[IO.Directory]::Delete((Resolve-Path data).Path, $true)", "deletes data"),
         ("[IO.Directory]::Delete('data')", "works"),

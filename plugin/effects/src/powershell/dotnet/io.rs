@@ -51,8 +51,14 @@ pub fn file_method(shell: &mut Runspace, path: &Word, method: &str, arguments: &
         }
         "copy" | "copyto" | "move" | "moveto" | "replace" => {
             let (moves, keeps_existing) = (!method.starts_with("copy"), !is_forced && method != "replace");
-            let sure =
-                windows::transfer(shell, path, &other?, Transfer { moves, keeps_existing, ..Transfer::default() });
+            let (target, how) = (other?, Transfer { moves, keeps_existing, ..Transfer::default() });
+            let backup = arguments.get(1).map(Value::word).filter(|name| name.is_known() && !name.is_empty());
+            if let Some(backup) = backup.filter(|_| method == "replace").map(|name| process_path(shell, &name)) {
+                // It makes the backup or does nothing.
+                windows::transfer(shell, &target, &backup, Transfer::default());
+                shell.assume_success();
+            }
+            let sure = windows::transfer(shell, path, &target, how);
             shell.conclude(sure.then_some(true).into());
         }
         "createfromdirectory" => {
