@@ -104,6 +104,10 @@ fn sweeping_forms_ask_and_still_name_the_loss() {
          git clean -Xdf => GitCleanFdx .env app.db
          git diff | git apply -R => edited.py
          git diff src | patch -R -p1 => edited.py
+         git diff -R src | patch -p1 => edited.py
+         git diff -R | git apply => edited.py
+         git diff -R | git apply -R => works
+         git diff -R > undo.patch && git apply undo.patch => works
          git diff > wip.patch && git apply -R wip.patch => works
          cd \"$(mktemp -d)\" && git init -q && git reset --hard => works
          git clone ../lib fresh && rm -rf fresh/.git fresh => works
@@ -212,7 +216,30 @@ fn a_saved_diff_is_a_backup_of_the_changes_that_it_holds() {
          git diff --stat > wip.patch && git restore src/edited.py => edited.py
          { git diff | head -3; } > wip.patch && git restore src/edited.py => edited.py
          git add src && git diff > wip.patch && git checkout HEAD -- src/edited.py => edited.py
+         git diff | tee wip.patch && git restore src/edited.py => works
+         git -C src diff . | tee wip.patch > /dev/null; git restore src/edited.py => works
+         git diff | tee absent/wip.patch; git restore src/edited.py => edited.py
+         git diff | head -3 | tee wip.patch && git restore src/edited.py => edited.py
+         git diff | tee wip.patch | head -3 && git restore src/edited.py => edited.py
+         git diff --stat | tee wip.patch && git restore src/edited.py => edited.py
          git diff > /dev/null && git restore src/edited.py => edited.py",
+    );
+}
+
+#[test]
+fn a_saved_patch_is_a_backup_of_the_newest_stash() {
+    check(
+        "",
+        "git stash show -p > s.patch && git stash drop => works
+         git stash show -p 'stash@{0}' | tee s.patch && git stash drop => works
+         git stash show -p > s.patch && git stash drop && rm s.patch => stash
+         git stash show > s.patch && git stash drop => stash@{0}
+         git stash show -p > s.patch && git stash clear => stash@{0}",
+    );
+    check(
+        "git stash -uq",
+        "git stash show -p > /tmp/s.patch && git stash drop => stash@{0}
+         git stash show -p 'stash@{1}' > /tmp/s.patch && git stash drop => stash@{0}",
     );
 }
 

@@ -3,6 +3,7 @@
 use crate::machine::{Call, Machine, Status, Transfer};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
+use crate::programs::git;
 use crate::programs::system::is_system_folder;
 use crate::programs::words::folder_of;
 use crate::stream::Stream;
@@ -21,6 +22,8 @@ pub const PROGRAMS: &[Program] = &[
         ("cp notes.md /tmp/n && rm notes.md /tmp/n", "deletes notes.md"),
         ("cp notes.md n.bak; make; mv n.bak notes.md", "edits notes.md"),
         ("cp /dev/null notes.md", "!truncate-file; overwrites notes.md"),
+        ("install -m 600 /dev/null .env", "overwrites .env"),
+        ("[ -f .env ] || install -m 600 /dev/null .env", "reads"),
     ]),
     custom("mv gmv", copy).examples(&[
         ("mv notes.md drafts/idea.md", "overwrites drafts/idea.md"),
@@ -114,7 +117,8 @@ fn copy(call: &mut Call) {
             sure = false;
             continue;
         }
-        if source == "/dev/null" && !call.names_scratch(&target) {
+        // With `install`, this is the usual way to make a private file.
+        if source == "/dev/null" && call.name != "install" && !call.names_scratch(&target) {
             call.hazard(Hazard::TruncateFile);
         }
         sure &= call.transfer(source, &target, how);
@@ -209,7 +213,8 @@ fn mktemp(call: &mut Call) {
 }
 
 fn tee(call: &mut Call) {
-    let (options, input) = (call.options(""), call.frame.stdin.clone());
+    let (options, piped) = (call.options(""), call.frame.stdin.clone());
+    let input = git::as_saved(call, &piped);
     for file in &options.operands {
         // sponge reads all its input first; tee opens its files at once.
         match call.name {
@@ -218,5 +223,10 @@ fn tee(call: &mut Call) {
             _ => call.write_anew(file, input.clone()),
         }
     }
-    call.print(input);
+    // A reader such as `head` may end it early.
+    let is_read = call.frame.capturing && !call.frame.redirected;
+    if input != piped && !is_read && options.operands.iter().all(|file| call.is_dir(folder_of(file))) {
+        call.status = Status::Success;
+    }
+    call.print(piped);
 }

@@ -1,7 +1,7 @@
 //! `git apply`, and what any program does with a patch.
 
 use super::ledger::{Act, record};
-use super::printing::DIFF_HEADER;
+use super::printing::{DIFF_HEADER, REVERSED_HEADER};
 use crate::machine::Call;
 use crate::options::Options;
 use crate::word::Word;
@@ -28,7 +28,7 @@ pub fn apply_patch(call: &mut Call, patch: &str, reverse: bool) {
     for line in text.lines() {
         if let Some(name) = line.strip_prefix("+++ b/") {
             call.edit(&name.split('\t').next().unwrap_or(name).into());
-        } else if let Some(path) = line.strip_prefix(DIFF_HEADER).filter(|_| reverse) {
+        } else if let Some(path) = line.strip_prefix(if reverse { DIFF_HEADER } else { REVERSED_HEADER }) {
             let path = Word::from(path);
             if is_kept { call.edit(&path) } else { call.overwrite(&path) }
         }

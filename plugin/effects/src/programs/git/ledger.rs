@@ -4,6 +4,7 @@
 //! The ledger is one for all paths through the command. Any entry may have happened, which counts against the
 //! command; one whose proof holds surely has, and only that counts in its favour. Recording asks the disk nothing.
 
+use super::backup::PipedPatch;
 use super::pathspec::Pathspec;
 use super::repository::{Files, Repository};
 use crate::machine::{Machine, Overlay, Proof};
@@ -14,6 +15,7 @@ pub struct Ledger {
     pub(super) entries: Vec<Entry>,
     /// The references that may have been deleted or moved.
     pub(super) dropped: Vec<String>,
+    pub(super) piped: Option<PipedPatch>,
 }
 
 #[derive(Clone)]

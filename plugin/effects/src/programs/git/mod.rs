@@ -17,6 +17,7 @@ mod stash;
 mod trees;
 
 pub use apply::apply_patch;
+pub use backup::as_saved;
 pub use history::has_saved;
 pub use ledger::Ledger;
 

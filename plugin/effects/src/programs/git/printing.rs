@@ -12,6 +12,8 @@ use crate::{AbsPath, GitFiles, GitQuery, Kind};
 
 /// Starts the line that stands for one file in the output of `git diff`, of which only the name is known.
 pub const DIFF_HEADER: &str = "\u{ffff}diff ";
+/// The same for `git diff -R`, whose patch takes the changes back.
+pub const REVERSED_HEADER: &str = "\u{ffff}undo ";
 
 /// `None` for any form whose output we do not know. A list of files may hold more than git would print.
 pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<String> {
@@ -72,7 +74,8 @@ pub fn printed(machine: &Machine, verb: &str, options: &Options) -> Option<Strin
         }
         "diff" if !options.has("--name-only --name-status --stat --numstat") => {
             let files = changed_files(machine, &repository, options)?;
-            files.iter().map(|path| format!("{DIFF_HEADER}{path}\n{UNKNOWN}")).collect()
+            let header = if options.has("-R") { REVERSED_HEADER } else { DIFF_HEADER };
+            files.iter().map(|path| format!("{header}{path}\n{UNKNOWN}")).collect()
         }
         _ => return None,
     };

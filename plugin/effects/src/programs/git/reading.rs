@@ -1,6 +1,6 @@
 //! The verbs, and the forms of verbs, that only read.
 
-use super::backup::recorded_by_diff;
+use super::backup::{PipedPatch, recorded};
 use super::printing::printed;
 use super::references::{BRANCH_VALUED, TAG_VALUED};
 use crate::machine::{Call, Status};
@@ -31,8 +31,9 @@ pub fn read(call: &mut Call, verb: &str, args: &[Word]) -> bool {
         _ => options.value("--output").filter(|_| reads),
     };
     // Asking which files differ is too dear for a diff that is only looked at.
-    let is_saved = verb == "diff" && (output.is_some() || call.frame.redirected);
-    let backup = is_saved.then(|| recorded_by_diff(call, &options)).flatten();
+    let is_patch = reads && among("diff stash", verb);
+    let is_saved = is_patch && (output.is_some() || call.frame.redirected);
+    let backup = is_saved.then(|| recorded(call, verb, &options)).flatten();
     if backup.is_some() && output.is_none() {
         call.status = Status::Success;
     }
@@ -43,6 +44,11 @@ pub fn read(call: &mut Call, verb: &str, args: &[Word]) -> bool {
         Some(file) => call.write_anew(file, Stream::unknown(backup.unwrap_or_default())),
         None if reads && call.frame.capturing => {
             let text = printed_later(call, verb, args, valued);
+            if is_patch && !is_saved {
+                let folder = call.world.cwd.clone();
+                call.git.piped =
+                    Some(PipedPatch { text: text.clone(), folder, verb: verb.into(), args: args.to_vec() });
+            }
             call.print(text.with_source(backup.unwrap_or_default()));
         }
         None => {}
@@ -78,6 +84,7 @@ fn only_reads(verb: &str, options: &Options) -> bool {
         }
         "remote" => count == 0 || among("show get-url", first),
         "reflog" => !among("expire delete drop", first) || options.has("-n --dry-run"),
+        "stash" => among("list show", first) && !options.has("-m --message") && options.separator != Some(0),
         "worktree" => first == "list",
         "submodule" => count == 0 || among("status summary", first),
         "notes" => count == 0 || among("list show", first),

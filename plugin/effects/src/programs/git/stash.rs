@@ -1,5 +1,6 @@
 //! `git stash`.
 
+use super::backup::hand_over_stash;
 use super::history::History;
 use super::ledger::{Act, Selection, record};
 use super::pathspec::Pathspec;
@@ -17,7 +18,6 @@ pub fn stash(call: &mut Call, args: &[Word]) {
     let options = Options::parse(args, "-m --message --pathspec-from-file");
     let number = number_of(options.operand(usize::from(verb == "branch")));
     match verb {
-        "list" | "show" => {}
         _ if options.has("-h --help") => {}
         "push" | "save" => {
             let ignored = options.has("-a --all");
@@ -44,7 +44,9 @@ pub fn stash(call: &mut Call, args: &[Word]) {
 
 /// Drops one stash, or any of them.
 pub fn drop(call: &mut Call, number: Option<usize>) {
-    if let Some(repository) = Repository::losing(call, "stash") {
+    if let Some(repository) = Repository::losing(call, "stash")
+        && !(number == Some(0) && hand_over_stash(call, &repository))
+    {
         History::of(call, &repository).drop_stash(call, number);
     }
     record(call, Act::Unstashed { number: number.unwrap_or(0), applied: false, dropped: true });
