@@ -126,7 +126,10 @@ impl Search {
                 let ends =
                     |at: &usize| &words[*at] == ";" || (&words[*at] == "+" && *at > 0 && &words[*at - 1] == "{}");
                 let end = (0..words.len()).find(ends).unwrap_or(words.len());
-                let (command, batched) = (words[..end].to_vec(), words.get(end).is_some_and(|word| word == "+"));
+                // `find` refuses a command with no end. It is judged all the same, but not as a nest of searches.
+                let is_own = |word: &&Word| end < words.len() || !among("-exec -execdir -ok -okdir", word);
+                let command = words[..end].iter().take_while(is_own).cloned().collect();
+                let batched = words.get(end).is_some_and(|word| word == "+");
                 *words = words.get(end + 1..).unwrap_or_default();
                 let run = self.act(Action::Run { command, batched, in_folder: name.ends_with("dir") });
                 return Expression::All(vec![run, Expression::Constant(batched.then_some(true))]);

@@ -28,6 +28,7 @@ pub const PROGRAMS: &[Program] = &[
         ("find data -type f | while read -r f; do rm \"$f\"; done", "deletes data/app.db"),
         ("find data -name '*.db' -exec sh -c 'rm \"$0\"' \\{} \\;", "deletes data/app.db"),
         ("find . -name absent -exec sh -c 'wc {} && date' \\;", "reads"),
+        ("find data -type f -exec rm {}", "!find-delete; deletes data/app.db"),
         ("find . -fprint .env", "overwrites .env"),
         ("find . -regextype posix-extended -regex '.*\\.(pyc|pyo)' -delete", "deletes src/main.pyc"),
         ("find drafts -regex '.*[a-z]+.md' -delete", "!find-delete; deletes drafts/idea.md"),

@@ -1,5 +1,7 @@
 //! Docker and its kin. A container or an image can be made again; what is in a volume or a mounted folder cannot.
 
+use std::collections::BTreeMap;
+
 use crate::machine::{Call, GlobOptions, Machine};
 use crate::options::Options;
 use crate::programs::entry::{Program, custom};
@@ -31,6 +33,7 @@ pub const PROGRAMS: &[Program] = &[
         ("docker run --rm -v \"$PWD\":/src -w /src alpine rm -r data", "deletes data"),
         ("docker run --mount type=bind,src=./drafts,dst=/d alpine sh -c 'rm /d/*'", "deletes drafts/idea.md"),
         ("docker run -v pgdata:/d alpine sh -c 'rm -r /d/*'", "wipes volume pgdata"),
+        ("docker run -v ./data:/a/b -v ./drafts:/a-b -v ./src:/ab alpine rm -r /a", "deletes data"),
         ("docker run -v \"$PWD\":/src:ro alpine rm -r /src /opt", "works"),
         ("docker run hashicorp/terraform:1.9 destroy", "!terraform-destroy"),
         ("echo 'drop table a' > /tmp/a.sql; docker exec -i db psql < /tmp/a.sql", "?drop-database; wipes database a"),
@@ -146,7 +149,8 @@ fn exec(call: &mut Call, args: &[Word]) {
 
 fn run(call: &mut Call, args: &[Word]) {
     let (options, [image, command @ ..]) = split_options(args) else { return };
-    let mounts: Vec<Mount> = options.values("-v --volume --mount").filter_map(Mount::writable).collect();
+    let mounts = options.values("-v --volume --mount").filter_map(Mount::writable);
+    let mounts: BTreeMap<String, Mount> = mounts.map(|mount| (as_prefix(&mount.target), mount)).collect();
     // An image that is named for a tool starts that tool.
     let tool = base_name(image).split([':', '@']).next().unwrap_or_default().trim_end_matches("-cli");
     let names_program =
@@ -162,10 +166,21 @@ fn run(call: &mut Call, args: &[Word]) {
         return call.on_host(image, |machine| start(machine, &options, &command));
     }
     for (path, how) in call.in_new_container(image, |machine| start(machine, &options, &command)) {
-        if call.has_time() {
-            mounts.iter().for_each(|mount| mount.destroy(call, &path, how));
+        let around = path.ancestors().skip(1).filter_map(|folder| mounts.get(&as_prefix(&folder)));
+        let prefix = as_prefix(&path);
+        let within = mounts.range(prefix.clone()..).take_while(|(target, _)| target.starts_with(&prefix));
+        for mount in around.chain(within.map(|(_, mount)| mount)) {
+            if !call.has_time() {
+                return;
+            }
+            mount.destroy(call, &path, how);
         }
     }
+}
+
+/// What the paths below a folder start with.
+fn as_prefix(folder: &AbsPath) -> String {
+    format!("{}/", folder.as_str().trim_end_matches('/'))
 }
 
 struct Mount {

@@ -18,6 +18,8 @@ pub const PROGRAM: Program = custom("sed gsed", sed).examples(&[
     ("sed -i -n '' notes.md", "overwrites notes.md"),
     ("sed -i '1,$d' notes.md", "overwrites notes.md"),
     ("sed -i 's/.*//' notes.md", "overwrites notes.md"),
+    ("sed -i '{{d}}' notes.md", "overwrites notes.md"),
+    ("sed -i '/a/{d}' notes.md", "edits notes.md"),
     ("sed -i '1s/.*//' notes.md", "edits notes.md"),
     ("sed -ni.bak 's/a/b/' notes.md", "works"),
     ("sed --in-place=.bak d notes.md && rm *.bak", "deletes notes.md"),
@@ -169,7 +171,8 @@ fn parse(mut rest: &str) -> Option<Vec<Command<'_>>> {
             ':' | 'b' | 't' | 'T' | 'q' | 'Q' => {
                 (parts[0], rest) = rest.split_once([';', '\n', '}']).unwrap_or((rest, ""))
             }
-            _ if "{}=dDgGhHlnNpPxzF".contains(letter) => {}
+            '{' | '}' if address.is_empty() => continue,
+            _ if "{=dDgGhHlnNpPxzF".contains(letter) => {}
             _ => return None,
         }
         commands.push(Command { address, letter, parts });
