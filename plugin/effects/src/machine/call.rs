@@ -100,6 +100,12 @@ impl Machine<'_> {
         self.analysis.commands.len() - 1
     }
 
+    /// The command being played, then the one that started it, and so on.
+    pub fn lineage(&self) -> impl Iterator<Item = &Command> {
+        let at = |index: Option<usize>| self.analysis.commands.get(index?);
+        std::iter::successors(at(self.frame.command), move |command| at(command.parent))
+    }
+
     /// The text of a script file that is about to run. Where it cannot be read, that is recorded as unseen code.
     /// Play the text inside [`Machine::in_script`].
     pub fn load_script(&mut self, file: &Word) -> Option<Word> {

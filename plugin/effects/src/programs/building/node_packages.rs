@@ -23,7 +23,7 @@ pub const PROGRAMS: &[Program] = &[
         ("pnpm -C data exec rm app.db", "deletes data/app.db"),
         ("yarn rimraf drafts", "deletes drafts"),
     ]),
-    custom("npx pnpx bunx", |call| execute(call, call.args))
+    custom("npx pnpx bunx", npx)
         .examples(&[("npx -y rimraf@5 drafts", "deletes drafts"), ("npx -c 'rm .env'", "deletes .env")]),
     custom("turbo lerna nx", monorepo).examples(&[
         ("turbo run build lint --filter web", "works"),
@@ -43,6 +43,8 @@ pub const PROGRAMS: &[Program] = &[
 
 const VALUED: &str = "--prefix -C --dir --cwd --workspace --filter -F --registry --tag --access --otp --loglevel \
     --cache --userconfig --reporter --include --exclude --from --env-file --preload";
+
+const EXECUTE_VALUED: &str = "-p --package -c --call -w --workspace --prefix --registry";
 
 const READING: &str = "view v info show ls list ll la outdated why explain search whoami ping root prefix bin help \
     docs repo bugs fund doctor query diff licenses find-dupes get config:get config:list config:ls pkg:get owner:ls \
@@ -113,7 +115,7 @@ fn dispatch(call: &mut Call, words: &[Word], rest: &[Word], aim: &Aim) {
             let args = if call.name == "npm" { after(call.args, verb).unwrap_or_default() } else { &words[1..] };
             in_members(call, aim, |call| execute(call, args));
         }
-        ("yarn", "node") => call.forward(words),
+        ("yarn", "node") => in_members(call, aim, |call| call.forward(words)),
         ("yarn", "npm") => dispatch(call, rest, past(1), aim),
         ("yarn", "workspace") => {
             dispatch(call, past(1), past(2), &Aim { filters: rest.iter().take(1).collect(), all: false });
@@ -191,9 +193,15 @@ fn in_members(call: &mut Call, aim: &Aim, body: impl Fn(&mut Call)) {
     members.iter().for_each(|member| call.in_folder([&Word::from(&member.folder)], &body));
 }
 
+fn npx(call: &mut Call) {
+    let (options, _) = Options::leading(call.args, EXECUTE_VALUED);
+    let aim = Aim { filters: options.values("-w --workspace").collect(), all: options.has("--workspaces --ws") };
+    in_members(call, &aim, |call| execute(call, call.args));
+}
+
 /// Runs a package's program, as npx does.
 fn execute(call: &mut Call, args: &[Word]) {
-    let (options, words) = Options::leading(args, "-p --package -c --call -w --workspace --prefix --registry");
+    let (options, words) = Options::leading(args, EXECUTE_VALUED);
     if let Some(line) = options.value("-c --call") {
         call.status = bash::run(call, line, &[]);
     } else if let Some((package, args)) = words.split_first() {
@@ -288,6 +296,9 @@ mod tests {
             ("pnpm --filter @app/web zap", "deletes packages/web/uploads"),
             ("pnpm --filter @app/web exec rimraf uploads", "deletes packages/web/uploads"),
             ("yarn workspace @app/web rimraf data", "works"),
+            ("npx -w web rimraf uploads", "deletes packages/web/uploads"),
+            ("npm exec -w web -- rimraf uploads", "deletes packages/web/uploads"),
+            ("yarn workspace @app/web node -e 'fs.rmSync(\"uploads/a\")'", "deletes packages/web/uploads/a"),
             ("pnpm -r run zap", "deletes packages/web/uploads"),
             ("yarn workspace @app/web run zap", "deletes packages/web/uploads"),
             ("turbo zap", "deletes packages/web/uploads"),

@@ -124,6 +124,10 @@ fn curl(call: &mut Call) {
     if options.has("-K --config") {
         call.unseen();
     }
+    // These save files under names that we do not work out.
+    if options.has("-J --remote-header-name --remote-name-all") {
+        call.works();
+    }
     let mut saved: Vec<Word> = options.values("-o --output").filter(|file| *file != "-").cloned().collect();
     if options.has("-O --remote-name") {
         saved.extend(options.operands.iter().map(|url| file_name(url).into()));

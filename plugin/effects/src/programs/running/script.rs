@@ -5,10 +5,16 @@ use crate::programs::words::command;
 use crate::programs::{self, unknown};
 use crate::stream::Stream;
 use crate::word::{UNKNOWN, Word, among, base_name, is_exact};
-use crate::{Effect, Script};
+use crate::{AbsPath, Effect, Script};
 
 /// A file with any other name may be a compiled program, and an unknown program is never settled.
 const ENDINGS: &str = "sh bash zsh fish py js mjs cjs jsx ts mts cts tsx rb pl php lua R jl exs go";
+
+/// The programs that look for a script only in the folder that they start in, and run nothing besides.
+const PLAIN_LAUNCHERS: &str = "sh bash zsh dash python node tsx ts-node bun deno ruby perl php Rscript lua julia elixir go \
+    source . eval exec command time timeout nohup nice env uv poetry npx";
+/// The options that keep them so.
+const PLAIN_OPTIONS: &str = "-- -c -e -u -x -eu -ex -eux -B -y --yes";
 
 /// The text of the script that `words` start with. Without it, only the other words can show harm.
 pub fn load(call: &mut Call, words: &[Word]) -> Option<Word> {
@@ -32,14 +38,29 @@ fn is_missing(call: &Call, file: &Word) -> bool {
     // Deno fetches an address, and Git Bash has a root of its own.
     let is_elsewhere = file.contains([':', '\\']) || (file.starts_with('/') && !call.home().as_str().starts_with('/'));
     // A hook knows only part of the shell's state: Codex does not even pass on the folder.
-    if is_elsewhere || !is_exact(file) || !call.context.env_is_complete {
+    if is_elsewhere || !is_exact(file) || !call.context.env_is_complete || !is_plainly_started(call, file) {
         return false;
     }
-    let Some(path) = call.follow(file).filter(|path| call.exists(path) == Some(false)) else { return false };
+    // These folders look different to each process.
+    let is_shared = |path: &AbsPath| !["/proc/", "/dev/"].iter().any(|folder| path.as_str().starts_with(folder));
+    let path = call.locate(file).filter(is_shared).and_then(|_| call.follow(file));
+    let Some(path) = path.filter(|path| call.exists(path) == Some(false)) else { return false };
     let Some(folder) = path.ancestors().find(|folder| call.kind(folder).is_some()) else { return false };
     // A folder that we may not read looks empty, and `a.js` may stand for `a.ts`.
     let names = call.list(&folder);
     !names.is_empty() && !names.iter().any(|(name, _)| name.strip_prefix(stem).is_some_and(|end| end.starts_with('.')))
+}
+
+/// Whether no launcher or option on the way to the script could move the search for it, or run something else.
+fn is_plainly_started(call: &Call, file: &str) -> bool {
+    call.lineage().all(|command| {
+        let mut before = command.words.iter().take_while(|word| *word != file);
+        let is_plain = |name: &String| {
+            among(PLAIN_LAUNCHERS, name)
+                || base_name(name).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python"
+        };
+        before.next().is_none_or(is_plain) && before.all(|word| !word.starts_with('-') || among(PLAIN_OPTIONS, word))
+    })
 }
 
 /// Plays code from standard input; what it reads in turn is `rest`. Code that a file gave counts as a script.
@@ -95,6 +116,7 @@ mod tests {
         check(&[
             ("python absent.py; node tools/absent.mjs; ruby absent.rb", "works"),
             ("./absent.sh --all; bash absent.sh; go run ./cmd/absent", "works"),
+            ("timeout 5 uv run python3 -u absent.py --all", "works"),
             ("./absent.sh && rm notes.md", "deletes notes.md"),
             ("python absent.py > notes.md", "overwrites notes.md"),
         ]);
@@ -114,6 +136,13 @@ mod tests {
             ("deno run https://example.invalid/absent.ts", "unseen"),
             ("ruby -S absent.rb", "unseen"),
             ("go run ./src", "unseen"),
+            ("ruby -r ./pre.rb absent.rb", "unseen"),
+            ("python -i absent.py", "unseen"),
+            ("php -S localhost:80 -t src absent.php", "unseen"),
+            ("pixi run python absent.py", "unseen"),
+            ("sudo bash -c '~/absent.sh'", "unseen"),
+            ("curl -OJ https://example.invalid/a && bash absent.sh", "unseen"),
+            ("bash /proc/self/cwd/absent.sh", "unseen"),
             ("PATH=scripts bash wipe.sh drafts", "deletes drafts"),
         ]);
     }
