@@ -14,7 +14,8 @@ pub enum Expression {
     Any(Vec<Self>),
     Not(Box<Self>),
     Name {
-        pattern: Pattern,
+        /// `None` where the text can be compared as it is.
+        pattern: Option<Box<Pattern>>,
         text: String,
         whole_path: bool,
         is_output: bool,
@@ -182,8 +183,9 @@ fn name_test(glob: &str, whole_path: bool, ignores_case: bool) -> Expression {
             || is_output_name(part.trim_start_matches('*'))
             || is_disposable_name(part.trim_matches('*'))
     };
+    let is_plain = !ignores_case && !glob.contains(['*', '?', '[', '(', '\\']);
     Expression::Name {
-        pattern: Pattern::new(glob).ignoring_case(ignores_case),
+        pattern: (!is_plain).then(|| Pattern::new(glob).ignoring_case(ignores_case).into()),
         text: glob.into(),
         whole_path,
         is_output: glob.split('/').any(is_output),
@@ -229,8 +231,9 @@ impl Expression {
                 outcome
             }
             Self::Not(inner) => inner.test(machine, candidate, sure).map(|passes| !passes),
-            Self::Name { pattern, whole_path, .. } => {
-                Some(pattern.matches(if *whole_path { candidate.typed } else { base_name(candidate.typed) }))
+            Self::Name { pattern, text, whole_path, .. } => {
+                let name = if *whole_path { candidate.typed } else { base_name(candidate.typed) };
+                Some(pattern.as_ref().map_or_else(|| text == name, |pattern| pattern.matches(name)))
             }
             Self::Type(letters) => Some(letters.contains(match candidate.kind {
                 Kind::File => 'f',
