@@ -244,6 +244,11 @@ fn a_saved_patch_is_a_backup_of_the_newest_stash() {
 }
 
 #[test]
+fn a_script_that_git_puts_in_place_is_unseen() {
+    check("", "git checkout feature -- src/feature.py && python src/feature.py => unseen");
+}
+
+#[test]
 fn a_forced_fetch_moves_a_branch() {
     check(
         "",

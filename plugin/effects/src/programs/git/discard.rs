@@ -7,6 +7,7 @@ use super::references::{head, leave_head, move_current, point};
 use super::repository::{Files, Repository, sweep};
 use crate::machine::Call;
 use crate::options::Options;
+use crate::stream::Stream;
 use crate::word::{Word, is_known};
 use crate::{AbsPath, Destruction, Effect, GitFiles, GitState, Hazard, Kind};
 
@@ -53,7 +54,7 @@ impl<'a> Discard<'a> {
                 let lost = obstacle.as_ref().unwrap_or(path);
                 lose(call, lost, &self.spec, Destruction::Overwrite);
             }
-            call.maybe(|machine| files.iter().for_each(|path| machine.touch(&path.into())));
+            call.maybe(|machine| files.iter().for_each(|path| machine.append(&path.into(), Stream::default())));
         }
         if self.staged {
             record(call, Act::Reindexed);
