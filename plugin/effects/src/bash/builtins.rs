@@ -66,7 +66,7 @@ fn change_folder(machine: &mut Machine, name: &str, args: &[Word]) -> Endings {
         (_, []) => machine.variable("HOME"),
         (_, [back]) if *back == "-" => machine.variable("OLDPWD"),
         (_, [empty]) if empty.is_empty() => return finish(machine, Status::Either),
-        (_, [target]) => Some((*target).clone()),
+        (_, [target]) => Some(along_cdpath(machine, target).unwrap_or_else(|| (*target).clone())),
         _ => None,
     };
     let Some(target) = target else { return finish(machine, Status::Failure) };
@@ -96,6 +96,14 @@ fn change_folder(machine: &mut Machine, name: &str, args: &[Word]) -> Endings {
     let mut endings = finish(machine, Status::Success);
     endings.extend((!sure).then_some((stayed, Ending::Done(false))));
     endings
+}
+
+/// The first folder of this name that `CDPATH` leads to, which bash prefers to one here.
+fn along_cdpath(machine: &Machine, target: &Word) -> Option<Word> {
+    let is_searched = !matches!(target.split('/').next(), Some("" | "." | ".."));
+    let path = machine.variable("CDPATH").filter(|_| is_searched)?;
+    let mut places = path.split(':').filter_map(|start| machine.locate(if start.is_empty() { "." } else { start }));
+    places.find_map(|start| Some(Word::from(&start.join(target))).filter(|folder| machine.is_dir(folder)))
 }
 
 fn jump(machine: &mut Machine, name: &str, args: &[Word]) -> Endings {

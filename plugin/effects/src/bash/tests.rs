@@ -39,6 +39,7 @@ fn every_way_through_is_followed() {
         ("cd absent || exit\nrm *.md", "works"),
         ("set -e; cd absent; rm *.md", "works"),
         ("cd build; rm *", "deletes build/out.bin"),
+        ("cd build; CDPATH=/absent:..; cd drafts && rm *", "deletes drafts/idea.md"),
         ("(cd build); rm notes.md", "deletes notes.md"),
         ("cd build | true; rm notes.md", "deletes notes.md"),
         ("pushd build; popd; rm notes.md", "deletes notes.md"),
