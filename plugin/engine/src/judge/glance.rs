@@ -20,7 +20,7 @@ pub enum Glance {
     Harmless(Box<Judgement>),
     NeedsALook {
         /// Present if it is whole, and need not be made again.
-        analysis: Option<Analysis>,
+        analysis: Option<Box<Analysis>>,
         /// It seems to run code that we cannot see, so Jev will probably be asked.
         runs_unseen: bool,
     },
@@ -44,9 +44,9 @@ impl Site<'_> {
                 if judgement.verdict.cause == Cause::Harmless && judgement.complaint.is_none() {
                     return Glance::Harmless(Box::new(judgement));
                 }
-                Glance::NeedsALook { analysis: Some(judgement.analysis), runs_unseen }
+                Glance::NeedsALook { analysis: Some(judgement.analysis.into()), runs_unseen }
             }
-            analysis => Glance::NeedsALook { analysis, runs_unseen },
+            analysis => Glance::NeedsALook { analysis: analysis.map(Box::new), runs_unseen },
         }
     }
 }

@@ -31,7 +31,7 @@ impl Pipeline {
         let judgement = match site.glance(&survey) {
             Glance::Harmless(judgement) => *judgement,
             Glance::NeedsALook { analysis, runs_unseen } => {
-                analysis.into_iter().for_each(|analysis| session.recent.put(call, analysis));
+                analysis.into_iter().for_each(|analysis| session.recent.put(call, *analysis));
                 let wants_key = runs_unseen && self.has_credentials;
                 return wants_key.then(|| (Reply::wants_credential(&self.config().jev.api_key_env), None));
             }
