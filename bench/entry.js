@@ -1,6 +1,8 @@
 // The time that a call spends in the JS entry, the addon and the plugin, with the log and the chain on.
 // DSH is played by a stub, so none of its own time is counted, and no command runs.
+// Reads the calls as JSON from stdin, and prints their times. The working folder is the session's.
 
+import { readFileSync } from 'node:fs';
 import { apply } from '../host-shim/node/js/index.js';
 
 const CALLS_PER_SESSION = 100;
@@ -12,14 +14,15 @@ const RAN = { isError: false, value: { kind: 'foreground', exitCode: 0, timedOut
  * @returns {Promise<{ verdict: number[], whole: number[] }>} microseconds for each call: until its verdict, and until
  *   the plugin has also taken in its result
  */
-export async function timeEntry(calls, cwd) {
+async function timeEntry(calls, cwd) {
   const hooks = applyToStub();
   const { signal } = new AbortController();
   const times = { verdict: /** @type {number[]} */ ([]), whole: /** @type {number[]} */ ([]) };
   let agent;
   for (const [n, { tool = 'bash', command }] of calls.entries()) {
     if (n % CALLS_PER_SESSION === 0) {
-      agent = { id: `s${n}`, session: { header: { id: `s${n}`, cwd }, events: [] }, inject() {} };
+      const id = `s${process.pid}-${n}`;
+      agent = { id, session: { header: { id, cwd }, events: [] }, inject() {} };
       hooks['agent/session-start']({ agent, source: 'startup' });
     }
     const exec = { name: tool, callId: `call_${n}`, arguments: { command, description: 'Step' }, agent, signal };
@@ -52,3 +55,5 @@ function applyToStub() {
   apply({ ...ctx, root: ctx });
   return hooks;
 }
+
+console.log(JSON.stringify(await timeEntry(JSON.parse(readFileSync(0, 'utf8')), process.cwd())));

@@ -7,13 +7,13 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { cliPath } from '../host-shim/node/js/dist.js';
 import { npmTools, root } from '../scripts/run.js';
-import { timeEntry } from './entry.js';
 import { enterWorkspace } from './workspace.js';
 
 /** A short file is repeated up to this many commands, so that start-up does not dominate. */
 const LEAST_CALLS = 5000;
 const HOOK_CALLS = 100;
-const BATCH_RUNS = 5;
+/** Our runs are over in a second, so one alone is at the mercy of the machine. Each is a new process. */
+const RUNS = 5;
 const GNU_TIME = '/usr/bin/time';
 
 /** @typedef {{ tool: string, command: string }} Call */
@@ -54,6 +54,21 @@ function time(work) {
   const started = performance.now();
   work();
   return (performance.now() - started) * 1000;
+}
+
+/**
+ * @param {Call[]} calls
+ * @param {string} cwd
+ * @returns {(until: 'verdict' | 'whole', share: number) => number} a quantile in microseconds, the median of the runs
+ */
+function timeEntry(calls, cwd) {
+  const options = { input: JSON.stringify(calls), cwd, maxBuffer: 1 << 30 };
+  const run = () => JSON.parse(execFileSync(process.execPath, [join(root, 'bench', 'entry.js')], options).toString());
+  const runs = Array.from({ length: RUNS }, run);
+  return (until, share) => {
+    const ofEach = runs.map((times) => quantile(times[until], share));
+    return quantile(ofEach, 0.5);
+  };
 }
 
 /**
@@ -98,10 +113,10 @@ async function compare() {
   const input = calls.map((call) => `${JSON.stringify({ ...call, cwd })}\n`).join('');
   const batch = () => execFileSync(cliPath, ['judge', '--batch'], { input, cwd, maxBuffer: 1 << 30 });
   const batchMicros = quantile(
-    Array.from({ length: BATCH_RUNS }, () => time(batch)),
+    Array.from({ length: RUNS }, () => time(batch)),
     0.5,
   );
-  const { verdict, whole } = await timeEntry(calls, cwd);
+  const entry = timeEntry(calls, cwd);
 
   const { checkCommand } = await import(pathToFileURL(join(peer, 'api.js')).href);
   // It refuses a blank command, which has no cost to compare.
@@ -117,9 +132,9 @@ async function compare() {
   /** @type {[string, number, number][]} */
   const rows = [
     ['judge --batch, µs a command', batchMicros / calls.length, peerCalls.reduce((a, b) => a + b) / calls.length],
-    ['JS entry, p50 µs', quantile(verdict, 0.5), quantile(peerCalls, 0.5)],
-    ['JS entry, p99 µs', quantile(verdict, 0.99), quantile(peerCalls, 0.99)],
-    ['JS entry and the result, p50 µs', quantile(whole, 0.5), quantile(peerCalls, 0.5)],
+    ['JS entry, p50 µs', entry('verdict', 0.5), quantile(peerCalls, 0.5)],
+    ['JS entry, p99 µs', entry('verdict', 0.99), quantile(peerCalls, 0.99)],
+    ['JS entry and the result, p50 µs', entry('whole', 0.5), quantile(peerCalls, 0.5)],
     ['hook claude, ms', ourHook.micros / 1000, peerHook.micros / 1000],
     ['hook claude, peak MB', ourHook.kilobytes / 1000, peerHook.kilobytes / 1000],
   ];

@@ -16,6 +16,9 @@ use crate::{Patterns, Repositories};
 /// Scratch space wherever `TMPDIR` points.
 const SHARED_TEMP: [&str; 5] = ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
 
+/// The answers that one command may leave to the next.
+const MOST_CARRIED: usize = 50_000;
+
 /// Whose files are where.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -71,10 +74,14 @@ impl<'a> Survey<'a> {
         Self { deadline: Instant::now() + budget, ..self }
     }
 
-    /// For another command of the same moment: a whole budget, and what has been read unless time cut that short.
+    /// For another command of the same moment: a whole budget, and what has been read, unless that is much or was cut short.
     pub fn again(self) -> Self {
         let fresh = Self::new(self.repositories, self.given);
-        if self.out_of_time() { fresh } else { Self { deadline: fresh.deadline, ..self } }
+        if self.out_of_time() || self.stats.len() + self.listings.len() > MOST_CARRIED {
+            fresh
+        } else {
+            Self { deadline: fresh.deadline, ..self }
+        }
     }
 
     /// The setting, as real paths.
@@ -151,6 +158,10 @@ impl<T, Question> Default for Memo<T, Question> {
 }
 
 impl<T: Clone, Question: Clone + Eq + Hash> Memo<T, Question> {
+    fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
     pub fn get(&self, question: &Question, work_out: impl FnOnce() -> T) -> T {
         if let Some(known) = self.0.borrow().get(question) {
             return known.clone();

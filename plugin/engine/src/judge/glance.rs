@@ -63,6 +63,10 @@ impl Glimpse<'_> {
         self.gave_up.set(true);
         T::default()
     }
+
+    fn give_up_if_present<T: Default>(&self, path: &AbsPath) -> T {
+        if self.stat(path).is_some() { self.give_up() } else { T::default() }
+    }
 }
 
 #[warn(clippy::missing_trait_methods, reason = "a default would describe an empty disk")]
@@ -75,12 +79,12 @@ impl Disk for Glimpse<'_> {
         self.survey.link_target(path)
     }
 
-    fn list(&self, _: &AbsPath) -> Vec<(String, Kind)> {
-        self.give_up()
+    fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
+        self.give_up_if_present(folder)
     }
 
-    fn read(&self, _: &AbsPath, _: u64) -> Option<String> {
-        self.give_up()
+    fn read(&self, path: &AbsPath, _: u64) -> Option<String> {
+        self.give_up_if_present(path)
     }
 
     fn archive_members(&self, _: &AbsPath) -> Option<Vec<String>> {

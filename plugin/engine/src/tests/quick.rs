@@ -32,6 +32,7 @@ fn only_what_names_no_file_to_change_is_answered_at_once() {
         ("ls -la | head", true),
         ("cargo test 2>&1 | tail -5", true),
         ("git add -A && git commit -m Done", true),
+        ("ls absent/*", true),
         ("ls *", false),
         ("bash show.sh", false),
         ("eval 'echo {1.''.99999}'", false),
