@@ -1,5 +1,6 @@
 //! The threat gate's place in a call: the veto before it, and the score, the alerts and the chain after it.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use dsh_guard_interface::{Call, CommandSpec, Notice, Outcome, Reply, Session as Header, ToolSpec};
@@ -158,8 +159,13 @@ pub(crate) fn conduct<'a>(
     };
     let replaces =
         matches!(&request.act, Act::Files(files) if files.iter().all(|(change, _)| *change == Change::Write));
-    let analysis = &jev_guard::mask_arguments(analysis);
-    Conduct::of(analysis, &Surroundings { disk, replaces, guard_file: &guard_file, is_expendable })
+    let surroundings = Surroundings { disk, replaces, guard_file: &guard_file, is_expendable };
+    let conduct = Conduct::of(analysis, &surroundings);
+    // Most calls leave nothing to remember, and so nothing to mask.
+    match (conduct != Conduct::default()).then(|| jev_guard::mask_arguments(analysis)) {
+        Some(Cow::Owned(masked)) => Conduct::of(&masked, &surroundings),
+        _ => conduct,
+    }
 }
 
 /// A call in a line, masked: its command, or else its tool and files.

@@ -97,9 +97,12 @@ impl<'a> Survey<'a> {
 
     /// Resolves every symlink in as much of the path as exists.
     pub fn real(&self, path: &AbsPath) -> AbsPath {
-        self.real_paths.get(path, || match fs::canonicalize(path.to_native()) {
-            Ok(real) => AbsPath::from_native(&real),
-            Err(_) => self.located(path),
+        self.real_paths.get(path, || {
+            let located = self.located(path);
+            // Other systems may also spell a name differently on disk.
+            let is_real = cfg!(target_os = "linux") && self.stat(&located).is_none_or(|it| it.kind != Kind::Symlink);
+            let resolved = (!is_real).then(|| fs::canonicalize(located.to_native()).ok()).flatten();
+            resolved.map_or(located, |real| AbsPath::from_native(&real))
         })
     }
 
