@@ -47,30 +47,32 @@ impl SpareStacks {
 
 /// A pool that starts a thread whenever none is free, so that a slow job never delays another.
 #[derive(Default)]
-pub struct Workers(Arc<Mutex<Queue>>);
+pub struct Workers(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    queue: Mutex<Queue>,
+    wake: Condvar,
+}
 
 #[derive(Default)]
 struct Queue {
     jobs: VecDeque<Job>,
     threads: Vec<JoinHandle<()>>,
     live: usize,
-    /// The latest to wait is woken first: its caches are warm, and the others can run out their time.
-    idle: Vec<Arc<Condvar>>,
+    idle: usize,
     closing: bool,
 }
 
 impl Workers {
     /// A job that panics, or for which no thread can be had, is dropped.
     pub fn run(&self, job: impl FnOnce() + Send + 'static) {
-        let mut queue = self.0.lock();
+        let mut queue = self.0.queue.lock();
         queue.jobs.push_back(Box::new(job));
-        if let Some(idle) = queue.idle.pop() {
-            drop(queue);
-            idle.notify_one();
-        } else if queue.live < MAX_THREADS {
+        if queue.jobs.len() > queue.idle && queue.live < MAX_THREADS {
             let shared = self.0.clone();
             queue.threads.retain(|thread| !thread.is_finished());
-            match builder().spawn(move || work(&shared)) {
+            match builder().spawn(move || shared.work()) {
                 Ok(thread) => {
                     queue.threads.push(thread);
                     queue.live += 1;
@@ -79,33 +81,36 @@ impl Workers {
                 Err(_) => {}
             }
         }
+        drop(queue);
+        self.0.wake.notify_one();
     }
 
     /// Finishes the jobs and ends the threads.
     pub fn shut_down(&self) {
-        let mut queue = self.0.lock();
-        queue.closing = true;
-        for idle in queue.idle.drain(..) {
-            idle.notify_one();
-        }
-        let threads = std::mem::take(&mut queue.threads);
-        drop(queue);
+        let threads = {
+            let mut queue = self.0.queue.lock();
+            queue.closing = true;
+            std::mem::take(&mut queue.threads)
+        };
+        self.0.wake.notify_all();
         threads.into_iter().for_each(|thread| drop(thread.join()));
     }
 }
 
-fn work(queue: &Mutex<Queue>) {
-    let (mut queue, wake) = (queue.lock(), Arc::new(Condvar::new()));
-    loop {
-        while let Some(job) = queue.jobs.pop_front() {
-            MutexGuard::unlocked(&mut queue, || drop(catch_unwind(AssertUnwindSafe(job))));
-        }
-        queue.idle.push(wake.clone());
-        let is_done = queue.closing || wake.wait_for(&mut queue, IDLE_LIMIT).timed_out();
-        queue.idle.retain(|idle| !Arc::ptr_eq(idle, &wake));
-        if is_done && queue.jobs.is_empty() {
-            queue.live -= 1;
-            return;
+impl Shared {
+    fn work(&self) {
+        let mut queue = self.queue.lock();
+        loop {
+            while let Some(job) = queue.jobs.pop_front() {
+                MutexGuard::unlocked(&mut queue, || drop(catch_unwind(AssertUnwindSafe(job))));
+            }
+            queue.idle += 1;
+            let is_done = queue.closing || self.wake.wait_for(&mut queue, IDLE_LIMIT).timed_out();
+            queue.idle -= 1;
+            if is_done && queue.jobs.is_empty() {
+                queue.live -= 1;
+                return;
+            }
         }
     }
 }
@@ -126,6 +131,6 @@ mod tests {
         done.recv_timeout(Duration::from_secs(30)).unwrap();
         drop(release);
         workers.shut_down();
-        assert_eq!(workers.0.lock().live, 0);
+        assert_eq!(workers.0.queue.lock().live, 0);
     }
 }
