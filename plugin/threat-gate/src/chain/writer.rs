@@ -13,7 +13,8 @@ use super::append::{Appender, Stamped};
 use super::lock::POLL;
 
 /// After a write, events gather this long, so that a busy session costs one lock and one write for many.
-const GATHER: Duration = Duration::from_millis(20);
+/// A swap waits for what has gathered, so not for long.
+const GATHER: Duration = Duration::from_millis(4);
 
 /// Writes each chain's events in the order given. Dropping it writes what is left.
 #[derive(Default)]
