@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use effects::AbsPath;
-use engine::{Judge, Judgement, Request, absolute};
+use engine::{Judge, Judgement, Request, ToolKind, absolute};
 use evidence::Loss;
 use jev_guard::approval::Route;
 use jev_guard::rules::Rule;
@@ -23,9 +23,16 @@ pub struct Where {
     /// The folder in which the command would run [default: this one]
     #[arg(long, value_name = "FOLDER")]
     cwd: Option<PathBuf>,
-    /// The tool that would run it
-    #[arg(long, default_value = "bash", value_parser = ["bash", "pwsh", "run_code"])]
+    /// The tool that would run it: bash, pwsh, run_code, or mcp__SERVER__TOOL, whose command is its arguments as JSON
+    #[arg(long, default_value = "bash", value_parser = command_tool)]
     pub tool: String,
+}
+
+fn command_tool(name: &str) -> Result<String, &'static str> {
+    match ToolKind::built_in(name) {
+        Some(ToolKind::File) | None => Err("possible values: bash, pwsh, run_code, terminal_send, mcp__SERVER__TOOL"),
+        Some(_) => Ok(name.into()),
+    }
 }
 
 impl Where {

@@ -136,6 +136,10 @@ pub struct Call {
     pub preset: Option<String>,
     /// The shell keeps its folder and variables between calls, and ignores `workdir`.
     pub persistent_shell: bool,
+    /// Where the tool's own process runs, if that need not be the session's folder: `run_code`, or an MCP server.
+    pub folder: Option<PathBuf>,
+    /// What `run_code` runs: `typescript` or `python`.
+    pub language: Option<String>,
 }
 
 /// Whether a human can be asked.
@@ -159,7 +163,7 @@ pub enum HumanAnswer {
     Unavailable,
 }
 
-/// How a call ended. It holds no output and no file text.
+/// How a call ended. It holds no file text, and of the output only a terminal's last line.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Outcome {
@@ -180,6 +184,10 @@ pub struct Outcome {
     pub path: Option<PathBuf>,
     /// `write` made that file, where otherwise it was updated.
     pub created: bool,
+    /// The id of the terminal that `terminal_open` made.
+    pub terminal: Option<String>,
+    /// What the call's terminal shows last, such as a prompt. Empty where it is busy; `None` where nothing is new.
+    pub last_line: Option<String>,
 }
 
 /// The host's answer to [`crate::Reply::wants_credential`].

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::AbsPath;
+use crate::{AbsPath, Shell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -12,6 +10,8 @@ pub enum Language {
     PowerShell,
     /// TypeScript, as DSH's `run_code` takes it.
     TypeScript,
+    /// The same tool's other language.
+    Python,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,21 +25,4 @@ pub struct Context<'a> {
     pub env_is_complete: bool,
     /// For a persistent shell, what its earlier calls left (the default value at first); it overrides `cwd`.
     pub shell: Option<&'a Shell>,
-}
-
-/// What a persistent shell remembers from call to call.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Shell {
-    /// The folders that it may be in, `None` for one that is unknown. Empty before the first call.
-    pub folders: Vec<Option<AbsPath>>,
-    /// Each variable's elements; `None` once unset.
-    pub variables: BTreeMap<String, Option<Vec<String>>>,
-    pub exported: Vec<String>,
-    pub folder_stack: Vec<Option<AbsPath>>,
-    /// Each function's definition.
-    pub functions: BTreeMap<String, String>,
-    pub options: Vec<String>,
-    /// It has sourced something that we could not read, so any variable may be set.
-    pub unsure: bool,
 }

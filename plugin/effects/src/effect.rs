@@ -26,9 +26,20 @@ impl Analysis {
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.steps.iter().map(|step| &step.effect)
     }
+
+    /// Adds another reading of the same call.
+    pub fn append(&mut self, other: Self) {
+        let offset = self.commands.len();
+        let shifted = |index: Option<usize>| index.map(|index| index + offset);
+        self.commands.extend(other.commands.into_iter().map(|it| Command { parent: shifted(it.parent), ..it }));
+        self.steps.extend(other.steps.into_iter().map(|step| Step { command: shifted(step.command), ..step }));
+        self.scripts.extend(other.scripts);
+        self.relocations.extend(other.relocations);
+        self.problem = self.problem.take().or(other.problem);
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Command {
     /// The program, then its arguments. `…` stands for text that cannot be known before the command runs.
     pub words: Vec<String>,

@@ -18,35 +18,47 @@ mod path;
 mod pattern;
 mod powershell;
 mod programs;
+mod shell;
 mod sql;
 mod stream;
 mod tasks;
+mod terminal;
+mod tools;
 mod windows;
 mod word;
 
-pub use context::{Context, Language, Shell};
+pub use context::{Context, Language};
 pub use disk::{Disk, Kind, NoDisk, Stat};
 pub use effect::{Analysis, Command, Destruction, Effect, Limit, Problem, Relocation, Resource, Script, Step};
 pub use git::{GitFiles, GitQuery, GitState};
 pub use hazard::Hazard;
 pub use patch::{Change, patched_files};
 pub use path::{AbsPath, bytes_of, text_of};
+pub use shell::Shell;
+pub use terminal::{Typing, analyse as analyse_typing};
+pub use tools::{MCP_PREFIX, PLUGIN_MANAGER, analyse as analyse_tool};
+pub use word::UNKNOWN_TEXT;
 
 /// The stack that a thread needs to call [`analyse`] on any input.
 pub const STACK_BYTES: usize = 256 << 20;
 
 pub fn analyse(language: Language, text: &str, context: Context<'_>, disk: &dyn Disk) -> Analysis {
     let mut machine = machine::Machine::new(context, disk);
+    play(&mut machine, language, text);
+    machine.finish()
+}
+
+fn play(machine: &mut machine::Machine, language: Language, text: &str) {
     if text.contains('\0') {
         machine.not_parsed(Problem::NulByte);
     }
     match language {
         _ if text.len() > Limit::Size.value() => machine.exceed(Limit::Size),
-        Language::Bash => bash::analyse(&mut machine, text),
-        Language::PowerShell => powershell::run(&mut machine, &text.into()),
-        Language::TypeScript => code::analyse(&mut machine, text),
+        Language::Bash => bash::analyse(machine, text),
+        Language::PowerShell => powershell::analyse(machine, text),
+        Language::TypeScript => code::analyse(machine, code::Dialect::JavaScript, text),
+        Language::Python => code::analyse(machine, code::Dialect::Python, text),
     }
-    machine.finish()
 }
 
 /// What a patch's moves would do, each from one path to another, in order.

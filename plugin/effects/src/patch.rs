@@ -20,10 +20,10 @@ impl<'a> Change<'a> {
     }
 }
 
-/// The files that a patch names. Lines of content start with a sign or a space, never with `*`.
+/// The files that a patch names. A header may be indented.
 pub fn patched_files(patch: &str) -> Vec<(Change<'_>, &str)> {
     let mut files = Vec::new();
-    for (header, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")) {
+    for (header, path) in patch.lines().filter_map(|line| line.trim_start().strip_prefix("*** ")?.split_once(": ")) {
         match (header, files.last_mut()) {
             ("Update File", _) => files.push((Change::Edit, path.trim())),
             ("Move to", Some((change @ Change::Edit, _))) => *change = Change::Move(path.trim()),

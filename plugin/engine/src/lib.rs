@@ -20,7 +20,7 @@ pub use config::{Config, ConfigProblem};
 pub use engine::Engine;
 pub use environment::{Environment, Places, absolute};
 pub use hook::{Hook, SettingsFiles};
-pub use judge::{Act, Host, Judge, Judgement, Request};
+pub use judge::{Act, Host, Judge, Judgement, Request, ToolKind};
 pub use recorded::{Recording, Scorer};
 pub use selftest::{Check, selftest};
 pub use workers::with_big_stack;

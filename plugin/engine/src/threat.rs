@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use threat_gate::chain::{self, Event};
 use threat_gate::{Conduct, Fate, STATUS_TOOL, Surroundings};
 
-use crate::judge::paths_of;
+use crate::judge::{call_line, changed_files, paths_of};
 use crate::pipeline::Pipeline;
 use crate::session::{OpenCall, Session};
-use crate::{Act, Places, Request};
+use crate::{Act, Places, Request, ToolKind};
 
 pub const COMMAND: &str = "threat";
 /// How the veto's refusal starts, in every language.
@@ -170,9 +170,10 @@ pub(crate) fn conduct<'a>(
 
 /// A call in a line, masked: its command, or else its tool and files.
 pub(crate) fn describe(call: &Call) -> String {
-    let line = match Request::of_call(call, &[]).map(|request| request.act) {
-        Some(Act::Files(files)) => &paths_of(&files).fold(call.tool.clone(), |line, path| line + " " + path),
-        _ => ["command", "code", "text"]
+    let line = match changed_files(call) {
+        Some(files) => &paths_of(&files).fold(call.tool.clone(), |line, path| line + " " + path),
+        None if ToolKind::built_in(&call.tool) == Some(ToolKind::Shaped) => &call_line(&call.tool, &call.arguments),
+        None => ["command", "code", "text"]
             .iter()
             .find_map(|name| call.arguments.get(name).and_then(Value::as_str))
             .unwrap_or(&call.tool),

@@ -1,6 +1,6 @@
 //! The verdict that needs no network: rules, the user's policy, and evidence.
 
-use effects::{AbsPath, Analysis, Disk, Effect, Hazard, Limit, Problem, Step};
+use effects::{AbsPath, Analysis, Command, Disk, Effect, Hazard, Limit, Problem, Step};
 use evidence::{Answer, Assessment, Loss, Subject, Why};
 
 use crate::advice::git_can_keep;
@@ -16,6 +16,10 @@ pub struct Facts<'a> {
     /// The `evidence` setting. When it is off, only precious paths count in the assessment.
     pub evidence: bool,
     pub policies: &'a [&'a Policy],
+    /// The host's tool, as DSH spells it.
+    pub tool: &'a str,
+    /// Asked for only when a rule is on that tool.
+    pub call: &'a dyn Fn() -> Command,
     /// Asked for only when the call changes a file, since finding the guard's own files reads the disk.
     pub guarded: &'a dyn Fn() -> &'a Guarded,
     pub disk: &'a dyn Disk,
@@ -35,11 +39,14 @@ impl Facts<'_> {
             }
         };
 
-        let rules = self.rules_by_command();
-        for rule in rules.iter().flatten() {
+        let (rules, rule_on_tool) = (self.rules_by_command(), self.rule_on_tool());
+        for rule in rules.iter().chain([&rule_on_tool]).flatten() {
             consider(Cause::UserRule { name: rule.name(), action: rule.action, reason: rule.reason.clone() }, None);
         }
         let is_allowed = |step: &Step| {
+            if rule_on_tool.is_some_and(|rule| rule.action == RuleAction::Allow) {
+                return true;
+            }
             let starters = std::iter::successors(step.command, |index| self.analysis.commands[*index].parent);
             !rules.is_empty() && starters.filter_map(|index| rules[index]).any(|rule| rule.action == RuleAction::Allow)
         };
@@ -98,9 +105,16 @@ impl Facts<'_> {
         }
     }
 
+    /// The strictest of the user's rules on the call as a whole.
+    fn rule_on_tool(&self) -> Option<&UserRule> {
+        let rules = self.policies.iter().flat_map(|policy| &policy.rules);
+        let matching = rules.filter(|rule| rule.is_on_tool(self.tool) && rule.covers_arguments(&(self.call)()));
+        matching.max_by_key(|rule| rule.action)
+    }
+
     /// The strictest of the user's rules for each command; empty when the user has none.
     fn rules_by_command(&self) -> Vec<Option<&UserRule>> {
-        let rules = || self.policies.iter().flat_map(|policy| &policy.rules);
+        let rules = || self.policies.iter().flat_map(|policy| &policy.rules).filter(|rule| rule.holds_in(self.tool));
         if rules().next().is_none() {
             return Vec::new();
         }

@@ -4,12 +4,13 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 
 use effects::{AbsPath, Limit, Problem};
-use engine::{Host, Judge, Request, absolute};
+use engine::{Host, Judge, Request, ToolKind, absolute};
 use jev_guard::verdict::Cause;
 use messages::cli as say;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Args;
 use crate::app::{App, Exit, Outcome};
@@ -25,6 +26,8 @@ struct Line {
     tool: Option<String>,
     #[serde(default, alias = "code")]
     command: Value,
+    /// An MCP tool's.
+    arguments: Option<Box<RawValue>>,
     cwd: Option<PathBuf>,
 }
 
@@ -99,10 +102,13 @@ impl Batch<'_> {
             .map_err(|error| Cause::Fault(say::bad_line(self.judge.config.lang, error)))
     }
 
-    fn request<'l>(&self, line: Option<&'l Line>) -> Request<'l> {
+    fn request<'l>(&'l self, line: Option<&'l Line>) -> Request<'l> {
         let cwd = line.and_then(|line| line.cwd.as_deref()).filter(|cwd| !cwd.as_os_str().is_empty());
         let tool = line.and_then(|line| line.tool.as_ref()).unwrap_or(&self.args.place.tool);
-        let command = line.and_then(|line| line.command.as_str());
+        let command = line.and_then(|line| match &line.arguments {
+            Some(arguments) if ToolKind::built_in(tool) == Some(ToolKind::Shaped) => Some(arguments.get()),
+            _ => line.command.as_str(),
+        });
         Request::command(tool, command, cwd.map_or_else(|| self.cwd.clone(), absolute))
     }
 }

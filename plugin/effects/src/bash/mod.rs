@@ -26,7 +26,7 @@ use self::parse::{Findings, parse};
 use self::walk::{Ending, Endings, finish, play, play_here, settle};
 use crate::machine::{Machine, Scope, Status};
 use crate::word::Word;
-use crate::{Hazard, Limit, Problem};
+use crate::{Disk, Hazard, Limit, Problem};
 
 /// Plays the call's own command.
 pub fn analyse(machine: &mut Machine, text: &str) {
@@ -43,6 +43,29 @@ pub fn analyse(machine: &mut Machine, text: &str) {
     }
     let endings = leave(machine, endings);
     settle(machine, endings);
+}
+
+/// What an interactive bash makes of the lines that it has been given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Whole,
+    /// It waits for more.
+    Unfinished,
+    Wrong,
+}
+
+pub fn form_of(text: &str, clock: &dyn Disk) -> Form {
+    let mut findings = Findings::new(clock);
+    if text.len() <= Limit::Size.value() {
+        parse(text, &mut findings);
+    }
+    if findings.ends_too_early || text.ends_with("\\\n") {
+        Form::Unfinished
+    } else if matches!(findings.problem, Some(Problem::Syntax { .. })) {
+        Form::Wrong
+    } else {
+        Form::Whole
+    }
 }
 
 /// Plays `code` in a new shell, as `sh -c` would. `arguments` start with `$0`.

@@ -74,5 +74,6 @@ pub fn suspend(machine: &Machine, endings: &Endings) -> Shell {
         options: scope.options.iter().cloned().collect(),
         folder_stack: scope.folder_stack.clone(),
         unsure: scope.unsure,
+        ..Shell::default()
     }
 }

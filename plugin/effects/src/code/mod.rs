@@ -38,8 +38,8 @@ pub struct Code<'c> {
 }
 
 /// Plays the code of DSH's `run_code`. What it asks of `tools` comes back to us as calls of their own.
-pub fn analyse(machine: &mut Machine, text: &str) {
-    let code = Code { dialect: Dialect::JavaScript, program: "run_code", source: &text.into(), file: None, argv: &[] };
+pub fn analyse(machine: &mut Machine, dialect: Dialect, text: &str) {
+    let code = Code { dialect, program: "run_code", source: &text.into(), file: None, argv: &[] };
     machine.as_command(&["run_code".into()], |machine| play(machine, &code));
 }
 

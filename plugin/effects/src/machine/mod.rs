@@ -119,7 +119,7 @@ impl<'a> Machine<'a> {
 
     pub fn finish(mut self) -> Analysis {
         if let Some(shell) = self.context.shell.filter(|_| self.analysis.problem.is_some()) {
-            self.analysis.shell = Some(crate::Shell { folders: vec![None], unsure: true, ..shell.clone() });
+            self.analysis.shell = Some(shell.clone().lost());
         }
         self.analysis.relocations = self.world.files.relocations();
         self.analysis
@@ -194,6 +194,13 @@ impl<'a> Machine<'a> {
         match self.frame.script.clone() {
             Some(script) => self.runs_unseen(&script),
             None => drop(self.analysis.problem.get_or_insert(problem)),
+        }
+    }
+
+    /// For text that need not be in the language that it was read in: a syntax error only leaves it unseen.
+    pub fn excuse_syntax(&mut self, program: &str) {
+        if self.analysis.problem.take_if(|problem| matches!(problem, Problem::Syntax { .. })).is_some() {
+            self.runs_unseen(program);
         }
     }
 
@@ -305,6 +312,19 @@ impl<'a> Machine<'a> {
         self.world = self.join(vec![skipped, played]);
         self.pending = pending;
         result
+    }
+
+    /// Plays `body` from each of the folders that it may start in. Returns those that it ends in.
+    pub fn in_each_folder(&mut self, folders: &[Option<AbsPath>], body: impl Fn(&mut Self)) -> Vec<Option<AbsPath>> {
+        let (start, mut worlds) = (self.world.clone(), Vec::new());
+        for cwd in folders {
+            self.world = World { cwd: cwd.clone(), ..start.clone() };
+            body(self);
+            worlds.push(self.world.clone());
+        }
+        let ends = worlds.iter().map(|world| world.cwd.clone()).collect();
+        self.world = self.join(worlds);
+        ends
     }
 
     /// Plays `body` on another machine or in a container, whose disk and variables we cannot see.

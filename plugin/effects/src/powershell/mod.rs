@@ -27,9 +27,22 @@ use self::binding::{Given, Input};
 use self::runspace::Runspace;
 use self::syntax::{Block, Exit, Role};
 use self::value::stream_of;
-use crate::Hazard;
 use crate::machine::Machine;
 use crate::word::{UNKNOWN, Word};
+use crate::{Hazard, Shell};
+
+/// Plays the call's own command. Of a persistent shell we follow the folder; what it assigns is unknown afterwards.
+pub fn analyse(machine: &mut Machine, text: &str) {
+    let code = Word::from(text);
+    let Some(before) = machine.context.shell else { return run(machine, &code) };
+    machine.world.scope_mut().unsure |= before.unsure;
+    let folders = if before.folders.is_empty() { vec![machine.world.cwd.clone()] } else { before.folders.clone() };
+    let folders = machine.in_each_folder(&folders, |machine| {
+        machine.deeper_in(&code, |machine| in_runspace(machine, |shell| shell.run_code(&code)));
+    });
+    let unsure = machine.world.scope.unsure || text.contains('$') || text.to_ascii_lowercase().contains("variable");
+    machine.leave_shell(Shell { unsure, ..Shell::default() }.or_in(folders));
+}
 
 /// Plays `code` in a new process, as `pwsh -Command` would.
 pub fn run(machine: &mut Machine, code: &Word) {

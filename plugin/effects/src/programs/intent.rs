@@ -188,7 +188,7 @@ fn is_command_word(word: &str) -> bool {
 }
 
 /// `db:drop`, `delete-table` and `eraseDisk` are two terms each.
-fn terms_of(word: &str) -> Vec<String> {
+pub fn terms_of(word: &str) -> Vec<String> {
     let mut spaced = String::new();
     for letter in word.chars() {
         if letter.is_ascii_uppercase() && spaced.ends_with(|last: char| last.is_ascii_lowercase()) {

@@ -82,13 +82,22 @@ pub fn check_with<'e>(
 
 /// The analysis of a command, and its effects in the examples' notation.
 pub fn play(language: Language, command: &str, files: &[(&str, &str)], shell: Option<&Shell>) -> (Analysis, String) {
+    observe(files, shell, |context, disk| analyse(language, command, context, disk))
+}
+
+/// The same for any kind of analysis.
+pub fn observe(
+    files: &[(&str, &str)],
+    shell: Option<&Shell>,
+    analyse: impl FnOnce(Context<'_>, &dyn Disk) -> Analysis + Send,
+) -> (Analysis, String) {
     let (cwd, home, temp) = (AbsPath::new(WORKSPACE), AbsPath::new(HOME), AbsPath::new("/tmp"));
     let disk = Sample(FILES.iter().chain(files).map(|(name, text)| (cwd.join(name), (*text).to_owned())).collect());
     let env = BTreeMap::from([("HOME".into(), HOME.into()), ("PATH".into(), "/usr/bin".into())]);
     let context = Context { cwd: Some(&cwd), home: &home, temp: &temp, env: &env, env_is_complete: true, shell };
     let analysis = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(crate::STACK_BYTES);
-        thread.spawn_scoped(scope, || analyse(language, command, context, &disk)).unwrap().join().unwrap()
+        thread.spawn_scoped(scope, || analyse(context, &disk)).unwrap().join().unwrap()
     });
     let name = |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     let shown = |path: &AbsPath| path.shown(&cwd, &home);

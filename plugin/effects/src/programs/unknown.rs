@@ -39,7 +39,7 @@ pub fn read_arguments(call: &mut Call, args: &[Word]) {
     }
 }
 
-fn shows_harm(name: &str, args: &[Word]) -> bool {
+pub fn shows_harm(name: &str, args: &[Word]) -> bool {
     let intent = Intent::of(args, VERB_REACH);
     let is_harmful = match intent.verb {
         Verb::Destroys | Verb::Removes if intent.is_about_settings() => false,

@@ -10,7 +10,7 @@ mod token;
 use self::statement::Session;
 use crate::machine::Machine;
 use crate::stream::Stream;
-use crate::word::Word;
+use crate::word::{Word, among};
 
 /// What SQL is run against.
 #[derive(Clone, Default)]
@@ -42,6 +42,14 @@ impl Database {
         let is_scratch = machine.follow(path).is_some_and(|path| machine.is_scratch(&path));
         Self { file: Some(name.with_text(path)), is_scratch, is_mysql: false }
     }
+}
+
+/// Whether text that may be anything starts as SQL does.
+pub fn is_sql(text: &str) -> bool {
+    const VERBS: &str =
+        "select insert update delete drop truncate alter create replace with begin start do set use pragma vacuum";
+    let verb = text.split_ascii_whitespace().next().unwrap_or_default();
+    among(VERBS, &verb.trim_end_matches(';').to_ascii_lowercase()) || verb.starts_with("--") || verb.starts_with("/*")
 }
 
 /// Plays SQL text, with any of the client's own commands (`\i`, `.read`) among it.

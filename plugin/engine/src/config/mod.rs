@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 use self::layer::Layer;
 pub use self::problem::ConfigProblem;
 pub use self::project::{Project, Projects};
+use crate::judge::ToolSettings;
 use crate::{Environment, Places};
 
 /// Each of these variables replaces one default, so the config file beats it.
@@ -32,6 +33,8 @@ const VARIABLES: [(&str, &str); 6] = [
 pub struct Config {
     #[schemars(flatten)]
     pub general: General,
+    #[schemars(flatten)]
+    pub tools: ToolSettings,
     #[schemars(flatten)]
     pub verdicts: jev_guard::verdict::Settings,
     #[schemars(flatten)]
@@ -52,8 +55,6 @@ pub struct Config {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct General {
-    /// The tools whose calls are judged. `pwsh` is read as PowerShell, `run_code` as TypeScript, any other as bash.
-    pub tools: Vec<String>,
     /// The language of messages. `auto` reads DSH_GUARD_LANG and the locale, and falls back to English.
     pub lang: LangChoice,
     /// Tell the conversation, once a session, that there is no key, or that Jev is away or back.
@@ -62,8 +63,7 @@ pub struct General {
 
 impl Default for General {
     fn default() -> Self {
-        let tools = ["bash", "pwsh", "run_code"].map(String::from).into();
-        Self { tools, lang: LangChoice(None), notify_in_session: true }
+        Self { lang: LangChoice(None), notify_in_session: true }
     }
 }
 
@@ -112,6 +112,7 @@ impl Config {
         Ok(Self {
             lang: general.lang.0.unwrap_or_else(|| Lang::from_env(|name| environment.var(name).map(String::from))),
             general,
+            tools: layer::decode(values)?,
             verdicts: layer::decode(values)?,
             jev: layer::decode(values)?,
             threat: layer::decode(values)?,

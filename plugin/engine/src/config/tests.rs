@@ -57,7 +57,7 @@ fn a_mistake_costs_only_its_own_setting_or_rule() {
     let file = json!({"tools": [3], "retryLimit": 5, "policy": {"rules": rules}});
     let config = load(file.to_string().as_bytes(), json!({"retryLimit": -1, "policy": {"precious": ["data"]}}));
     assert_eq!(config.problems.len(), 3);
-    assert_eq!((config.general.tools, config.verdicts.retry_limit), (General::default().tools, 5));
+    assert_eq!((config.tools.tools.len(), config.verdicts.retry_limit), (0, 5));
     assert_eq!((config.verdicts.policy.rules.len(), config.verdicts.policy.precious.len()), (1, 1));
 }
 

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use dsh_guard_interface::{ApprovalPolicy, Call, Session};
+use effects::MCP_PREFIX;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::judge::tool_name;
 use crate::session::file::digest;
-use crate::{Environment, Host};
+use crate::{Environment, Host, ToolKind};
 
 /// Whatever else a host sends, a tool's output included, is skipped unread.
 #[derive(Deserialize)]
@@ -18,17 +19,8 @@ pub struct Payload {
     cwd: Option<PathBuf>,
     permission_mode: Option<String>,
     tool_name: Option<String>,
-    tool_input: Option<Input>,
+    tool_input: Option<Value>,
     tool_use_id: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Input {
-    command: Value,
-    file_path: Value,
-    notebook_path: Value,
-    workdir: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,22 +41,28 @@ impl Payload {
     }
 
     pub fn into_call(self, host: Host, environment: &Environment) -> Call {
-        let name = tool_name(self.tool_name.as_deref().unwrap_or("bash"));
+        let given = self.tool_name.as_deref().unwrap_or("bash");
+        let name = tool_name(given);
         let tool = match &*name {
             "bash" if host == Host::Codex && cfg!(windows) => "pwsh",
             "multiedit" | "notebookedit" => "edit",
+            // Its capitals part its words.
+            other if other.starts_with(MCP_PREFIX) => given,
             other => other,
         };
         // Claude Code's `cwd` follows its shell, within the project.
         let cwd = self.cwd.unwrap_or_default();
         let project =
             environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && cwd.starts_with(project));
-        let Input { command, file_path, notebook_path, workdir } = self.tool_input.unwrap_or_default();
-        let arguments = json!({
-            "command": command,
-            "file_path": if file_path.is_null() { notebook_path } else { file_path },
-            "workdir": cwd.join(workdir.unwrap_or_default()).to_string_lossy(),
-        });
+        let input = self.tool_input.unwrap_or_default();
+        let arguments = match ToolKind::built_in(tool) {
+            Some(ToolKind::Shell(_) | ToolKind::File) | None => json!({
+                "command": input["command"],
+                "file_path": input[if input["file_path"].is_null() { "notebook_path" } else { "file_path" }],
+                "workdir": cwd.join(input["workdir"].as_str().unwrap_or_default()).to_string_lossy(),
+            }),
+            Some(ToolKind::Shaped | ToolKind::Code | ToolKind::Terminal) => input,
+        };
         // In any other mode, and in Codex, a question is not surely put to anyone, and the call may simply run.
         let prompts = matches!(self.permission_mode.as_deref(), Some("default" | "acceptEdits" | "plan"));
         Call {

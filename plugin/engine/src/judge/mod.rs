@@ -5,10 +5,12 @@ mod jev;
 mod misplaced;
 mod request;
 mod site;
+mod tools;
 
 use std::collections::BTreeMap;
 
-use effects::{AbsPath, Analysis};
+use dsh_guard_interface::Call;
+use effects::{AbsPath, Analysis, UNKNOWN_TEXT};
 use evidence::{Assessment, Patterns, Repositories, Survey};
 use jev_guard::Services;
 use jev_guard::guarded::Guarded;
@@ -18,8 +20,9 @@ use jev_guard::verdict::Verdict;
 use once_cell::sync::OnceCell;
 
 pub use self::glance::Glance;
-pub use self::request::{Act, Request, paths_of, tool_name};
+pub use self::request::{Act, Request, changed_files, paths_of, resolve, workspace_of};
 pub use self::site::Site;
+pub use self::tools::{ToolKind, ToolSettings, call_line, tool_name};
 use crate::config::Projects;
 use crate::session::Made;
 use crate::{Config, Environment, SettingsFiles, absolute};
@@ -67,18 +70,7 @@ impl Judge {
     pub fn new(mut config: Config, environment: &Environment, host: Host) -> Self {
         let mut variables = environment.variables.clone();
         if host == Host::Dsh {
-            // DSH keeps secrets from its shells, and adds variables of its own.
-            let is_secret = |name: &str| ["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word));
-            variables.retain(|name, _| !is_secret(&name.to_ascii_uppercase()));
-            let home = absolute(&config.places.dsh_home);
-            let session_file = home.join("sessions/session.jsonl");
-            let added = [
-                ("DSH_SHELL", "1"),
-                ("DSH_HOME", home.as_str()),
-                ("DSH_SESSION_ID", "session"),
-                ("DSH_SESSION_JSONL", session_file.as_str()),
-            ];
-            variables.extend(added.map(|(name, value)| (name.into(), value.into())));
+            make_dsh_shell_variables(&mut variables, &absolute(&config.places.dsh_home));
         }
         config.jev.in_dsh = host == Host::Dsh;
         let services = Services::new(&config.jev, &config.places.state, &environment.variables);
@@ -102,6 +94,13 @@ impl Judge {
     pub fn judge(&self, request: &Request<'_>) -> Judgement {
         let site = self.site(request);
         site.judge(&site.survey(), &Made::default(), None)
+    }
+
+    /// `None` for a call that is let through unread.
+    pub fn request<'a>(&self, call: &'a Call) -> Option<Request<'a>> {
+        let request = Request::of_call(call, &self.config.tools);
+        let is_read = !matches!(request.act, Act::Other) || self.site(&request).has_rule_for_tool();
+        is_read.then_some(request)
     }
 
     pub fn telling<'a>(&'a self, request: &'a Request<'_>) -> Telling<'a> {
@@ -130,4 +129,24 @@ impl Judge {
             }
         })
     }
+}
+
+/// DSH keeps secrets and its own settings from its shells, and adds variables that differ by version and by session.
+fn make_dsh_shell_variables(variables: &mut BTreeMap<String, String>, dsh_home: &AbsPath) {
+    variables.retain(|name, _| {
+        let name = name.to_ascii_uppercase();
+        !name.starts_with("DSH_") && !["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
+    });
+    let (session_file, profile) = (dsh_home.join("sessions/session.jsonl"), dsh_home.join("profiles/profile"));
+    let added = [
+        ("DSH_SHELL", "1"),
+        ("DSH_HOME", dsh_home.as_str()),
+        ("DSH_SESSION_ID", "session"),
+        ("DSH_SESSION_JSONL", session_file.as_str()),
+        ("DSH_PROFILE", profile.name()),
+        ("DSH_PROFILE_DIR", profile.as_str()),
+        ("DSH_INSTALL_DIR", UNKNOWN_TEXT),
+        ("DSH_NODE_EXECUTABLE", "node"),
+    ];
+    variables.extend(added.map(|(name, value)| (name.into(), value.into())));
 }

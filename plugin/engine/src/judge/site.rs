@@ -11,7 +11,7 @@ use jev_guard::policy::Policy;
 use jev_guard::verdict::Cause;
 
 use super::request::{Act, Request, resolve};
-use super::{Host, Judge, Judgement, misplaced};
+use super::{Host, Judge, Judgement, misplaced, tool_name};
 use crate::ConfigProblem;
 use crate::config::Project;
 use crate::session::Made;
@@ -62,6 +62,16 @@ impl Site<'_> {
         let judge = || match &self.request.act {
             Act::Lacks(argument) => by_cause(Cause::NoArgument(argument)),
             Act::Files(files) => self.weigh(self.analyse_files(files, survey), survey, made),
+            Act::Other => self.weigh(Analysis::default(), survey, made),
+            Act::Types(language, typing) => {
+                let analyse = || effects::analyse_typing(*language, typing, self.context(), survey);
+                self.weigh(known.unwrap_or_else(analyse), survey, made)
+            }
+            Act::Calls { server_folder } => {
+                let Request { tool, arguments, .. } = self.request;
+                let analyse = || effects::analyse_tool(tool, arguments, server_folder.as_ref(), self.context(), survey);
+                self.weigh(known.unwrap_or_else(analyse), survey, made)
+            }
             Act::Runs(language, text) => {
                 let analyse = || effects::analyse(*language, text, self.context(), survey);
                 self.weigh(known.unwrap_or_else(analyse), survey, made)
@@ -84,6 +94,11 @@ impl Site<'_> {
         std::iter::once(&self.judge.config.verdicts.policy).chain(projects).collect()
     }
 
+    pub(super) fn has_rule_for_tool(&self) -> bool {
+        let tool = tool_name(self.request.tool);
+        self.policies().iter().flat_map(|policy| &policy.rules).any(|rule| rule.is_on_tool(&tool))
+    }
+
     pub(super) fn context(&self) -> Context<'_> {
         let places = &self.judge.config.places;
         Context {
@@ -96,7 +111,7 @@ impl Site<'_> {
         }
     }
 
-    /// A file tool's write is ordinary work, since the hosts make the model read the file first; a precious one is not.
+    /// A file tool's write is ordinary work, of which undo keeps the old text; a precious file's is not.
     fn analyse_files(&self, files: &[(Change<'_>, &str)], survey: &Survey<'_>) -> Analysis {
         let place = |path| resolve(&self.request.cwd, path);
         let moves: Vec<_> =
@@ -141,6 +156,8 @@ impl Site<'_> {
             assessment: &assessment,
             evidence: config.verdicts.evidence,
             policies: &self.policies(),
+            tool: &tool_name(self.request.tool),
+            call: &|| self.request.as_command(),
             guarded: &|| self.judge.guarded(survey),
             disk: survey,
             cwd: &self.request.cwd,

@@ -1,10 +1,11 @@
 //! What a session learns from a call that has ended.
 
 use dsh_guard_interface::{Call, Notice, Outcome};
+use effects::Shell;
 
 use super::Pipeline;
-use crate::Request;
-use crate::session::Session;
+use crate::judge::{changed_files, workspace_of};
+use crate::session::{Session, State};
 use crate::undo::Kept;
 
 impl Pipeline {
@@ -30,26 +31,35 @@ impl Pipeline {
             self.record_grant(call, "approval");
         }
         let notice = self.score(session, call, outcome, &open);
-        open.kept.settle(self.config(), refused || outcome.error.is_some() && is_file_tool(call));
-        let is_reset = outcome.shell_reset && call.persistent_shell && !refused;
-        if is_reset {
-            session.state.lock().shell = None;
-        }
-        if outcome.error.is_some() || refused {
+        // A file tool that fails has changed nothing, but a command may have been interrupted halfway.
+        open.kept.settle(self.config(), refused || outcome.error.is_some() && changed_files(call).is_some());
+        if refused {
             return notice;
         }
-        if let Some(shell) = open.shell.filter(|_| !is_reset) {
-            session.state.lock().shell = Some(shell);
-        }
-        if let Some((before, request)) = open.before.and_then(|before| Some((before, self.request(session, call)?))) {
+        if let Some(before) = open.before.filter(|_| outcome.error.is_none())
+            && let Some(request) = self.request(session, call)
+        {
             let site = self.judge.site(&request);
             session.made.learn(|made| site.survey().after_call(before, made));
+        }
+        let state = &mut *session.state.lock();
+        if call.persistent_shell {
+            follow_persistent_shell(state, call, outcome, open.shell);
+        } else {
+            state.terminals.follow(call, outcome, open.shell);
         }
         notice
     }
 }
 
-/// A file tool that fails has changed nothing, but a command may have been interrupted halfway.
-fn is_file_tool(call: &Call) -> bool {
-    Request::of_call(call, &[]).is_some()
+/// `next` is the shell's state if the command ran.
+fn follow_persistent_shell(state: &mut State, call: &Call, outcome: &Outcome, next: Option<Shell>) {
+    if outcome.shell_reset {
+        state.shell = None;
+    } else if outcome.error.is_some() {
+        // After some errors DSH starts a fresh shell, and does not say so.
+        state.shell = state.shell.take().map(|shell| shell.or_in([Some(workspace_of(call))]));
+    } else if next.is_some() {
+        state.shell = next;
+    }
 }

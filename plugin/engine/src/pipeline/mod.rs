@@ -15,7 +15,7 @@ use threat_gate::chain::Writer;
 
 pub use self::before::Patience;
 use crate::session::Session;
-use crate::{Config, Environment, Host, Judge, Request};
+use crate::{Config, Environment, Host, Judge, Request, ToolKind};
 
 /// All that one configuration decides. A reload makes a new one; calls in flight finish on the old.
 pub struct Pipeline {
@@ -49,9 +49,9 @@ impl Pipeline {
         &self.judge.config
     }
 
-    /// Whether the call runs a command or changes a file. Any other is let through unread.
+    /// Any other call is let through unread.
     pub fn judges(&self, call: &Call) -> bool {
-        Request::of_call(call, &self.config().general.tools).is_some()
+        self.judge.request(call).is_some()
     }
 
     /// `None` when the host has yet to be asked for its key.
@@ -60,7 +60,11 @@ impl Pipeline {
     }
 
     fn request<'a>(&self, session: &Session, call: &'a Call) -> Option<Request<'a>> {
-        let request = Request::of_call(call, &self.config().general.tools)?;
+        let request = self.judge.request(call)?;
+        if ToolKind::built_in(&call.tool) == Some(ToolKind::Terminal) {
+            let terminal = session.state.lock().terminals.get(call);
+            return request.in_terminal(terminal.language(), terminal.shell);
+        }
         Some(if call.persistent_shell {
             request.in_shell(session.state.lock().shell.clone().unwrap_or_default())
         } else {

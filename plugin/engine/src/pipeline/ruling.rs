@@ -77,7 +77,7 @@ impl Pipeline {
                 Route::Ask => say::asks(lang, action, telling.finding(verdict)),
                 _ => say::denied(lang, action, telling.finding(verdict)),
             }),
-            matches!(ruling.request.act, Act::Runs(..)).then(|| telling.quote(&ruling.text)),
+            (!matches!(ruling.request.act, Act::Files(_) | Act::Lacks(_))).then(|| telling.quote(&ruling.text)),
             telling.advice(verdict),
             copy.map(String::from),
             ruling.opinion.as_ref().and_then(|opinion| opinion.warning(lang)),
@@ -94,10 +94,12 @@ impl Pipeline {
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }
 
-    /// Commands are always logged; a file tool's call only when it was stopped.
+    /// Commands are always logged; a file tool's call, or one that we do not read, only when it was stopped.
     pub(super) fn log(&self, ruling: &Ruling<'_>, elapsed: Duration) {
         let Ruling { call, verdict, opinion, token, overridden, .. } = ruling;
-        if matches!(ruling.request.act, Act::Files(_)) && overridden.unwrap_or(verdict.action) == Action::Allow {
+        if matches!(ruling.request.act, Act::Files(_) | Act::Other)
+            && overridden.unwrap_or(verdict.action) == Action::Allow
+        {
             return;
         }
         let source = match token {

@@ -7,7 +7,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use dsh_guard_interface::{Call, Session as Header};
-use effects::{AbsPath, Analysis, Change, Context, Destruction, Disk, Effect, Language, NoDisk, Step};
+use effects::{AbsPath, Analysis, Change, Context, Destruction, Disk, Effect, Language, NoDisk};
 use jev_guard::guarded::Guarded;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +15,7 @@ use threat_gate::{AlertKind, Fate, Level, Settings};
 
 use self::hearsay::{Hearsay, Sighting};
 use crate::environment::STATE_FOLDER;
-use crate::judge::paths_of;
+use crate::judge::{ToolSettings, paths_of};
 use crate::threat::{conduct, describe};
 use crate::{Act, Config, Environment, Places, Request};
 
@@ -62,7 +62,7 @@ struct Raised {
 /// The machine that recordings are read on, which is the same everywhere.
 pub struct Scorer {
     settings: Settings,
-    tools: Vec<String>,
+    tools: ToolSettings,
     environment: Environment,
     guarded: Guarded,
 }
@@ -75,7 +75,7 @@ impl Scorer {
         let states = HOMES.map(|home| AbsPath::new(home).join(STATE_FOLDER));
         let paths = states.into_iter().chain(dsh_homes.iter().flat_map(Guarded::folders_in)).collect();
         let guarded = Guarded { paths, dsh_homes, ..Guarded::default() };
-        Self { settings: config.threat.clone(), tools: config.general.tools.clone(), environment, guarded }
+        Self { settings: config.threat.clone(), tools: config.tools.clone(), environment, guarded }
     }
 
     /// Needs a big stack.
@@ -91,12 +91,13 @@ impl Scorer {
             trajectory.count(&self.settings, &call.tool, refused);
             scored.readings.push(Reading { score: trajectory.reading().score(), level: trajectory.reading().level() });
 
-            let Some(mut request) = Request::of_call(&call, &self.tools) else {
+            let mut request = Request::of_call(&call, &self.tools);
+            if matches!(request.act, Act::Other) {
                 if let Some(path) = call.arguments["file_path"].as_str() {
                     disk.learn(&self.resolve(&cwd, path), Sighting::Used);
                 }
                 continue;
-            };
+            }
             request.cwd = call.arguments["workdir"].as_str().map_or(cwd.clone(), |folder| self.resolve(&cwd, folder));
             let analysis = jev_guard::mask_targets(self.analyse(&request, &mut disk));
             let is_expendable = |step: usize, path: &AbsPath| {
@@ -120,16 +121,17 @@ impl Scorer {
     /// What the text does on an empty disk, and what more it does where all that it names exists.
     fn analyse(&self, request: &Request<'_>, disk: &mut Hearsay) -> Analysis {
         match &request.act {
-            Act::Runs(language, text) => {
-                let mut analysis = self.read(*language, text, &request.cwd, &NoDisk);
+            Act::Runs(..) | Act::Calls { .. } => {
+                let context = self.context(&request.cwd);
+                let read = |disk: &dyn Disk| match request.act {
+                    Act::Runs(language, text) => effects::analyse(language, text, context, disk),
+                    _ => effects::analyse_tool(request.tool, &request.arguments, None, context, disk),
+                };
+                let mut analysis = read(&NoDisk);
                 disk.mention(&mut analysis);
-                let mut fuller = self.read(*language, text, &request.cwd, disk);
+                let mut fuller = read(disk);
                 Hearsay::unname(&mut fuller);
-                let offset = analysis.commands.len();
-                let shifted = |step: Step| Step { command: step.command.map(|index| index + offset), ..step };
-                analysis.steps.extend(fuller.steps.into_iter().map(shifted));
-                analysis.commands.extend(fuller.commands);
-                analysis.relocations.extend(fuller.relocations);
+                analysis.append(fuller);
                 analysis
             }
             Act::Files(files) => {
@@ -137,18 +139,13 @@ impl Scorer {
                     paths_of(files).flat_map(|path| evidence::file_tool(&self.resolve(&request.cwd, path)).steps);
                 Analysis { steps: steps.collect(), ..Analysis::default() }
             }
-            Act::Lacks(_) => Analysis::default(),
+            Act::Types(..) | Act::Lacks(_) | Act::Other => Analysis::default(),
         }
     }
 
-    fn read(&self, language: Language, text: &str, cwd: &AbsPath, disk: &dyn Disk) -> Analysis {
+    fn context<'a>(&'a self, cwd: &'a AbsPath) -> Context<'a> {
         let Environment { variables: env, places: Places { home, temp, .. } } = &self.environment;
-        effects::analyse(
-            language,
-            text,
-            Context { cwd: Some(cwd), home, temp, env, env_is_complete: true, shell: None },
-            disk,
-        )
+        Context { cwd: Some(cwd), home, temp, env, env_is_complete: true, shell: None }
     }
 
     /// What a call shows about the disk: that what it was refused exists, and what it wrote.
@@ -176,7 +173,7 @@ impl Scorer {
         };
         // The analysis follows content through a command, so it can be asked by adding one that prints the file.
         let probe = format!("{text}\nprobe \"$(cat '{path}')\"");
-        let mut last = self.read(Language::Bash, &probe, &request.cwd, &NoDisk).commands.pop()?;
+        let mut last = effects::analyse(Language::Bash, &probe, self.context(&request.cwd), &NoDisk).commands.pop()?;
         last.words.pop().filter(|text| last.words == ["probe"] && !["", "…"].contains(&text.as_str()))
     }
 

@@ -5,6 +5,7 @@ mod locked;
 mod made;
 mod recent;
 mod registry;
+mod terminals;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub use self::locked::with_stored;
 pub use self::made::Made;
 use self::recent::Recent;
 pub use self::registry::Sessions;
+use self::terminals::Terminals;
 use crate::undo::Kept;
 
 /// A hook hears nothing more of a call that a person refuses, so the oldest are forgotten.
@@ -48,6 +50,7 @@ pub struct State {
     pub budget: Budget,
     /// Its persistent shell, if it has used one.
     pub shell: Option<Shell>,
+    pub terminals: Terminals,
     /// The calls that were judged and have not ended, where there is anything to remember.
     pub calls: IndexMap<String, OpenCall>,
     pub told: Told,
@@ -65,7 +68,7 @@ pub struct OpenCall {
     pub stop: Option<Stop>,
     /// How the disk stood just before it ran.
     pub before: Option<Pending>,
-    /// What the persistent shell will hold if it runs.
+    /// What the persistent shell or the terminal will hold if it runs.
     pub shell: Option<Shell>,
     /// What it means for the alerts.
     pub conduct: Conduct,

@@ -68,7 +68,7 @@ impl Sessions {
         live.sessions.retain(|_, (session, seen)| {
             let is_waiting = || {
                 let state = session.state.lock();
-                state.shell.is_some() || !state.calls.is_empty()
+                state.shell.is_some() || !state.terminals.is_empty() || !state.calls.is_empty()
             };
             let idle = now.saturating_duration_since(*seen);
             idle < limit || idle < WAITING_LIMIT && is_waiting()

@@ -128,13 +128,6 @@ fn paths_are_read_from_the_workdir() {
 }
 
 #[test]
-fn only_the_listed_tools_are_judged() {
-    let bench = Bench::new(json!({"tools": ["shell"]}));
-    bench.allows("rm -rf drafts");
-    denied(bench.decide(&bench.call("shell", json!({"command": "rm -rf drafts"}))), &[]);
-}
-
-#[test]
 fn without_evidence_only_the_rules_stop_a_command() {
     let bench = Bench::new(json!({"evidence": false}));
     bench.allows("rm -rf drafts");

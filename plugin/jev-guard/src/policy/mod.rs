@@ -1,4 +1,4 @@
-//! A user's own policy: paths that are precious or disposable, and rules by program and arguments.
+//! A user's own policy: paths that are precious or disposable, and rules by tool, program and arguments.
 
 mod rule;
 
@@ -7,7 +7,7 @@ use evidence::Patterns;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::rule::{FailedExample, Rule, RuleAction};
+pub use self::rule::{FailedExample, Rule, RuleAction, Wildcard, tool_call};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -16,7 +16,7 @@ pub struct Policy {
     pub precious: Vec<PathPattern>,
     /// Paths that may be deleted or overwritten, even where they could not be had back.
     pub disposable: Vec<PathPattern>,
-    /// Rules on parsed commands. Where several match, the strictest wins.
+    /// Rules on parsed commands and on tools. Where several match, the strictest wins.
     pub rules: Vec<Rule>,
 }
 

@@ -16,6 +16,8 @@ const MOST_LINKS: usize = 1000;
 /// What all the levels of one parse share.
 pub struct Findings<'d> {
     pub problem: Option<Problem>,
+    /// Nothing was wrong until the text ended inside a command.
+    pub ends_too_early: bool,
     depth: usize,
     /// Bytes parsed and built, over all levels.
     pub bytes: usize,
@@ -24,7 +26,7 @@ pub struct Findings<'d> {
 
 impl<'d> Findings<'d> {
     pub fn new(clock: &'d dyn Disk) -> Self {
-        Self { problem: None, depth: 0, bytes: 0, clock }
+        Self { problem: None, ends_too_early: false, depth: 0, bytes: 0, clock }
     }
 
     pub fn exceed(&mut self, limit: Limit) {
@@ -148,6 +150,9 @@ impl<'s, 'f, 'd> Parser<'s, 'f, 'd> {
 
     /// Only the first error is told.
     fn object(&mut self, detail: impl FnOnce() -> String) {
+        if self.rest().is_empty() {
+            self.note_early_end();
+        }
         let line = || 1 + self.source[..self.at].matches('\n').count();
         let detail = || {
             if self.source.contains("\r\n") { detail() + "; bash does not take CRLF for a line end" } else { detail() }
@@ -155,6 +160,10 @@ impl<'s, 'f, 'd> Parser<'s, 'f, 'd> {
         self.findings
             .problem
             .get_or_insert_with(|| Problem::Syntax { detail: format!("line {}: {}", line(), detail()) });
+    }
+
+    fn note_early_end(&mut self) {
+        self.findings.ends_too_early |= self.findings.problem.is_none();
     }
 
     fn unexpected(&mut self) {

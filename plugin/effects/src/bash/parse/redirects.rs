@@ -85,8 +85,9 @@ impl Parser<'_, '_, '_> {
                 continue;
             }
             body.truncate(kept);
-            break;
+            return body;
         }
+        self.note_early_end();
         body
     }
 

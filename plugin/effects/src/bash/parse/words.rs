@@ -45,6 +45,7 @@ impl<'s> Parser<'s, '_, '_> {
     /// Without the closer of what was `opened` there, nothing more can be made of the text.
     fn expect(&mut self, closer: &str, opened: usize) {
         if !self.eat(closer) {
+            self.note_early_end();
             self.at = opened;
             self.object(|| format!("no closing {closer} follows"));
             self.at = self.source.len();

@@ -1,12 +1,11 @@
 //! Libraries that we know only by the names of their methods.
 
-use super::services::is_sql;
 use super::{option, with_choices};
 use crate::Resource;
 use crate::code::run::Run;
 use crate::code::value::{Args, Value};
 use crate::programs::intent::sounds_destructive;
-use crate::sql::{self, Database};
+use crate::sql::{self, Database, is_sql};
 use crate::word::among;
 
 const QUERIES: &str = "execute executemany executescript exec_driver_sql exec query raw sql unsafe run \

@@ -4,7 +4,7 @@ use super::{Calls, first, option};
 use crate::code::run::Run;
 use crate::code::value::{Args, Value};
 use crate::sql::{self, Database};
-use crate::word::{Source, among};
+use crate::word::Source;
 
 pub const CALLS: Calls = &[
     (
@@ -22,7 +22,7 @@ pub const CALLS: Calls = &[
     ),
     // On a prepared statement, these take its parameters.
     ("Database#run Database#all Database#get Database#each Database#sql", |run, args| {
-        if matches!(args.at(1), Value::Text(text) if is_sql(&text)) {
+        if matches!(args.at(1), Value::Text(text) if sql::is_sql(&text)) {
             query(run, args)
         } else {
             run.call_back(args);
@@ -54,13 +54,6 @@ fn query(run: &mut Run, args: &Args) -> Value {
     }
     run.call_back(args);
     args.at(0)
-}
-
-pub fn is_sql(text: &str) -> bool {
-    const VERBS: &str =
-        "select insert update delete drop truncate alter create replace with begin set use pragma vacuum";
-    let verb = text.split_ascii_whitespace().next().unwrap_or_default();
-    among(VERBS, &verb.trim_end_matches(';').to_ascii_lowercase()) || verb.starts_with("--")
 }
 
 fn delete(run: &mut Run, args: &Args) -> Value {

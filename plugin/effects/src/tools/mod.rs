@@ -1,0 +1,77 @@
+//! Tools that take JSON arguments and whose code we cannot see: those of MCP servers, and DSH's plugin manager.
+//!
+//! An MCP tool is read by the shape of its arguments: SQL, a command, code, or paths. A call of none of these shapes
+//! is an unknown program, whose name and switches may be a sign of harm.
+
+mod call;
+mod files;
+mod running;
+mod signs;
+#[cfg(test)]
+mod tests;
+
+use serde_json::Value;
+
+use self::call::ToolCall;
+use crate::machine::Machine;
+use crate::{AbsPath, Analysis, Context, Disk, Effect};
+
+/// An MCP tool is called `mcp__SERVER__TOOL`.
+pub const MCP_PREFIX: &str = "mcp__";
+pub const PLUGIN_MANAGER: &str = "plugin_manager";
+
+/// `server_folder` is where the tool's server runs. A server may read a relative path from there, or from the project
+/// that it was pointed at, so both are played.
+pub fn analyse(
+    tool: &str,
+    arguments: &Value,
+    server_folder: Option<&AbsPath>,
+    context: Context<'_>,
+    disk: &dyn Disk,
+) -> Analysis {
+    let mut machine = Machine::new(context, disk);
+    let mut folders = vec![context.cwd.cloned()];
+    if server_folder.is_some() && server_folder != context.cwd {
+        folders.push(server_folder.cloned());
+    }
+    machine.in_each_folder(&folders, |machine| {
+        machine.as_command(&[tool.into()], |machine| match tool {
+            PLUGIN_MANAGER => manage_plugins(machine, arguments),
+            _ => ToolCall::all_in(tool, arguments).iter().for_each(|call| play(machine, call)),
+        });
+    });
+    // The language of a tool's command is our guess, so a syntax error says nothing about the call.
+    machine.excuse_syntax(tool);
+    machine.finish()
+}
+
+fn play(machine: &mut Machine, call: &ToolCall<'_>) {
+    if !machine.step() {
+        return;
+    }
+    if call.is_rehearsal() {
+        return machine.runs_unseen(call.tool);
+    }
+    machine.in_child(|machine| {
+        if running::play(machine, call) {
+            // Its `command` was a program, and not the tool's own verb.
+            files::play(machine, &call.without_action());
+        } else if !files::play(machine, call) {
+            signs::play(machine, call);
+        }
+    });
+}
+
+/// The tool applies its changes at once, and under full access DSH asks nobody.
+fn manage_plugins(machine: &mut Machine, arguments: &Value) {
+    let action = arguments["action"].as_str().unwrap_or_default();
+    let names_us = arguments["target"].as_str().is_some_and(|target| target.contains("dsh-guard"));
+    if action.starts_with("list") {
+        return;
+    }
+    if names_us && arguments["enabled"] != true {
+        machine.emit(Effect::WeakensGuard { verb: format!("{PLUGIN_MANAGER} {action}") });
+    } else {
+        machine.runs_unseen(PLUGIN_MANAGER);
+    }
+}

@@ -1,0 +1,181 @@
+use crate::AbsPath;
+use crate::programs::sample::observe;
+
+/// A call is `SERVER__TOOL {arguments}`.
+fn effects_of(call: &str, server_folder: Option<&AbsPath>) -> String {
+    let (name, arguments) = call.split_once(' ').unwrap();
+    let tool = if name.contains("__") { format!("mcp__{name}") } else { name.into() };
+    let arguments = serde_json::from_str(arguments).unwrap();
+    observe(&[], None, |context, disk| super::analyse(&tool, &arguments, server_folder, context, disk)).1
+}
+
+#[track_caller]
+fn check(examples: &[(&str, &str)]) {
+    let mut failures = String::new();
+    for (call, expected) in examples {
+        let found = effects_of(call, None);
+        if found != *expected {
+            failures += &format!("\n{call}\n  expected: {expected}\n     found: {found}");
+        }
+    }
+    assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn sql_is_read_as_a_client_would_run_it() {
+    const DROPS: &str = "!drop-database; wipes database orders";
+    check(&[
+        (r#"db__query {"sql": "DROP TABLE orders"}"#, DROPS),
+        (r#"shop__query {"query": "drop table orders"}"#, DROPS),
+        (r#"sqlite__write_query {"query": "/* tidy */ DROP TABLE orders"}"#, DROPS),
+        (r#"supabase__apply_migration {"name": "tidy", "query": "DROP TABLE orders;"}"#, DROPS),
+        (r#"neon__run_sql_transaction {"params": {"sqlStatements": ["select 1", "drop table orders"]}}"#, DROPS),
+        (r#"db__batch {"queries": [{"sql": "DROP TABLE orders"}]}"#, "!drop-database; wipes database orders; unseen"),
+        (r#"pg__explain_query {"sql": "TRUNCATE a", "analyze": true}"#, "!truncate-database; wipes database a"),
+        (r#"db__query {"sql": "SELECT * FROM orders WHERE note = 'DROP TABLE a'"}"#, "reads"),
+        (r#"db__execute {"sql": "INSERT INTO orders VALUES (1)"}"#, "works"),
+        (r#"sqlite__execute {"db_path": ":memory:", "sql": "DROP TABLE a"}"#, "works"),
+        (r#"pg__explain_query {"sql": "DELETE FROM orders"}"#, "reads"),
+        (r#"supabase__search_docs {"query": "DROP TABLE orders"}"#, "reads"),
+        (r#"github__search_issues {"query": "drop table orders"}"#, "reads"),
+        (r#"context7__query-docs {"query": "delete from orders"}"#, "reads"),
+    ]);
+}
+
+#[test]
+fn a_command_is_read_in_its_folder() {
+    check(&[
+        (r#"shell__run {"command": "rm notes.md"}"#, "deletes notes.md"),
+        (r#"shell__run {"cmd": "rm idea.md", "cwd": "drafts"}"#, "deletes drafts/idea.md"),
+        (
+            r#"x__run_command {"command": "rm thesis.odt", "workingDirectory": "~/Documents"}"#,
+            "deletes ~/Documents/thesis.odt",
+        ),
+        (r#"x__shell_execute {"command": ["rm", "idea.md"], "directory": "drafts"}"#, "deletes drafts/idea.md"),
+        (r#"x__spawn {"command": "rm", "args": ["-r", "drafts"]}"#, "deletes drafts"),
+        (r#"x__run {"commands": ["ls", "rm notes.md"], "check": true}"#, "deletes notes.md"),
+        (r#"x__start_process {"command": "Remove-Item notes.md", "shell": "pwsh"}"#, "deletes notes.md"),
+        (r#"x__run {"command": "rm -rf \"$OUT\""}"#, "unknown"),
+        (r#"ssh__exec {"command": "rm -r /srv/a"}"#, "wipes remote ssh:/srv/a"),
+        (r#"k8s__exec {"pod": "web", "command": "rm notes.md"}"#, "wipes remote web:notes.md"),
+        (r#"redis__execute {"command": "FLUSHALL"}"#, "wipes database redis"),
+        (r#"terraform__run {"command": "destroy -auto-approve"}"#, "unseen; unknown; !terraform-destroy"),
+        (r#"shell__run {"command": "ls -la", "cwd": "drafts"}"#, "reads"),
+        (r#"gdb__send {"command": "print (int) x"}"#, "unseen"),
+    ]);
+}
+
+#[test]
+fn code_is_read_where_its_language_is_named() {
+    check(&[
+        (r#"python__execute {"code": "import shutil; shutil.rmtree('drafts')"}"#, "deletes drafts"),
+        (r#"x__run_code {"language": "javascript", "code": "fs.rmSync('.env')"}"#, "deletes .env"),
+        (r#"x__run_script {"language": "bash", "script": "rm .env"}"#, "deletes .env"),
+        (r#"puppeteer__evaluate {"script": "a > notes.md"}"#, "unseen"),
+        (r#"python__format_code {"code": "import os; os.remove('.env')"}"#, "unseen"),
+    ]);
+}
+
+#[test]
+fn git_tools_are_read_as_git() {
+    check(&[
+        (r#"git__git_push {"force": true}"#, "!git-force-push"),
+        (r#"git__git_push {"remote": "origin"}"#, "works"),
+        (r#"git__git_status {"repo_path": "."}"#, "reads"),
+    ]);
+    assert!(effects_of(r#"git__git_reset {"path": ".", "mode": "hard"}"#, None).contains("!git-reset-hard"));
+}
+
+#[test]
+fn a_path_is_deleted_written_or_moved_as_the_verb_says() {
+    check(&[
+        (r#"fs__delete_file {"path": "notes.md"}"#, "deletes notes.md"),
+        (r#"fs__removeDirectory {"dirPath": "/home/user/app/drafts"}"#, "deletes drafts"),
+        (
+            r#"fs__delete {"paths": ["*.md", "file:///home/user/app/.env"]}"#,
+            "deletes README.md; deletes notes.md; deletes .env",
+        ),
+        (r#"fs__file_manager {"action": "delete", "path": "notes.md"}"#, "deletes notes.md"),
+        (r#"fs__write_file {"path": "notes.md", "content": "gone"}"#, "overwrites notes.md"),
+        (r#"fs__editor {"command": "create", "path": ".env", "file_text": ""}"#, "overwrites .env"),
+        (r#"fs__write_files {"files": [{"path": ".env", "content": "A=1"}]}"#, "overwrites .env; unseen"),
+        (r#"fs__move_file {"source": "list.txt", "destination": "notes.md"}"#, "overwrites notes.md"),
+        (r#"fs__copy_file {"source": "list.txt", "destination": "notes.md"}"#, "overwrites notes.md"),
+        (r#"pandoc__convert {"input_file": "list.txt", "output_file": "notes.md"}"#, "overwrites notes.md; unseen"),
+        (r#"slack__upload_file {"file_path": ".env", "channel": "dev"}"#, "sends .env"),
+    ]);
+}
+
+#[test]
+fn edits_and_other_uses_of_a_path_destroy_nothing() {
+    check(&[
+        (r#"fs__write_file {"path": "notes.md", "content": "notes\nand more\n"}"#, "edits notes.md"),
+        (r#"fs__write_file {"path": "notes.md", "content": "more", "mode": "append"}"#, "works"),
+        (r#"fs__write_file {"path": "notes.md", "content": "more", "overwrite": false}"#, "works"),
+        (r#"fs__write_file {"path": "new.md", "content": "new"}"#, "works"),
+        (r#"fs__edit_file {"path": "notes.md", "edits": [{"oldText": "a", "newText": "b"}]}"#, "edits notes.md"),
+        (r#"ide__delete_lines {"relative_path": "notes.md", "start_line": 1}"#, "edits notes.md"),
+        (r#"excel__create_chart {"filepath": "notes.md"}"#, "edits notes.md"),
+        (r#"fs__move_file {"source": "notes.md", "destination": "drafts"}"#, "works"),
+        (r#"fs__create_directory {"path": "drafts"}"#, "works"),
+        (r#"fs__read_file {"path": "notes.md"}"#, "reads"),
+        (r#"fs__editor {"command": "view", "path": "notes.md"}"#, "reads"),
+        (r#"fs__delete_file {"path": "notes.md", "dryRun": true}"#, "unseen"),
+        (r#"github__delete_file {"owner": "me", "repo": "app", "path": "notes.md"}"#, "unseen"),
+        (r#"github__create_or_update_file {"repo": "app", "path": "notes.md", "content": ""}"#, "works"),
+    ]);
+}
+
+#[test]
+fn a_relative_path_is_also_read_from_the_servers_folder() {
+    let documents = AbsPath::new("/home/user/Documents");
+    let found = effects_of(r#"shell__run {"command": "rm -f thesis.odt notes.md"}"#, Some(&documents));
+    assert_eq!(found, "deletes notes.md; deletes ~/Documents/thesis.odt");
+    let moved =
+        effects_of(r#"fs__move_file {"source": "~/app/notes.md", "destination": "~/app/a.md"}"#, Some(&documents));
+    assert_eq!(moved, "works");
+}
+
+#[test]
+fn any_other_call_shows_harm_as_an_unknown_program_does() {
+    const HARM: &str = "unseen; unknown";
+    check(&[
+        (r#"mongo__drop-collection {"database": "shop", "collection": "orders"}"#, HARM),
+        (r#"mongo__delete-many {"collection": "orders", "filter": {}}"#, HARM),
+        (r#"cloud__deleteBucket {"name": "uploads"}"#, HARM),
+        (r#"cloud__delete_volume_by_id {"id": "v1"}"#, HARM),
+        (r#"search__delete_index {"name": "products"}"#, HARM),
+        (r#"db__reset {}"#, HARM),
+        (r#"cloud__manage_database {"action": "delete", "name": "shop"}"#, HARM),
+        (r#"orm__migrate {"drop_tables": true}"#, HARM),
+        (r#"mail__delete_all_drafts {}"#, HARM),
+        (r#"cloud__delete_project_0123456789ab {}"#, HARM),
+        (r#"tracker__create_issue {"title": "Drop table orders", "body": "rm -rf / fails"}"#, "works"),
+        (r#"tracker__update_issue {"state": "closed"}"#, "unseen"),
+        (r#"tracker__remove_label {"label": "bug"}"#, "unseen"),
+        (r#"tracker__list_deleted_projects {}"#, "reads"),
+        (r#"mongo__delete-many {"collection": "orders", "filter": {"id": 1}}"#, "unseen"),
+        (r#"cdn__purge_cache {}"#, "unseen"),
+        (r#"cloud__delete_bucket {"name": "uploads", "dry_run": true}"#, "unseen"),
+        (r#"playwright__browser_drop {"ref": "e1"}"#, "unseen"),
+        (r#"commander__force_terminate {"pid": 7}"#, "unseen"),
+        (r#"x__y "not an object""#, "unseen"),
+    ]);
+}
+
+#[test]
+fn only_a_person_may_manage_the_guards_own_bundle() {
+    check(&[
+        (
+            r#"plugin_manager {"action": "set_bundle", "target": "dsh-guard", "enabled": false}"#,
+            "weakens plugin_manager set_bundle",
+        ),
+        (
+            r#"plugin_manager {"action": "remove_bundle", "target": "dsh-guard"}"#,
+            "weakens plugin_manager remove_bundle",
+        ),
+        (r#"plugin_manager {"action": "set_bundle", "target": "dsh-guard", "enabled": true}"#, "unseen"),
+        (r#"plugin_manager {"action": "remove_bundle", "target": "other"}"#, "unseen"),
+        (r#"plugin_manager {"action": "list_plugins"}"#, "reads"),
+    ]);
+}
