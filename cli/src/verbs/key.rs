@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anstream::adapter::strip_str;
 use anyhow::anyhow;
-use jev_guard::{Jev, Key, KeySource};
+use jev_guard::{Jev, Key, KeySource, Services};
 use messages::jev as say;
 use serde_json::json;
 
@@ -37,16 +37,17 @@ enum Action {
 }
 
 pub fn run(args: Args, app: &App) -> Outcome {
-    let jev = app.services_with(args.key_file.as_deref(), |settings| &mut settings.api_key_file).jev;
+    let services = app.services_with(args.key_file.as_deref(), |settings| &mut settings.api_key_file);
     match args.action {
         Action::Set { misplaced: Some(_) } => Err(Exit::Usage.because(say::key_as_argument(app.lang))),
-        Action::Set { misplaced: None } => set(&jev, app),
-        Action::Status => status(&jev, app),
+        Action::Set { misplaced: None } => set(&services, app),
+        Action::Status => status(&services.jev, app),
     }
 }
 
-fn set(jev: &Jev, app: &App) -> Outcome {
+fn set(services: &Services, app: &App) -> Outcome {
     app.require_person()?;
+    let jev = &services.jev;
     let (lang, file) = (app.lang, &jev.keys.file);
     let typed = rpassword::prompt_password(say::key_prompt(lang))?;
     // Terminals wrap a paste in escape sequences.
@@ -58,7 +59,7 @@ fn set(jev: &Jev, app: &App) -> Outcome {
     match jev.keys.find(None) {
         Ok(used) if used.source != key.source => lines.push(say::key_shadowed(lang, used.source.text(lang))),
         // A cooldown that stays ends by itself, and holds back only the key that failed.
-        _ => drop(jev.health.clear()),
+        _ => drop(services.clear_status(lang)),
     }
     app.print(&json!({ "key": key.source, "length": key.length() }), || lines.join("\n"))?;
     Ok(Exit::Done)

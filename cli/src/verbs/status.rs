@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 
 use crate::app::{App, Exit, Outcome};
 
-/// Show whether Jev can be asked and the guard's files can be written
+/// Show whether Jev is answering and the guard's files can be written
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  dsh-guard status           exits with 3 during a cooldown, with no key, or if nothing can be recorded
+  dsh-guard status           exits with 3 if Jev's latest request failed, or a key or file cannot be used
   dsh-guard status --clear   end the cooldown, so that the next command tries Jev again")]
 pub struct Args {
-    /// End a cooldown now
+    /// End a cooldown now, and take the last failure as seen to
     #[arg(long)]
     clear: bool,
     /// The cooldown's file, instead of the configured one
@@ -26,17 +26,16 @@ pub fn run(args: Args, app: &App) -> Outcome {
         if let Some(file) = args.file.filter(|file| holds_something_else(file)) {
             return Err(Exit::Failed.because(say::not_a_cooldown(app.lang, file.display())));
         }
-        let text = services.clear_cooldown(app.lang).map_err(anyhow::Error::msg)?;
-        app.print(&json!({ "cleared": true }), || text)?;
+        let (cleared, text) = services.clear_status(app.lang).map_err(anyhow::Error::msg)?;
+        app.print(&json!({ "cleared": cleared }), || text)?;
         return Ok(Exit::Done);
     }
     let status = services.status(None);
     app.print(&status, || status.text(app.lang))?;
-    Ok(match status.healthy {
-        _ if app.config().is_err() => Exit::Usage,
-        true => Exit::Done,
-        false => Exit::Stopped,
-    })
+    if app.config().is_err() {
+        return Ok(Exit::Usage);
+    }
+    Ok(if status.condition.needs_attention() { Exit::Stopped } else { Exit::Done })
 }
 
 /// A slip in `--file` must not delete the user's work.

@@ -9,7 +9,7 @@ fn a_pasted_key_is_stored_privately_beside_the_other_members() {
     let sandbox = Sandbox::new();
     sandbox.write(".jev-guard/secrets.json", "\u{feff}{\"other\": 1}\r\n");
     sandbox.run(&["key", "status"]).expect(3, "No API key");
-    sandbox.run(&["status"]).expect(3, "Offline mode");
+    sandbox.run(&["status"]).expect(0, "Offline mode");
 
     sandbox.at_terminal("$CLI key set", "\u{1b}[200~ the-new-key \u{1b}[201~\n").expect(0, "11 characters");
     let stored: Value = serde_json::from_str(&sandbox.read(".jev-guard/secrets.json")).unwrap();

@@ -7,12 +7,15 @@ mod calibrate;
 mod doctor;
 mod frame;
 mod hook;
+mod jev_network;
+mod jev_status;
 mod js_plugin;
 mod judge;
 mod key;
 #[allow(dead_code)]
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
+mod network;
 mod sandbox;
 mod secrets;
 mod stress;

@@ -56,7 +56,7 @@ impl Slash<'_> {
         let words: Vec<_> = input.split_whitespace().take(4).collect();
         match words[..] {
             [] | ["status"] => Ok(services.status(self.credential).text(lang)),
-            ["status", "--clear"] => services.clear_cooldown(lang),
+            ["status", "--clear"] => services.clear_status(lang).map(|(_, text)| text),
             ["log"] => self.tail(DEFAULT_ROWS),
             ["log", "--stats"] => self.stats(DEFAULT_HOURS),
             ["log", "--stats", "--hours", hours] => self.stats(hours.parse().map_err(|_| usage())?),

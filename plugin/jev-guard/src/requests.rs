@@ -26,14 +26,6 @@ impl Services {
         }
         Ok((grant, receipt))
     }
-
-    pub fn clear_cooldown(&self, lang: Lang) -> Result<String, String> {
-        match self.jev.health.clear() {
-            Ok(true) => Ok(say::cooldown_cleared(lang)),
-            Ok(false) => Ok(say::no_cooldown(lang)),
-            Err(error) => Err(say::cannot_delete(lang, self.jev.health.file.display(), error)),
-        }
-    }
 }
 
 impl Tokens {

@@ -1,4 +1,4 @@
-//! How the guard is doing: the key, any cooldown, and files that it cannot write.
+//! How the guard is doing: the key, Jev's last failure, any cooldown, and files that it cannot use.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,26 +7,56 @@ use messages::text::printable;
 use messages::{Lang, jev as say};
 use serde::Serialize;
 
-use crate::jev::{Degraded, KeySource, NoKey};
+use crate::jev::{Degraded, FailureKind, KeySource, LastFailure, NoKey, Unusable};
 use crate::{DegradePolicy, Services, clock};
+
+/// The first that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    /// A cooldown lasts.
+    Degraded,
+    Unwritable,
+    /// There is a key, or a key file, that cannot be used.
+    BadKey,
+    /// The latest request failed. It may have been sent with a key that only DSH holds.
+    Failing,
+    /// There is no key, which is no fault.
+    Offline,
+    /// The latest request failed, but that has been cleared, or is known only from a cooldown that has ended.
+    Untried,
+    Healthy,
+}
+
+impl Condition {
+    pub fn needs_attention(self) -> bool {
+        matches!(self, Self::Degraded | Self::Unwritable | Self::BadKey | Self::Failing)
+    }
+}
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
-    /// Jev can be asked, and every file can be written.
+    /// Every file can be written, and Jev either has not failed since its last answer or is not used.
     pub healthy: bool,
+    pub condition: Condition,
     pub model: String,
     pub key: Option<KeySource>,
     #[serde(skip)]
-    no_key: Option<NoKey>,
+    pub no_key: Option<NoKey>,
+    pub last_failure: Option<LastFailure>,
     /// Set while a cooldown lasts.
     pub degraded: Option<Degraded>,
     /// A cooldown has ended, and the next request will show whether Jev is back.
     pub probe_due: bool,
     pub degrade_policy: DegradePolicy,
+    pub unusable_certificates: Vec<Unusable>,
     pub tokens: usize,
     pub log: PathBuf,
     pub unwritable: Vec<Unwritable>,
+    /// How a person reaches the guard.
+    #[serde(skip)]
+    command: &'static str,
 }
 
 #[derive(Debug, Serialize)]
@@ -38,49 +68,123 @@ pub struct Unwritable {
 impl Services {
     /// `credential` is the key from the host's own store, if it has one.
     pub fn status(&self, credential: Option<&str>) -> Status {
-        let key = self.jev.keys.find(credential);
-        let recorded = self.jev.health.read();
-        let degraded = recorded.clone().filter(Degraded::is_cooling);
-        let writes = [(&self.state_folder, try_folder(&self.state_folder)), (&self.log.file, self.log.try_write())];
-        let unwritable: Vec<_> = writes
-            .into_iter()
-            .filter_map(|(path, result)| Some(Unwritable { path: path.clone(), error: result.err()?.to_string() }))
-            .collect();
+        let jev = &self.jev;
+        let key = jev.keys.find(credential);
+        let cooldown = jev.health.read();
+        let degraded = cooldown.clone().filter(Degraded::is_cooling);
+        let probe_due = cooldown.is_some() && degraded.is_none();
+        let last_failure = jev.last_failure.read();
+        let unanswered = last_failure.as_ref().filter(|failure| failure.answered_at.is_none());
+        let unwritable = self.unwritable();
+
+        let condition = if degraded.is_some() {
+            Condition::Degraded
+        } else if !unwritable.is_empty() {
+            Condition::Unwritable
+        } else if matches!(key, Err(NoKey::Malformed(_) | NoKey::Unreadable { .. })) {
+            Condition::BadKey
+        } else if unanswered.is_some_and(|failure| !failure.cleared) {
+            Condition::Failing
+        } else if key.is_err() {
+            Condition::Offline
+        } else if unanswered.is_some() || probe_due {
+            Condition::Untried
+        } else {
+            Condition::Healthy
+        };
         Status {
-            healthy: key.is_ok() && degraded.is_none() && unwritable.is_empty(),
-            model: self.jev.settings.model.clone(),
+            healthy: matches!(condition, Condition::Healthy | Condition::Offline),
+            condition,
+            model: jev.settings.model.clone(),
+            unusable_certificates: if key.is_ok() { jev.roots.unusable() } else { Vec::new() },
             key: key.as_ref().ok().map(|key| key.source.clone()),
             no_key: key.err(),
-            probe_due: recorded.is_some() && degraded.is_none(),
+            last_failure,
             degraded,
-            degrade_policy: self.jev.settings.degrade_policy,
+            probe_due,
+            degrade_policy: jev.settings.degrade_policy,
             tokens: self.tokens.list().map_or(0, |grants| grants.len()),
             log: self.log.file.clone(),
             unwritable,
+            command: jev.settings.command(),
         }
+    }
+
+    /// Ends a cooldown, and takes the last failure as seen to. Says whether there was either, and that in words.
+    pub fn clear_status(&self, lang: Lang) -> Result<(bool, String), String> {
+        let (health, last_failure) = (&self.jev.health, &self.jev.last_failure);
+        let had_cooldown = health.clear().map_err(|error| say::cannot_delete(lang, health.file.display(), error))?;
+        let had_failure =
+            last_failure.clear().map_err(|error| say::cannot_write(lang, last_failure.path.display(), error))?;
+        Ok(match (had_cooldown, had_failure) {
+            (true, _) => (true, say::cooldown_cleared(lang)),
+            (false, true) => (true, say::failure_cleared(lang)),
+            (false, false) => (false, say::no_cooldown(lang)),
+        })
+    }
+
+    fn unwritable(&self) -> Vec<Unwritable> {
+        let trials = [
+            (&self.state_folder, try_folder(&self.state_folder)),
+            (&self.log.file, self.log.try_write()),
+            (&self.tokens.file, self.tokens.list().map(drop)),
+            (&self.jev.last_failure.path, self.jev.last_failure.try_write()),
+        ];
+        let mut unwritable = Vec::new();
+        for (path, trial) in trials {
+            if let Err(error) = trial {
+                unwritable.push(Unwritable { path: path.clone(), error: error.to_string() });
+            }
+        }
+        unwritable
     }
 }
 
 impl Status {
     pub fn text(&self, lang: Lang) -> String {
-        let mut lines = vec![match &self.degraded {
-            Some(state) => say::status_degraded(lang, state.kind.label(lang), clock::minutes_until(state.until)),
-            None if !self.unwritable.is_empty() => say::status_unwritable(lang),
-            None if self.key.is_none() => say::status_offline(lang),
-            None => say::status_healthy(lang, &self.model),
-        }];
-        if let Some(state) = &self.degraded {
+        let mut lines = vec![self.headline(lang)];
+        if self.degraded.is_some() {
             lines.push(self.degrade_policy.meaning(lang));
-            lines.extend(state.detail.as_ref().map(|detail| say::status_detail(lang, detail)));
-            lines.push(say::status_retry_now(lang));
         }
-        lines.extend(self.probe_due.then(|| say::status_probe_due(lang)));
+        match (&self.last_failure, &self.degraded) {
+            (Some(failure), _) => lines.push(failure.text(lang)),
+            (None, Some(Degraded { detail: Some(detail), .. })) => lines.push(say::status_detail(lang, detail)),
+            (None, _) => {}
+        }
+        match self.condition {
+            Condition::Degraded => lines.push(say::status_retry_now(lang, self.command)),
+            Condition::Failing => lines.push(say::status_fix(lang, self.remedy(lang))),
+            _ => {}
+        }
+        if self.probe_due {
+            lines.push(say::status_probe_due(lang));
+        }
+        lines.extend(self.unusable_certificates.iter().map(|unusable| unusable.text(lang)));
         lines.extend(self.key.as_ref().map(|source| say::status_key(lang, source.text(lang))));
         lines.extend(self.no_key.as_ref().map(|cause| cause.text(lang)));
         lines.push(say::status_tokens(lang, self.tokens));
         lines.push(say::status_log(lang, self.log.display()));
         lines.extend(self.unwritable.iter().map(|file| say::cannot_write(lang, file.path.display(), &file.error)));
         lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// What to do about the cooldown, or else about the last failure.
+    pub fn remedy(&self, lang: Lang) -> String {
+        let of_failure = self.last_failure.as_ref().map(|failure| failure.kind);
+        let kind = self.degraded.as_ref().map(|state| state.kind).or(of_failure);
+        say::remedy(lang, kind.unwrap_or(FailureKind::Unknown).remedy(lang), self.command)
+    }
+
+    fn headline(&self, lang: Lang) -> String {
+        match (&self.degraded, self.condition) {
+            (Some(state), _) => say::status_degraded(lang, state.kind.label(lang), clock::minutes_until(state.until)),
+            (None, Condition::Unwritable) => say::status_unwritable(lang),
+            (None, Condition::BadKey) => say::status_bad_key(lang),
+            (None, Condition::Failing | Condition::Degraded) => say::status_failing(lang),
+            (None, Condition::Offline) => say::status_offline(lang),
+            (None, Condition::Untried) => say::status_untried(lang),
+            (None, Condition::Healthy) => say::status_healthy(lang, &self.model),
+        }
     }
 }
 

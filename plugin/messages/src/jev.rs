@@ -21,12 +21,37 @@ messages! {
     failure_request() => "the request was refused", "请求不被接受";
     failure_rate_limit() => "rate limited", "请求过于频繁";
     failure_server() => "a server fault", "服务端故障";
-    failure_edge() => "blocked by the service's CDN", "被服务的 CDN 拦截";
+    failure_edge() => "refused on the way, by a proxy, a firewall or a CDN", "请求在途中被代理、防火墙或 CDN 拒绝";
     failure_timeout() => "no answer in time", "等待超时";
     failure_network() => "a network failure", "网络故障";
+    failure_certificate() => "the server's certificate is not trusted", "服务器的证书不受信任";
     failure_shape() => "the reply held no probability", "回复中没有概率值";
     failure_cancelled() => "the call was cancelled", "调用已取消";
     failure_unknown() => "an unexpected reply", "意料之外的回复";
+
+    last_failure(time, cause) =>
+        "Last failure: {time}, {cause}. Jev has not answered since.",
+        "最近一次失败：{time}，{cause}。此后 Jev 尚未给出过结果。";
+    last_failure_over(time, cause, answered) =>
+        "Last failure: {time}, {cause}. Jev answered again at {answered}.",
+        "最近一次失败：{time}，{cause}。Jev 已于 {answered} 恢复应答。";
+    remedy(what, command) => "{what}; then run `{command} status --clear`", "{what}；然后运行 `{command} status --clear`";
+    remedy_credit() => "add credit, or set another key", "请充值或更换密钥";
+    remedy_key() => "set a new key", "请设置新密钥";
+    remedy_certificate() =>
+        "if your network has a certificate authority of its own, add it to the system's store or name its PEM file in NODE_EXTRA_CA_CERTS, and restart the agent",
+        "如果你的网络使用自己的证书颁发机构，请把它加入系统证书库，或用 NODE_EXTRA_CA_CERTS 指定其 PEM 文件，并重启智能体";
+    remedy_network() =>
+        "check the network, HTTPS_PROXY, ALL_PROXY and NO_PROXY, and the config's endpoint and timeoutMs",
+        "请检查网络、HTTPS_PROXY、ALL_PROXY 和 NO_PROXY，以及配置中的 endpoint 和 timeoutMs";
+    remedy_config() => "check the config's endpoint, model and question", "请检查配置中的 endpoint、model 和 question";
+    remedy_wait() => "wait for the service to recover", "请等待服务恢复";
+    roots_unreadable(variable, path, error) =>
+        "{variable} names {path}, which cannot be read: {error}",
+        "{variable} 指定的 {path} 无法读取：{error}";
+    roots_empty(variable, path) =>
+        "{variable} names {path}, which holds no usable PEM certificate",
+        "{variable} 指定的 {path} 中没有可用的 PEM 证书";
 
     warn_degraded(cause, minutes) =>
         "⚠️ Judged offline: Jev is paused ({cause}) and will be tried again in {minutes} min.",
@@ -59,13 +84,22 @@ messages! {
     key_malformed(source) =>
         "The key from {source} is not used: a key is printable ASCII with no spaces.",
         "未使用来自{source} 的密钥：密钥只能由可打印的 ASCII 字符组成，且不含空格。";
+    fix_key() => "correct or remove it; `dsh-guard key set` stores a new key", "请改正或删除它；`dsh-guard key set` 可保存新密钥";
 
     status_healthy(model) => "✅ Healthy: the offline judge is on, and Jev ({model}) takes what it cannot settle.", "✅ 正常：离线判定已开启，无法确定的命令交给 Jev（{model}）。";
     status_offline() => "Offline mode: the rules and the checks on the disk are on; Jev is not asked.", "离线模式：硬规则和磁盘检查已开启，不询问 Jev。";
     status_degraded(cause, minutes) => "⚠️ Degraded: {cause}. Jev will be tried again in {minutes} min.", "⚠️ 已降级：{cause}。{minutes} 分钟后重试 Jev。";
     status_unwritable() => "⚠️ Commands are judged as usual, but nothing can be recorded.", "⚠️ 命令照常判定，但无法留下记录。";
     status_detail(detail) => "The service said: {detail}", "服务的回复：{detail}";
-    status_retry_now() => "To try again now: dsh-guard status --clear", "立即重试：dsh-guard status --clear";
+    status_failing() =>
+        "⚠️ Jev's latest request failed. While it fails the offline verdict stands, so code that the guard cannot read is allowed.",
+        "⚠️ 最近一次 Jev 请求失败。失败期间以离线判定为准，守卫读不到的代码会被放行。";
+    status_untried() =>
+        "The offline judge is on. Jev has not been asked since it last failed; the next request will show whether it is back.",
+        "离线判定已开启。上次失败后还没有再询问过 Jev，下一次请求会探测它是否恢复。";
+    status_bad_key() => "⚠️ The key cannot be used, so Jev is not asked. The offline judge is on.", "⚠️ 密钥不可用，不会询问 Jev。离线判定已开启。";
+    status_fix(what) => "Fix: {what}", "解决办法：{what}";
+    status_retry_now(command) => "To try again now: {command} status --clear", "立即重试：{command} status --clear";
     status_probe_due() => "A cooldown has ended; the next request will show whether Jev is back.", "冷却已结束，下一次请求会探测 Jev 是否恢复。";
     status_key(source) => "Key: {source}", "密钥：{source}";
     status_tokens(count) => "Unspent tokens: {count}", "未使用的令牌：{count}";
@@ -97,6 +131,9 @@ messages! {
         "Usage:\n/guard status [--clear]\n/guard log [ROWS | --stats [--hours N]]\n/guard allow [TOKEN | COMMAND | --list | --revoke TOKEN]",
         "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [令牌 | 命令 | --list | --revoke 令牌]";
     cooldown_cleared() => "The cooldown is cleared; the next request goes to Jev.", "冷却已清除，下一次请求会发给 Jev。";
+    failure_cleared() =>
+        "There was no cooldown. The last failure is cleared; the next request will show whether Jev is back.",
+        "当前没有冷却。最近一次失败已清除，下一次请求会探测 Jev 是否恢复。";
     no_cooldown() => "There was no cooldown.", "当前没有冷却。";
     not_a_cooldown(path) => "{path} does not record a cooldown, so it was left alone.", "{path} 不是冷却记录，未作改动。";
     cannot_delete(path, error) => "Cannot delete {path}: {error}", "无法删除 {path}：{error}";

@@ -2,6 +2,8 @@ mod dsh;
 mod hooks;
 
 use engine::{ConfigProblem, Host, Judge, Request, absolute};
+use jev_guard::NoKey;
+use messages::Lang;
 use messages::doctor as say;
 use messages::text::printable;
 use serde::Serialize;
@@ -82,7 +84,7 @@ fn config(app: &App, judge: &Judge) -> Check {
     }
 }
 
-fn services(app: &App, judge: &Judge) -> [Check; 2] {
+fn services(app: &App, judge: &Judge) -> Vec<Check> {
     let (lang, status) = (app.lang, judge.services.status(None));
     let state = match status.unwritable.first() {
         Some(file) => {
@@ -90,10 +92,31 @@ fn services(app: &App, judge: &Judge) -> [Check; 2] {
         }
         None => Check::ok("state", say::writable(lang, judge.config.places.state.display())),
     };
-    let key = match (&status.degraded, &status.key) {
-        (Some(state), _) => Check::failed("key", say::degraded(lang, state.kind.label(lang)), say::fix_degraded(lang)),
-        (None, Some(source)) => Check::ok("key", source.text(lang)),
-        (None, None) => Check::ok("key", say::no_key(lang)).tolerated(),
-    };
-    [state, key]
+    let mut checks = vec![state, key(&status, lang)];
+    checks.extend(last_failure(&status, lang));
+    for unusable in &status.unusable_certificates {
+        checks.push(Check::ok("tls", unusable.text(lang)).tolerated());
+    }
+    checks
+}
+
+fn key(status: &jev_guard::Status, lang: Lang) -> Check {
+    match (&status.degraded, &status.key, &status.no_key) {
+        (Some(state), ..) => Check::failed("key", say::degraded(lang, state.kind.label(lang)), status.remedy(lang)),
+        (None, Some(source), _) => Check::ok("key", source.text(lang)),
+        (None, None, Some(cause @ (NoKey::Malformed(_) | NoKey::Unreadable { .. }))) => {
+            Check::failed("key", cause.text(lang), messages::jev::fix_key(lang))
+        }
+        (None, None, _) => Check::ok("key", say::no_key(lang)).tolerated(),
+    }
+}
+
+fn last_failure(status: &jev_guard::Status, lang: Lang) -> Option<Check> {
+    let failure = status.last_failure.as_ref()?;
+    // A cooldown has failed the key's check already.
+    if failure.answered_at.is_some() || failure.cleared || status.degraded.is_some() {
+        Some(Check::ok("jev", failure.text(lang)).tolerated())
+    } else {
+        Some(Check::failed("jev", failure.text(lang), status.remedy(lang)))
+    }
 }

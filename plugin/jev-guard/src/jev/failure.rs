@@ -1,6 +1,7 @@
 //! Why Jev gave no answer, and whether the next request would fare the same.
 
 use std::error::Error;
+use std::io;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,6 +16,7 @@ use crate::mask::excerpt;
 
 const MAX_DETAIL: usize = 300;
 const MAX_WAIT_SECONDS: f64 = 60.0;
+const REQUEST_ID: &str = "x-typesafe-request-id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -26,10 +28,12 @@ pub enum FailureKind {
     Request,
     RateLimit,
     Server,
-    /// The CDN in front of the service refused; the key was never checked.
+    /// Something on the way refused, such as a proxy or a CDN; the key was never checked.
     Edge,
     Timeout,
     Network,
+    /// The server's certificate, or that of a proxy that stands in for it, is not trusted.
+    Certificate,
     /// A success whose body holds no probability.
     Shape,
     Cancelled,
@@ -50,11 +54,23 @@ impl FailureKind {
             Self::Edge => say::failure_edge,
             Self::Timeout => say::failure_timeout,
             Self::Network => say::failure_network,
+            Self::Certificate => say::failure_certificate,
             Self::Shape => say::failure_shape,
             Self::Cancelled => say::failure_cancelled,
             Self::Unknown => say::failure_unknown,
         };
         label(lang)
+    }
+
+    pub fn remedy(self, lang: Lang) -> String {
+        match self {
+            Self::Quota => say::remedy_credit(lang),
+            Self::NoKey | Self::Auth => say::remedy_key(lang),
+            Self::Certificate => say::remedy_certificate(lang),
+            Self::Region | Self::Edge | Self::Timeout | Self::Network => say::remedy_network(lang),
+            Self::Request | Self::Shape | Self::Unknown => say::remedy_config(lang),
+            Self::RateLimit | Self::Server | Self::Cancelled => say::remedy_wait(lang),
+        }
     }
 }
 
@@ -78,14 +94,25 @@ impl From<FailureKind> for Failure {
 
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        if error.is_timeout() { FailureKind::Timeout.into() } else { Self::network(&error.without_url()) }
+        if error.is_timeout() {
+            return FailureKind::Timeout.into();
+        }
+        // The two outer layers say only that a request failed.
+        let error = error.without_url();
+        Self::network(error.source().and_then(Error::source).or(error.source()).unwrap_or(&error))
     }
 }
 
 impl Failure {
-    pub fn network(error: &dyn Error) -> Self {
-        let root = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
-        Self { detail: Some(excerpt(&root.to_string(), MAX_DETAIL)), ..FailureKind::Network.into() }
+    pub fn network(error: &(dyn Error + 'static)) -> Self {
+        let causes: Vec<_> = std::iter::successors(Some(error), |error| cause_of(*error)).collect();
+        let is_untrusted =
+            causes.iter().any(|cause| matches!(cause.downcast_ref(), Some(rustls::Error::InvalidCertificate(_))));
+        let kind = if is_untrusted { FailureKind::Certificate } else { FailureKind::Network };
+        // The root alone would not tell a proxy's refusal from the service's.
+        let mut words: Vec<_> = causes.iter().map(|cause| cause.to_string()).collect();
+        words.dedup();
+        Self { detail: Some(excerpt(&words.join(": "), MAX_DETAIL)), ..kind.into() }
     }
 
     pub fn refusal(status: StatusCode, headers: &HeaderMap, body: &str) -> Self {
@@ -94,10 +121,12 @@ impl Failure {
         let json: Option<Value> = serde_json::from_str(body).ok();
         let is_page = body.trim_start().starts_with('<');
         let error_type = json.as_ref().and_then(|json| json["detail"]["error_type"].as_str());
+        let is_jevs = json.as_ref().is_some_and(|json| is_jevs_own(json, headers));
         let (kind, lasting) = match (status, error_type) {
             (429, _) => (RateLimit, false),
             (402, _) | (400..500, Some("billing_error")) => (Quota, true),
-            (401 | 403, _) if is_page => (Edge, false),
+            (403 | 404, _) if !is_jevs => (Edge, false),
+            (401, _) if is_page => (Edge, false),
             (401 | 403, _) => (Auth, true),
             (451, _) => (Region, true),
             (404 | 422, _) | (400, Some("api_usage_error")) => (Request, true),
@@ -107,11 +136,25 @@ impl Failure {
             _ => (Unknown, false),
         };
         let message = json.as_ref().map_or(Some(body).filter(|_| !is_page), message_of).unwrap_or_default();
-        let request_id = header(headers, "x-typesafe-request-id").map(|id| format!(" [{id}]")).unwrap_or_default();
+        let request_id = header(headers, REQUEST_ID).map(|id| format!(" [{id}]")).unwrap_or_default();
         let detail = excerpt(format!("HTTP {status}{request_id} {}", message.trim()).trim_end(), MAX_DETAIL);
         let wait = wait_of(headers).filter(|_| matches!(kind, RateLimit | Server));
         Self { kind, lasting, status: Some(status), detail: Some(detail), wait }
     }
+}
+
+/// An `io::Error` leaves the error that it wraps out of the chain of sources.
+fn cause_of<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(wrapped) => Some(wrapped),
+        None => error.source(),
+    }
+}
+
+/// Proxies and gateways refuse in JSON too. Jev gives its request's id, its own type of error, or `detail` alone.
+fn is_jevs_own(json: &Value, headers: &HeaderMap) -> bool {
+    let is_detail_alone = json.as_object().is_some_and(|members| members.len() == 1 && members.contains_key("detail"));
+    headers.contains_key(REQUEST_ID) || json["detail"]["error_type"].is_string() || is_detail_alone
 }
 
 /// Never the whole body, which may echo the request.

@@ -4,10 +4,12 @@ mod cancel;
 mod failure;
 mod health;
 mod keys;
+mod last_failure;
 mod notice;
 mod opinion;
 mod question;
 mod request;
+mod roots;
 mod transport;
 
 use std::collections::HashMap;
@@ -26,10 +28,12 @@ pub use self::failure::FailureKind;
 use self::health::Admission;
 pub use self::health::{Degraded, Health};
 pub use self::keys::{Key, KeySource, Keys, NoKey};
+pub use self::last_failure::{LastFailure, LastFailureFile};
 pub use self::notice::{Notice, Told};
 pub use self::opinion::{Band, Opinion, Usage};
 pub use self::question::Question;
 use self::request::Request;
+pub use self::roots::{Roots, Unusable};
 use self::transport::Transport;
 use crate::{DegradePolicy, ServiceSettings};
 
@@ -52,6 +56,8 @@ pub struct Jev {
     pub settings: ServiceSettings,
     pub keys: Keys,
     pub health: Health,
+    pub last_failure: LastFailureFile,
+    pub(crate) roots: Roots,
     transport: Mutex<Option<Arc<Transport>>>,
     cache: Mutex<LruCache<RequestId, Opinion>>,
     flights: Mutex<HashMap<RequestId, Weak<Flight>>>,
@@ -60,12 +66,20 @@ pub struct Jev {
 }
 
 impl Jev {
-    pub(crate) fn new(settings: ServiceSettings, keys: Keys, health: Health) -> Self {
+    pub(crate) fn new(
+        settings: ServiceSettings,
+        keys: Keys,
+        health: Health,
+        last_failure: LastFailureFile,
+        roots: Roots,
+    ) -> Self {
         let cache = Mutex::new(LruCache::unbounded());
         Self {
             settings,
             keys,
             health,
+            last_failure,
+            roots,
             cache,
             transport: <_>::default(),
             flights: <_>::default(),
@@ -125,11 +139,13 @@ impl Jev {
         };
         let opinion = match transport.post(key, request.body, deadline).await {
             Ok(answer) => {
+                self.last_failure.record_answer().ok();
                 // A file that cannot be removed only costs another probe.
                 let recovered = probe && self.health.clear().is_ok();
                 Opinion { recovered, ..Opinion::answered(answer, &self.settings) }
             }
             Err(failure) => {
+                self.last_failure.record(&failure).ok();
                 *self.pause.lock() = failure.wait.map(|wait| (Instant::now() + wait, failure.clone()));
                 let (degraded, starts_cooldown) = self.health.record(&failure, key, probe).unzip();
                 Opinion { degraded, starts_cooldown: starts_cooldown == Some(true), ..Opinion::failed(failure) }
@@ -161,7 +177,7 @@ impl Jev {
     fn transport(&self) -> Result<Arc<Transport>, Failure> {
         match &mut *self.transport.lock() {
             Some(transport) => Ok(transport.clone()),
-            slot => Ok(slot.insert(Arc::new(Transport::start(&self.settings.endpoint)?)).clone()),
+            slot => Ok(slot.insert(Arc::new(Transport::start(&self.settings.endpoint, &self.roots)?)).clone()),
         }
     }
 }

@@ -1,16 +1,18 @@
 //! The connection to the service, and the thread that keeps it alive between calls.
 
+use std::sync::OnceLock;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use messages::Lang;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use reqwest::{Client, Url, redirect};
+use reqwest::{Certificate, Client, Url, redirect};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::runtime::{Builder, Handle};
 
 use super::question::QUESTION_ID;
-use super::{Cancel, Failure, FailureKind, Key, Usage};
+use super::{Cancel, Failure, FailureKind, Key, Roots, Unusable, Usage};
 
 /// A real answer is a few hundred bytes.
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -23,24 +25,23 @@ pub struct Answer {
 }
 
 pub struct Transport {
-    endpoint: Url,
-    client: Client,
+    endpoint: String,
+    roots: Roots,
+    /// Made for the first request that is really sent, since it reads the system's certificates.
+    connection: OnceLock<Result<Connection, Failure>>,
     runtime: Handle,
     stop: Cancel,
     driver: Option<JoinHandle<()>>,
 }
 
-impl Transport {
-    pub fn start(endpoint: &str) -> Result<Self, Failure> {
-        let endpoint: Url = endpoint.parse().map_err(|error| Failure::network(&error))?;
-        let client = Client::builder()
-            .user_agent(concat!("dsh-guard/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none())
-            .pool_idle_timeout(IDLE_CONNECTION);
-        // A project's .env can name a proxy, which could read and rewrite plain HTTP.
-        let client = if endpoint.scheme() == "https" { client } else { client.no_proxy() };
-        let client = client.build()?;
+struct Connection {
+    endpoint: Url,
+    client: Client,
+    unusable: Vec<Unusable>,
+}
 
+impl Transport {
+    pub fn start(endpoint: &str, roots: &Roots) -> Result<Self, Failure> {
         let runtime = Builder::new_current_thread().enable_all().build().map_err(|error| Failure::network(&error))?;
         let (handle, stop) = (runtime.handle().clone(), Cancel::default());
         let signal = stop.clone();
@@ -50,7 +51,8 @@ impl Transport {
             runtime.shutdown_background();
         });
         let driver = Some(driver.map_err(|error| Failure::network(&error))?);
-        Ok(Self { endpoint, client, runtime: handle, stop, driver })
+        let (endpoint, roots) = (endpoint.into(), roots.clone());
+        Ok(Self { endpoint, roots, connection: OnceLock::new(), runtime: handle, stop, driver })
     }
 
     /// Runs `work` on the calling thread. Cancelling drops it, and with it any request.
@@ -65,9 +67,12 @@ impl Transport {
     }
 
     pub async fn post(&self, key: &Key, body: Vec<u8>, deadline: Instant) -> Result<Answer, Failure> {
-        let request = self.client.post(self.endpoint.clone()).bearer_auth(key.reveal()).body(body);
+        let connection = self.connection.get_or_init(|| Connection::new(&self.endpoint, &self.roots));
+        let connection = connection.as_ref().map_err(Failure::clone)?;
+        let request = connection.client.post(connection.endpoint.clone()).bearer_auth(key.reveal()).body(body);
         let request = request.header(CONTENT_TYPE, "application/json").header(ACCEPT, "application/json");
-        let mut response = request.timeout(deadline.saturating_duration_since(Instant::now())).send().await?;
+        let request = request.timeout(deadline.saturating_duration_since(Instant::now()));
+        let mut response = request.send().await.map_err(|error| connection.explain(error.into()))?;
         let mut reply = Vec::new();
         while reply.len() < MAX_REPLY_BYTES
             && let Some(chunk) = response.chunk().await?
@@ -78,6 +83,35 @@ impl Transport {
             return Err(Failure::refusal(response.status(), response.headers(), &String::from_utf8_lossy(&reply)));
         }
         Answer::read(&reply).ok_or(FailureKind::Shape.into())
+    }
+}
+
+impl Connection {
+    fn new(endpoint: &str, roots: &Roots) -> Result<Self, Failure> {
+        let endpoint: Url = endpoint.parse().map_err(|error| Failure::network(&error))?;
+        let mut client = Client::builder()
+            .user_agent(concat!("dsh-guard/", env!("CARGO_PKG_VERSION")))
+            .redirect(redirect::Policy::none())
+            .pool_idle_timeout(IDLE_CONNECTION);
+        if endpoint.scheme() != "https" {
+            // A proxy could read the key in plain HTTP, and rewrite the answer.
+            return Ok(Self { endpoint, client: client.no_proxy().build()?, unusable: Vec::new() });
+        }
+        let (certificates, unusable) = roots.load();
+        for certificate in certificates {
+            client = client.add_root_certificate(Certificate::from_der(&certificate)?);
+        }
+        Ok(Self { endpoint, client: client.build()?, unusable })
+    }
+
+    /// A file that gave no certificate is the likely reason why one is not trusted.
+    fn explain(&self, mut failure: Failure) -> Failure {
+        if let (FailureKind::Certificate, Some(detail)) = (failure.kind, &mut failure.detail) {
+            for unusable in &self.unusable {
+                *detail += &format!("; {}", crate::mask(&unusable.text(Lang::En)));
+            }
+        }
+        failure
     }
 }
 

@@ -57,9 +57,23 @@ fn each_failure_has_its_kind_and_only_a_lasting_one_starts_a_cooldown() {
         (typed(401, "authentication_error"), Auth, Some(30)),
         (typed(402, "billing_error"), Quota, Some(15)),
         (Reply::of(402, ""), Quota, Some(15)),
-        (Reply::of(403, json!({"error": "words"})), Auth, Some(30)),
+        (typed(403, "permission_error"), Auth, Some(30)),
+        (Reply::of(403, json!({"detail": "words"})), Auth, Some(30)),
+        (
+            Reply { headers: "x-typesafe-request-id: 7\r\n", ..Reply::of(403, json!({"error": "words"})) },
+            Auth,
+            Some(30),
+        ),
+        (Reply::of(403, json!({"error": "words"})), Edge, None),
+        (Reply::of(403, json!({"title": "Forbidden", "status": 403, "detail": "words"})), Edge, None),
+        (Reply::of(403, "words"), Edge, None),
+        (Reply::of(403, ""), Edge, None),
         (Reply::of(403, "\n<!DOCTYPE html><title>Blocked</title>"), Edge, None),
-        (Reply::of(404, "Not Found"), Request, Some(15)),
+        (Reply::of(404, json!({"detail": "words"})), Request, Some(15)),
+        (Reply::of(404, json!({"message": "words"})), Edge, None),
+        (Reply::of(404, "<html>"), Edge, None),
+        (Reply::of(404, "Not Found"), Edge, None),
+        (Reply::of(404, ""), Edge, None),
         (Reply::of(408, ""), Timeout, None),
         (Reply::of(413, ""), Request, None),
         (Reply::of(415, ""), Request, None),
@@ -87,10 +101,14 @@ fn each_failure_has_its_kind_and_only_a_lasting_one_starts_a_cooldown() {
         assert!(error.contains("words") == has_words && !error.contains("echo"), "{error}");
         let cooldown = opinion.degraded.map(|state| state.until.duration_since(state.since).as_mins());
         assert_eq!(cooldown, cooldown_minutes, "{status}");
+        let seen_elsewhere = rig.open(patient()).status(Some(KEY));
+        assert!(!seen_elsewhere.healthy && seen_elsewhere.condition.needs_attention(), "{status}");
+        assert_eq!(seen_elsewhere.last_failure.unwrap().kind, kind, "{status}");
 
         rig.mock.reply(Reply::p(0.1));
         let expected = if cooldown.is_some() { ("degraded", 1) } else { ("jev", 2) };
         assert_eq!((ask(&services, "x").source().unwrap(), rig.mock.seen().len()), expected, "{status}");
+        assert_eq!(rig.open(patient()).status(Some(KEY)).healthy, cooldown.is_none(), "{status}");
     }
 }
 
@@ -154,6 +172,7 @@ fn a_waiting_call_holds_up_no_other_and_cancelling_it_spares_its_twin() {
         assert_eq!(first.join().unwrap().error_kind, Some(FailureKind::Cancelled));
         assert_eq!(twin.join().unwrap().band, Some(Band::Revise));
     });
+    assert_eq!(services.status(Some(KEY)).last_failure, None);
 }
 
 #[test]
@@ -199,5 +218,5 @@ fn a_key_that_the_service_echoes_is_not_kept() {
     let rig = Rig::new();
     rig.mock.reply(Reply::of(401, json!({"error": format!("{KEY} is wrong")})));
     assert_eq!(ask(&rig.open(patient()), "x").error.unwrap(), "HTTP 401 **** is wrong");
-    assert!(!rig.read("degraded.json").contains(KEY));
+    assert!(!rig.read("degraded.json").contains(KEY) && !rig.read("last-failure.json").contains(KEY));
 }

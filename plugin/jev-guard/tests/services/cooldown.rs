@@ -28,7 +28,7 @@ fn every_process_waits_and_then_one_of_them_probes() {
     assert_eq!((rig.mock.seen().len(), services.status(Some(KEY)).healthy), (1, false));
 
     end_cooldown(&rig);
-    assert!(services.status(Some(KEY)).healthy && services.status(Some(KEY)).probe_due);
+    assert!(!services.status(Some(KEY)).healthy && services.status(Some(KEY)).probe_due);
     assert_eq!(others().iter().filter(|opinion| opinion.probe).count(), 1);
     let state = services.status(Some(KEY)).degraded.unwrap();
     assert_eq!((rig.mock.seen().len(), state.failures, state.probes), (2, 2, 1));
@@ -37,6 +37,19 @@ fn every_process_waits_and_then_one_of_them_probes() {
     rig.mock.reply(Reply::p(0.1));
     let opinion = ask(&services, "last");
     assert!(opinion.probe && opinion.recovered && !rig.file("degraded.json").exists());
+    assert!(services.status(Some(KEY)).healthy);
+}
+
+#[test]
+fn an_answer_from_the_cache_is_no_sign_that_jev_is_back() {
+    let rig = Rig::new();
+    rig.mock.script(|command| if command == "known" { Reply::p(0.1) } else { Reply::of(500, "") });
+    let services = rig.open(json!({"timeoutMs": 60_000, "quotaGuard": false}));
+    assert_eq!(
+        ["known", "new", "known"].map(|command| ask(&services, command).source().unwrap()),
+        ["jev", "error", "cache"]
+    );
+    assert!(!services.status(Some(KEY)).healthy);
 }
 
 #[test]
