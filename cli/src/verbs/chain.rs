@@ -25,7 +25,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Grade a chain: verified, discontinuity, forked or tampered. Exits 1 unless it is verified
+    /// Grade a chain: verified, discontinuity, forked or tampered. Exits 1 unless it is verified, 2 if there is none
     Verify { file: PathBuf },
     /// Score the recorded calls again and compare the changes of level. Exits 1 on a mismatch
     Replay { file: PathBuf },
@@ -40,42 +40,56 @@ enum Action {
 
 pub fn run(args: Args, app: &App) -> Outcome {
     let (Action::Verify { file } | Action::Replay { file } | Action::Seal { file, .. }) = &args.action;
-    let name = printable(&file.to_string_lossy()).into_owned();
-    let exists = file.try_exists().with_context(|| name.clone())?;
     match &args.action {
-        Action::Verify { .. } => {
-            // Every verifier of the format takes a missing file for an empty chain. It may be a typing slip.
-            if !exists {
-                anstream::eprintln!("{}", paint(WARN, say::no_chain(app.lang, &name)));
-            }
-            verify(file, app)
-        }
-        _ if !exists => return Err(Exit::Usage.because(say::no_chain(app.lang, name))),
+        Action::Verify { .. } => show_grade(&existing(file, app)?, app),
         Action::Replay { .. } => {
-            let replay = chain::replay(file, app.usable_config.threat.window_size.get()).context(name)?;
+            let replay = chain::replay(file, app.usable_config.threat.window_size.get()).context(name_of(file))?;
+            if replay.signals == 0 && replay.changes.is_empty() {
+                existing(file, app)?;
+            }
             app.print(&replay, || describe_replay(&replay, app.lang))?;
-            return Ok(if replay.mismatches == 0 { Exit::Done } else { Exit::Failed });
+            Ok(if replay.mismatches == 0 { Exit::Done } else { Exit::Failed })
         }
         Action::Seal { note, .. } => {
             app.require_no_agent()?;
-            if !chain::seal(file, note.as_deref()).with_context(|| name.clone())? {
-                return Err(Exit::Usage.because(say::no_chain(app.lang, name)));
-            }
-            verify(file, app)
+            // It leaves alone a file that is no chain, which the next step then reports.
+            chain::seal(file, note.as_deref()).context(name_of(file))?;
+            show_grade(&existing(file, app)?, app)
         }
     }
-    .context(name)
 }
 
-fn verify(file: &Path, app: &App) -> Outcome {
+/// The format grades a file with no chained entry `verified`, though nothing in it could be checked.
+pub(super) fn existing(file: &Path, app: &App) -> anyhow::Result<Verification> {
+    let (lang, name) = (app.lang, name_of(file));
+    let found = chain::verify(file).context(name.clone())?;
+    if found.chained > 0 {
+        return Ok(found);
+    }
+    let why = if !file.exists() {
+        say::no_file(lang)
+    } else if found.entries > 0 {
+        say::no_hashes(lang)
+    } else if found.corrupt > 0 {
+        say::unreadable(lang)
+    } else {
+        say::empty_file(lang)
+    };
+    Err(Exit::Usage.because(say::no_chain(lang, name, why)))
+}
+
+fn name_of(file: &Path) -> String {
+    printable(&file.to_string_lossy()).into_owned()
+}
+
+fn show_grade(found: &Verification, app: &App) -> Outcome {
     #[derive(Serialize)]
     struct Reading<'a> {
         #[serde(flatten)]
         found: &'a Verification,
         reason: Option<String>,
     }
-    let found = chain::verify(file)?;
-    app.print(&Reading { found: &found, reason: found.reason(app.lang) }, || describe_grade(&found, app.lang))?;
+    app.print(&Reading { found, reason: found.reason(app.lang) }, || describe_grade(found, app.lang))?;
     Ok(if found.clean { Exit::Done } else { Exit::Failed })
 }
 
@@ -90,7 +104,6 @@ fn describe_grade(found: &Verification, lang: Lang) -> String {
     let lines = [
         Some(found.reason(lang).map_or(grade.clone(), |reason| format!("{grade}: {reason}"))),
         Some(say::counts(lang, entries, chained, legacy, interleaved, forks, corrupt)),
-        (*entries == 0 && *corrupt > 0).then(|| paint(WARN, say::unreadable(lang))),
         found.sealed.map(|sealed| say::sealed(lang, sealed.through_seq)),
         (found.forward_links > 0).then(|| paint(WARN, say::forward_links(lang, found.forward_links))),
     ];

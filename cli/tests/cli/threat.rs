@@ -20,8 +20,6 @@ fn a_chain_is_verified_replayed_and_sealed() {
     let sandbox = with_chain();
     sandbox.run(&["chain", "verify", CHAIN]).expect(0, "verified");
     sandbox.run(&["chain", "replay", CHAIN]).expect(0, "normal -> critical (0.7)");
-    sandbox.run(&["chain", "verify", "missing"]).expect(0, "there is no chain at missing");
-    sandbox.run(&["chain", "seal", "missing"]).expect(2, "there is no chain at missing");
     sandbox.run(&["chain", "verify", "/dev/zero"]).expect(1, "/dev/zero: not a regular file");
 
     let text = sandbox.read(CHAIN);
@@ -36,13 +34,34 @@ fn a_chain_is_verified_replayed_and_sealed() {
 }
 
 #[test]
-fn a_file_that_is_no_chain_is_not_sealed() {
+fn what_is_no_chain_is_not_verified_replayed_sealed_or_drawn() {
     let sandbox = Sandbox::new();
-    for text in ["# Notes\n", "", "{\"name\": \"app\"}\n"] {
+    for verb in ["verify", "replay", "seal"] {
+        let ran = sandbox.run(&["chain", verb, "absent.jsonl", "--json"]);
+        assert_eq!(ran.expect(2, "there is no chain at absent.jsonl: no such file").out, "");
+        sandbox.run(&["chain", verb, "."]).expect(1, "not a regular file");
+    }
+    assert_eq!(sandbox.path("").read_dir().unwrap().count(), 0);
+    for (text, why) in [
+        ("# Notes\n", "no line could be read"),
+        ("", "empty"),
+        ("\r\n", "empty"),
+        ("{\"name\": \"app\"}\n", "has a hash"),
+    ] {
         sandbox.write("notes.md", text);
-        sandbox.run(&["chain", "seal", "notes.md"]).expect(2, "there is no chain at notes.md");
+        for [verb, action] in [["chain", "verify"], ["chain", "replay"], ["chain", "seal"], ["threat", "show"]] {
+            let ran = sandbox.run(&[verb, action, "notes.md"]).expect(2, "there is no chain at notes.md");
+            assert_eq!(ran.expect(2, why).out, "");
+        }
         assert_eq!(sandbox.read("notes.md"), text);
     }
+}
+
+#[test]
+fn a_folder_of_chains_that_cannot_be_read_is_not_called_empty() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".dsh/entropy-guard", "a file where the folder should be");
+    sandbox.run(&["threat", "show"]).expect(1, "entropy-guard: Not a directory");
 }
 
 #[test]

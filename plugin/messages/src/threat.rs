@@ -51,12 +51,15 @@ messages! {
     counts(entries, chained, legacy, interleaved, forks, corrupt) =>
         "entries: {entries} ({chained} chained, {legacy} legacy, {interleaved} interleaved); forks: {forks}; corrupt lines: {corrupt}",
         "条目：{entries}（已链接 {chained}，旧式 {legacy}，夹杂 {interleaved}）；分叉：{forks}；损坏的行：{corrupt}";
-    unreadable() => "No line could be read, so nothing was checked: a chain is UTF-8, one JSON entry to a line.",
-        "没有任何一行可读，因此未做任何校验：审计链应为 UTF-8，每行一个 JSON 条目。";
     sealed(seq) => "sealed through entry {seq}", "已封存至条目 {seq}";
     forward_links(count) => "Lines were reordered, which the grade cannot see (entries that precede the one they follow: {count}).",
         "行的顺序被调换过，评级无法反映这一点（排在其前一条目之前的条目：{count}）。";
-    no_chain(file) => "there is no chain at {file}", "{file} 处没有审计链";
+    no_chain(file, why) => "there is no chain at {file}: {why}", "{file} 处没有审计链：{why}";
+    no_file() => "no such file", "文件不存在";
+    empty_file() => "the file is empty", "文件为空";
+    no_hashes() => "no entry has a hash, so none can be checked", "没有任何条目带有哈希，无从校验";
+    unreadable() => "no line could be read, and a chain is UTF-8 with one JSON entry to a line",
+        "没有任何一行可读，审计链应为 UTF-8，每行一个 JSON 条目";
     replayed(signals, changes, mismatches) => "calls: {signals}; level changes: {changes}; mismatches: {mismatches}",
         "调用：{signals}；级别变化：{changes}；不一致：{mismatches}";
     mismatch(recorded, replayed) => "MISMATCH recorded {recorded}; replayed {replayed}", "不一致：记录为 {recorded}；重放为 {replayed}";

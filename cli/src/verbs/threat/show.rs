@@ -1,6 +1,7 @@
 //! `threat show`: the sessions that have a chain, and one of them drawn.
 
 use std::cmp::Reverse;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -31,7 +32,7 @@ struct Row {
 
 pub fn list(all: bool, app: &App) -> Outcome {
     let folder = chain::folder(&app.usable_config.places.dsh_home);
-    let (files, mut rows) = (chains(&folder), Vec::new());
+    let (files, mut rows) = (chains(&folder)?, Vec::new());
     for file in files.iter().take(if all { usize::MAX } else { LISTED }) {
         let timeline = read(file, app)?;
         rows.push(Row {
@@ -65,6 +66,9 @@ pub fn list(all: bool, app: &App) -> Outcome {
 pub fn one(name: &str, app: &App) -> Outcome {
     let file = find(name, app)?;
     let timeline = read(&file, app)?;
+    if timeline.scores.is_empty() {
+        crate::verbs::chain::existing(&file, app)?;
+    }
     app.print(&timeline, || draw(&name_of(&file), &timeline, app.lang))?;
     Ok(Exit::Done)
 }
@@ -75,7 +79,7 @@ fn find(name: &str, app: &App) -> anyhow::Result<PathBuf> {
     if let Some(file) = [exact, name.into()].into_iter().find(|file| file.is_file()) {
         return Ok(file);
     }
-    let mut files = chains(&folder);
+    let mut files = chains(&folder)?;
     if name == "last" {
         files.truncate(1)
     } else {
@@ -89,11 +93,15 @@ fn find(name: &str, app: &App) -> anyhow::Result<PathBuf> {
 }
 
 /// Newest first.
-fn chains(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+fn chains(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let entries = match folder.read_dir() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.with_context(|| printable(&folder.to_string_lossy()).into_owned())?,
+    };
+    let paths = entries.flatten().map(|entry| entry.path());
     let mut files: Vec<_> = paths.filter(|path| path.extension() == Some("jsonl".as_ref()) && path.is_file()).collect();
     files.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|metadata| metadata.modified()).ok()));
-    files
+    Ok(files)
 }
 
 fn read(file: &Path, app: &App) -> anyhow::Result<Timeline> {
