@@ -39,7 +39,8 @@ fn each_fault_is_found_and_comes_with_its_fix() {
 fn a_hook_that_the_settings_turn_off_is_a_fault() {
     let sandbox = Sandbox::new().with("CLAUDE_CONFIG_DIR", "user");
     sandbox.write("user/settings.json", r#"{"disableAllHooks": true}"#);
-    sandbox.run(&["hook", "install", "claude"]).expect(0, "Added");
+    let installed = sandbox.run(&["hook", "install", "claude"]).expect(0, "Added").expect(0, "Calls run unguarded");
+    assert!(!installed.out.contains("are guarded"), "{installed:?}");
     assert!(failures(&sandbox)[0].contains("user/settings.json turns all hooks off"));
     sandbox.write(".claude/settings.json", r#"{"disableAllHooks": false}"#);
     sandbox.run(&["doctor"]).expect(0, "is working");

@@ -27,6 +27,10 @@ messages! {
     hook_installed_codex(file) =>
         "Added the hook to {file}. Codex skips it until you trust it: start Codex and run /hooks.",
         "已将钩子加入 {file}。在你信任它之前 Codex 不会运行它：请启动 Codex 并运行 /hooks。";
+    hook_added(file) => "Added the hook to {file}.", "已将钩子加入 {file}。";
+    hook_turned_off(file, setting) =>
+        "Calls run unguarded, because {file} turns all hooks off. Remove `{setting}` from it.",
+        "{file} 关闭了所有钩子，调用不受保护。请从中删除 `{setting}`。";
     hook_already(file) => "The hook is already in {file}.", "{file} 中已有该钩子。";
     hook_removed(file) => "Removed the hook from {file}.", "已从 {file} 移除钩子。";
     hook_absent(file) => "The hook is not in {file}.", "{file} 中没有该钩子。";

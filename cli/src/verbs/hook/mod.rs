@@ -88,9 +88,11 @@ fn edit(target: &Target, install: bool, app: &App) -> Outcome {
             settings.save(if install { settings.with_hook(&own_path())? } else { settings.without_hook(&own_path())? })
         };
         let changed = edit().with_context(|| say::hook_untouched(app.lang, path.display()))?;
+        let disabled_by = if install { agent.hooks_disabled_by(&app.environment) } else { None };
         app.print(
             &json!({"agent": agent.name(), "file": path.to_string_lossy(), "installed": install, "changed": changed}),
             || match (install, changed) {
+                (true, true) if disabled_by.is_some() => say::hook_added(app.lang, path.display()),
                 (true, true) if agent == Agent::Codex => say::hook_installed_codex(app.lang, path.display()),
                 (true, true) => say::hook_installed(app.lang, path.display()),
                 (true, false) => say::hook_already(app.lang, path.display()),
@@ -98,6 +100,9 @@ fn edit(target: &Target, install: bool, app: &App) -> Outcome {
                 (false, false) => say::hook_absent(app.lang, path.display()),
             },
         )?;
+        if let Some((file, setting)) = disabled_by {
+            anstream::eprintln!("{}", say::hook_turned_off(app.lang, file.display(), setting));
+        }
     }
     Ok(Exit::Done)
 }
