@@ -25,7 +25,7 @@ impl Library {
         Ok(Self { path: std::path::absolute(path).map_err(Error::file(path))?, build })
     }
 
-    pub(crate) fn verify(&self) -> Result<(), Error> {
+    pub fn verify(&self) -> Result<(), Error> {
         if sha256(&self.path)? == self.build.sha256 { Ok(()) } else { Err(Error::Changed(self.path.clone())) }
     }
 }

@@ -138,6 +138,10 @@ fn list(app: &App, store: &Store, bundled: &Build) -> Outcome {
         false => format!("  {}\n", label(app, entry)),
     };
     app.print(&entries, || entries.iter().map(line).collect::<String>())?;
+    // No DSH can load a chosen library that has gone or changed.
+    if let Some(build) = active {
+        store.library(build).verify().map_err(|error| refused(app, build, error))?;
+    }
     Ok(Exit::Done)
 }
 

@@ -16,6 +16,7 @@ mod key;
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
 mod network;
+mod plugin;
 mod sandbox;
 mod secrets;
 mod stress;
