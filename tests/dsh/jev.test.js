@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -168,13 +169,36 @@ test('a blocked command runs once for each grant, by the pasted line or by /guar
   assert.match(steps.at(-1).result, /block.*\n.*allow.*token.*\n.*block/);
 });
 
+test('/guard allow last lets the latest stop run once', async (t) => {
+  const { box, play } = await withJev(t, { retryLimit: 9 });
+  const command = () => bash('echo run >> runs; opaque-program p=0.9');
+  const last = () => slash('/guard allow last');
+  const [early, , granted] = await play([last(), command(), last(), command(), command()]);
+
+  assert.match(early.result, /Nothing was granted/);
+  assert.match(granted.result, /^Granted.*opaque-program/s);
+  assert.equal(box.read('runs'), 'run\n');
+});
+
+test('/guard status shows a failure that starts no cooldown, and then that Jev is back', async (t) => {
+  const { jev, play } = await withJev(t);
+  const [failing, back] = [slash('/guard status'), slash('/guard status')];
+  jev.status = 500;
+  await play([opaque('first', 0.1), failing, act(() => (jev.status = 200)), opaque('second', 0.1), back]);
+
+  assert.match(failing.result, /latest request failed.*HTTP 500/s);
+  assert.match(back.result, /Healthy.*Jev answered again/s);
+});
+
 test('no token lifts a deny rule', async (t) => {
   const { box, play } = await withJev(t);
   // The workspace is no repository, so the push could only fail.
   const command = 'touch ran; git push --force';
+  const token = `ALLOW-${createHash('sha256').update(command).digest('hex').slice(0, 10)}`;
+  box.write(join(box.state, 'allow.txt'), `${token}\n`);
   const [granted, pushed] = await play([slash(`/guard allow ${command}`), bash(command)]);
 
-  assert.match(granted.result, /^Granted/);
+  assert.match(granted.result, /Nothing was granted.*git-force-push/s);
   assert.match(pushed.result, /^Error: dsh-guard denied.*git-force-push/);
   assert.equal(box.exists('ran'), false);
 });

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use engine::absolute;
-use jev_guard::{Services, Terminal, Token};
+use engine::{Asker, Host, Judge, absolute};
+use jev_guard::{Services, Subject, Terminal};
 use messages::jev as say;
 use serde_json::json;
 
@@ -11,6 +11,7 @@ use crate::app::{App, Exit, Outcome};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  dsh-guard allow last
   dsh-guard allow 'rm -rf drafts'
   dsh-guard allow --cwd ~/app ALLOW-584A331FD6
   dsh-guard allow --command-file cmd.txt
@@ -20,7 +21,7 @@ Examples:
 Granting and revoking need a person at a terminal. No token lifts a deny rule.")]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["command", "command_file", "list", "revoke"]))]
 pub struct Args {
-    /// The exact command, or its token. Several words are joined by spaces; put -- before them if any is a flag
+    /// The exact command, its token, or `last` for the latest stop. Several words are joined by spaces; put -- before them if any is a flag
     command: Vec<String>,
     /// Read the command from a file, so that it needs no quoting
     #[arg(long, value_name = "FILE")]
@@ -52,26 +53,39 @@ pub fn run(args: Args, app: &App) -> Outcome {
         let text = services.tokens.revoke_named(app.lang, name).map_err(anyhow::Error::msg)?;
         app.print(&json!({ "revoked": name }), || text)?;
     } else {
-        grant(&args, &services, app)?;
+        grant(&args, services, app)?;
     }
     Ok(Exit::Done)
 }
 
-fn grant(args: &Args, services: &Services, app: &App) -> anyhow::Result<()> {
-    let subject = match &args.command_file {
+fn grant(args: &Args, services: Services, app: &App) -> anyhow::Result<()> {
+    let text = match &args.command_file {
         Some(file) => read_command(file)
             .map_err(|error| Exit::Usage.because(say::cannot_read(app.lang, file.display(), error)))?,
         None => args.command.join(" "),
     };
-    let token = Token::named_by(&subject, app.lang).map_err(|problem| Exit::Usage.because(problem))?;
-    let cwd = args.cwd.as_deref().map(absolute);
-    let cwd = cwd.as_ref().map(|cwd| cwd.as_str());
+    let subject = match Subject::parse(&text, app.lang).map_err(|problem| Exit::Usage.because(problem))? {
+        Subject::Last if args.command_file.is_some() => Subject::Command(&text),
+        subject => subject,
+    };
+    // As for a hook, the command will run in a shell whose variables are not ours.
+    let mut judge = Judge::new(app.usable_config.clone(), &app.environment, Host::Claude);
+    judge.services = services;
+    let asker = Asker::Terminal { cwd: args.cwd.as_deref().map(absolute) };
+    let proposal = judge.propose(&subject, &asker).map_err(anyhow::Error::msg)?;
+
     if let Err(refusal) = app.require_person() {
-        let line = services.tokens.line(Terminal::NATIVE, &std::env::current_exe()?, &subject, cwd);
+        let (tokens, cli, cwd) = (&judge.services.tokens, std::env::current_exe()?, proposal.cwd.as_deref());
+        let line = match subject {
+            Subject::Command(command) => tokens.line(Terminal::NATIVE, &cli, command, cwd),
+            Subject::Last | Subject::Token(_) => tokens.line_for_token(Terminal::NATIVE, &cli, &proposal.token, cwd),
+        };
         return Err(Exit::Stopped.because(say::ask_a_person(app.lang, refusal, line)));
     }
-    let (grant, receipt) = services.grant(app.lang, token, cwd, args.note.as_deref()).map_err(anyhow::Error::msg)?;
-    app.print(&grant, || receipt)
+    let (grant, receipt) = judge.grant(&proposal, args.note.as_deref()).map_err(anyhow::Error::msg)?;
+    let mut json = json!(grant);
+    json["command"] = json!(proposal.command);
+    app.print(&json, || receipt)
 }
 
 /// An editor's line ends are not part of the command, nor is the space that cmd.exe's `echo` leaves after it.

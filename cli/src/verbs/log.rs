@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use jev_guard::{Entry, Services};
+use messages::jev as say;
 
 use crate::app::{App, Exit, Outcome};
-use crate::style::{WARN, paint};
 
 /// Show the last judged calls, or what they add up to
 #[derive(clap::Args)]
@@ -32,8 +32,9 @@ pub fn run(args: Args, app: &App) -> Outcome {
     let Services { log, jev, .. } = app.services_with(args.file.as_deref(), |settings| &mut settings.log_path);
     let unreadable = |error| anyhow!(log.unreadable(app.lang, error));
     if let Some(Err(error)) = args.file.map(std::fs::metadata) {
-        anstream::eprintln!("{}", paint(WARN, log.unreadable(app.lang, error)));
+        return Err(Exit::Usage.because(log.unreadable(app.lang, error)));
     }
+    log.check(app.lang).map_err(anyhow::Error::msg)?;
     if args.stats {
         let stats = log.stats(args.hours.unwrap_or(24.0), &jev.settings).map_err(unreadable)?;
         app.print(&stats, || stats.text(app.lang))?;
@@ -41,10 +42,13 @@ pub fn run(args: Args, app: &App) -> Outcome {
     }
     let mut entries = log.tail(args.tail).map_err(unreadable)?;
     entries.retain(|entry| args.hours.is_none_or(|hours| entry.is_within(hours)));
-    if app.json {
+    if app.json || args.tail == 0 {
         entries.iter().try_for_each(|entry| app.print(entry, String::new))?;
-    } else {
-        app.print(&(), || Entry::table(&entries, app.lang))?;
+        return Ok(Exit::Done);
     }
+    app.print(&(), || match args.hours {
+        Some(hours) if entries.is_empty() => say::log_is_older(app.lang, hours),
+        _ => Entry::table(&entries, app.lang),
+    })?;
     Ok(Exit::Done)
 }

@@ -22,6 +22,9 @@ const AWKWARD: &[&str] = &[
     "~",
     "1e3",
     "allow-me",
+    "last",
+    "584a331fd6",
+    "ALLOW-584A331FD6",
     "echo PASSWORD=hunter2",
 ];
 const AWKWARD_FOLDER: &str = "a b'c’d$e!f\ng\u{1b}命";

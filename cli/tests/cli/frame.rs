@@ -58,5 +58,5 @@ fn the_schema_and_the_page_on_configuration_are_current() {
 
 #[test]
 fn a_log_that_is_not_there_is_named() {
-    Sandbox::new().run(&["log", "--file", "mistyped.log"]).expect(0, "mistyped.log");
+    Sandbox::new().run(&["log", "--file", "mistyped.log"]).expect(2, "mistyped.log");
 }

@@ -314,6 +314,7 @@ fn a_token_fits_its_folder_under_any_name() {
     let sandbox = sandbox();
     symlink("app", sandbox.path("link")).unwrap();
     let command = "rm -r drafts";
+    assert_ne!(bash(&sandbox, "codex", "default", command), Value::Null);
     sandbox.at_terminal(&format!("$CLI allow --cwd link {}", Token::of(command)), "").expect(0, "Granted");
     assert_eq!(bash(&sandbox, "codex", "default", command), Value::Null);
 }

@@ -3,6 +3,7 @@
 
 mod advice;
 mod allow;
+mod allow_stops;
 mod calibrate;
 mod doctor;
 mod frame;
@@ -12,6 +13,7 @@ mod jev_status;
 mod js_plugin;
 mod judge;
 mod key;
+mod log;
 #[allow(dead_code)]
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;

@@ -3,6 +3,7 @@
 mod config;
 mod engine;
 mod environment;
+mod grant;
 mod hook;
 mod judge;
 mod pipeline;
@@ -19,6 +20,7 @@ mod workers;
 pub use config::{Config, ConfigProblem};
 pub use engine::Engine;
 pub use environment::{Environment, Places, absolute};
+pub use grant::Asker;
 pub use hook::{Hook, SettingsFiles};
 pub use judge::{Act, Host, Judge, Judgement, Request};
 pub use recorded::{Recording, Scorer};

@@ -1,11 +1,11 @@
 //! `/guard status|log|allow|undo`, so that a person in DSH needs no second terminal. The model cannot type one.
 
 use dsh_guard_interface::{CommandSpec, Credential, Reply, Session};
-use jev_guard::{Entry, Services, Token};
+use jev_guard::{Entry, Services, Subject};
 use messages::{Lang, jev as say};
 
 use crate::pipeline::Pipeline;
-use crate::{absolute, undo};
+use crate::{Asker, Judge, absolute, undo};
 
 pub const COMMAND: &str = "guard";
 const DEFAULT_ROWS: usize = 20;
@@ -30,7 +30,7 @@ impl Pipeline {
             credential => credential.and_then(|credential| credential.value),
         };
         services.log.flush();
-        match (Slash { services, lang: config.lang, session, credential: credential.as_deref() }).run(input) {
+        match (Slash { judge: &self.judge, lang: config.lang, session, credential: credential.as_deref() }).run(input) {
             Ok(status) if is_status => {
                 let build = self.build.as_ref().map_or(env!("CARGO_PKG_VERSION").into(), ToString::to_string);
                 let complaint = config.complaint(config.lang).map(|complaint| format!("\n{complaint}"));
@@ -42,7 +42,7 @@ impl Pipeline {
 }
 
 struct Slash<'a> {
-    services: &'a Services,
+    judge: &'a Judge,
     lang: Lang,
     session: &'a Session,
     credential: Option<&'a str>,
@@ -51,7 +51,7 @@ struct Slash<'a> {
 impl Slash<'_> {
     /// The text to show, as a success or an error. `input` is what follows `/guard`.
     fn run(&self, input: &str) -> Result<String, String> {
-        let Self { services, lang, .. } = *self;
+        let (services, lang) = (&self.judge.services, self.lang);
         let usage = || say::slash_usage(lang);
         let words: Vec<_> = input.split_whitespace().take(4).collect();
         match words[..] {
@@ -59,8 +59,14 @@ impl Slash<'_> {
             ["status", "--clear"] => services.clear_status(lang).map(|(_, text)| text),
             ["log"] => self.tail(DEFAULT_ROWS),
             ["log", "--stats"] => self.stats(DEFAULT_HOURS),
-            ["log", "--stats", "--hours", hours] => self.stats(hours.parse().map_err(|_| usage())?),
-            ["log", count] | ["log", "--tail", count] => self.tail(count.parse().map_err(|_| usage())?),
+            ["log", "--stats", "--hours", hours] => match hours.parse() {
+                Ok(hours) if hours > 0.0 => self.stats(hours),
+                _ => Err(usage()),
+            },
+            ["log", count] | ["log", "--tail", count] => match count.parse() {
+                Ok(count) if count > 0 => self.tail(count),
+                _ => Err(usage()),
+            },
             ["allow"] | ["allow", "--list"] => services.tokens.listing(lang).map(|(_, text)| text),
             ["allow", "--revoke", token] => services.tokens.revoke_named(lang, token),
             ["allow", first, ..] if !first.starts_with("--") => self.grant(input.trim()["allow".len()..].trim_start()),
@@ -69,22 +75,21 @@ impl Slash<'_> {
     }
 
     fn tail(&self, count: usize) -> Result<String, String> {
-        let log = &self.services.log;
+        let log = &self.judge.services.log;
+        log.check(self.lang)?;
         let entries = log.tail(count.min(MAX_ROWS)).map_err(|error| log.unreadable(self.lang, error))?;
         Ok(Entry::table(&entries, self.lang))
     }
 
     fn stats(&self, hours: f64) -> Result<String, String> {
-        let Services { log, jev, .. } = self.services;
+        let Services { log, jev, .. } = &self.judge.services;
+        log.check(self.lang)?;
         Ok(log.stats(hours, &jev.settings).map_err(|error| log.unreadable(self.lang, error))?.text(self.lang))
     }
 
-    /// The token is bound to the folder where this session was stopped, or else to the session's own.
     fn grant(&self, subject: &str) -> Result<String, String> {
-        let token = Token::named_by(subject, self.lang)?;
-        let stop = self.services.log.last_stop(&token, Some(&self.session.id));
-        let own_folder = absolute(&self.session.cwd);
-        let cwd = stop.as_ref().and_then(|stop| stop.field("cwd")).unwrap_or(own_folder.as_str());
-        self.services.grant(self.lang, token, Some(cwd), None).map(|(_, receipt)| receipt)
+        let asker = Asker::Session { id: &self.session.id, cwd: absolute(&self.session.cwd) };
+        let proposal = self.judge.propose(&Subject::parse(subject, self.lang)?, &asker)?;
+        self.judge.grant(&proposal, None).map(|(_, receipt)| receipt)
     }
 }

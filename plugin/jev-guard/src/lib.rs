@@ -23,9 +23,9 @@ mod tokens;
 
 pub use calibration::Calibration;
 pub use jev::{Band, Cancel, FailureKind, Jev, Key, KeySource, NoKey, Notice, Opinion, Query, Told, Usage};
-pub use log::{Entry, Log, Row, Stats};
+pub use log::{Entry, Log, Row, Stats, Stop};
 pub use mask::{Secrets, excerpt, mask, mask_arguments, mask_targets};
 pub use service_settings::{DegradePolicy, ServiceSettings};
 pub use services::Services;
 pub use status::{Condition, Status};
-pub use tokens::{Grant, Terminal, Token, Tokens};
+pub use tokens::{Grant, Subject, Terminal, Token, Tokens};

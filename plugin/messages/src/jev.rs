@@ -114,6 +114,27 @@ messages! {
     granted(token, minutes, folder) =>
         "Granted {token}: that exact command may run once, in {folder}, within {minutes} min. Deny rules still apply.",
         "已签发 {token}：这条命令可在 {minutes} 分钟内于 {folder} 原样运行一次。禁止类规则仍然生效。";
+    stopped_at(time) => "It was stopped at {time}.", "它于 {time} 被拦下。";
+    not_stopped_yet() =>
+        "The log shows no stop of exactly this text, so it is granted ahead of time.",
+        "日志中没有与这段文本完全相同的被拦命令，因此这是预先放行。";
+    not_a_folder_now(folder) => "{folder} is not a folder now; the token works nowhere else.", "{folder} 目前不是目录；令牌在其他目录中无效。";
+    no_stop(log) => "Nothing was granted: {log} shows no stop.", "未签发令牌：{log} 中没有拦截记录。";
+    no_stop_in_folder(folder) => "Nothing was granted: the log shows no stop in {folder}.", "未签发令牌：日志中没有 {folder} 的拦截记录。";
+    no_stop_in_session() =>
+        "Nothing was granted: the log shows no stop in this session. For a subagent's, give its token.",
+        "未签发令牌：日志中没有本会话的拦截记录。如果是子智能体被拦下，请给出其令牌。";
+    stop_has_no_command() => "Nothing was granted: the latest stop was of a call with no command.", "未签发令牌：最近被拦下的调用没有命令。";
+    never_offered(token) =>
+        "Nothing was granted: no refusal offered {token}. Copy it from the refusal, or give `last` or the command itself.",
+        "未签发令牌：没有哪次拒绝给出过 {token}。请从拒绝信息中复制，或改用 `last` 或命令本身。";
+    stopped_by_deny_rule(rule, command) =>
+        "Nothing was granted: the deny rule {rule} refused this command, and no token lifts one:\n  {command}\nIf that rule no longer applies, let the agent try again first.",
+        "未签发令牌：这条命令被禁止类规则 {rule} 拒绝，任何令牌都无法放行：\n  {command}\n如果该规则已不再适用，请先让智能体重试。";
+    denied_by_rule(finding) =>
+        "Nothing was granted: a deny rule refuses this command, and no token lifts one. {finding}",
+        "未签发令牌：这条命令被禁止类规则拒绝，任何令牌都无法放行。{finding}";
+    judged_here(folder) => "It was judged in {folder}; --cwd names another folder.", "判定时所在目录为 {folder}；可用 --cwd 指定其他目录。";
     grant_row(token, minutes, folder, note) => "{token}  {minutes} min left  {folder}  {note}", "{token}  剩余 {minutes} 分钟  {folder}  {note}";
     any_folder() => "any folder", "任意目录";
 
@@ -126,14 +147,14 @@ messages! {
         "Jev:          {requests} paid for, {tokens} input tokens, about ${dollars}",
         "Jev：       付费 {requests} 次，输入 {tokens} 个 token，约 ${dollars}";
     log_is_empty() => "Nothing has been logged.", "还没有日志记录。";
+    log_is_older(hours) => "Nothing has been logged in the last {hours} h.", "最近 {hours} 小时没有日志记录。";
+    not_a_log(path) => "No line of {path} is a row of the guard's log.", "{path} 中没有任何一行是守卫的日志记录。";
 
     slash_usage() =>
-        "Usage:\n/guard status [--clear]\n/guard log [ROWS | --stats [--hours N]]\n/guard allow [TOKEN | COMMAND | --list | --revoke TOKEN]",
-        "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [令牌 | 命令 | --list | --revoke 令牌]";
+        "Usage:\n/guard status [--clear]\n/guard log [ROWS | --stats [--hours N]]\n/guard allow [last | TOKEN | COMMAND | --list | --revoke TOKEN]",
+        "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [last | 令牌 | 命令 | --list | --revoke 令牌]";
     cooldown_cleared() => "The cooldown is cleared; the next request goes to Jev.", "冷却已清除，下一次请求会发给 Jev。";
-    failure_cleared() =>
-        "There was no cooldown. The last failure is cleared; the next request will show whether Jev is back.",
-        "当前没有冷却。最近一次失败已清除，下一次请求会探测 Jev 是否恢复。";
+    failure_cleared() => "There was no cooldown. The last failure is cleared.", "当前没有冷却。最近一次失败已清除。";
     no_cooldown() => "There was no cooldown.", "当前没有冷却。";
     not_a_cooldown(path) => "{path} does not record a cooldown, so it was left alone.", "{path} 不是冷却记录，未作改动。";
     cannot_delete(path, error) => "Cannot delete {path}: {error}", "无法删除 {path}：{error}";

@@ -4,6 +4,7 @@ mod calls;
 mod policy;
 mod quick;
 mod sessions;
+mod slash;
 
 use std::fs;
 use std::path::PathBuf;

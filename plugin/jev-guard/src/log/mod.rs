@@ -2,6 +2,7 @@
 
 mod read;
 mod stats;
+mod stops;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,7 +15,9 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 pub use self::read::Entry;
+pub(crate) use self::read::local_time;
 pub use self::stats::Stats;
+pub use self::stops::Stop;
 use crate::mask::excerpt;
 use crate::{Opinion, Token};
 

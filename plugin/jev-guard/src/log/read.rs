@@ -14,10 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Log, MAX_TEXT};
+use crate::clock;
 use crate::mask::excerpt;
-use crate::{Token, clock};
 
-const RECENT_ROWS: usize = 1000;
 const BLOCK_BYTES: u64 = 64 << 10;
 /// No row comes near this, so a longer line is damage.
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -47,7 +46,7 @@ impl Entry {
     /// Time, action, probability, source, rule and command, safe for a terminal.
     fn text(&self) -> String {
         let field = |name: &str| self.field(name);
-        let time = self.at.to_zoned(TimeZone::system()).strftime("%F %T");
+        let time = local_time(self.at);
         let line = match field("event").or(field("level")) {
             Some(kind) => {
                 let details = self.fields.iter().filter(|(name, _)| !["v", "event", "level"].contains(&name.as_str()));
@@ -84,13 +83,14 @@ impl Log {
         Ok(entries)
     }
 
-    /// The last recent stop that this token would lift, in one session or in any.
-    pub fn last_stop(&self, token: &Token, session: Option<&str>) -> Option<Entry> {
-        let token = token.to_string();
-        let fits = |entry: &Entry| {
-            entry.field("offer") == Some(&token) && session.is_none_or(|id| entry.field("session") == Some(id))
-        };
-        self.tail(RECENT_ROWS).ok()?.into_iter().rfind(fits)
+    /// Fails for a file that has content and no row, so that it is not taken for an empty log.
+    pub fn check(&self, lang: Lang) -> Result<(), String> {
+        let has_rows = !self.tail(1).map_err(|error| self.unreadable(lang, error))?.is_empty();
+        let has_text = || storage::read_state(&self.file).is_ok_and(|text| !text.trim().is_empty());
+        if !has_rows && has_text() {
+            return Err(say::not_a_log(lang, self.file.display()));
+        }
+        Ok(())
     }
 
     pub(super) fn newest_first<T: DeserializeOwned>(
@@ -106,6 +106,10 @@ impl Log {
         }
         Ok(())
     }
+}
+
+pub(crate) fn local_time(time: Timestamp) -> String {
+    time.to_zoned(TimeZone::system()).strftime("%F %T").to_string()
 }
 
 /// A row can follow a byte-order mark, or the stump that a full disk left.

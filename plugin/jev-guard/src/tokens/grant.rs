@@ -75,10 +75,8 @@ impl Grant {
         format!("{}  # {}", self.token, json!({ "v": 1, "expires": self.expires, "cwd": self.cwd, "note": self.note }))
     }
 
-    /// A terminal and a session may reach one folder through different symlinks.
     pub(super) fn works_in(&self, cwd: Option<&str>) -> bool {
-        let real = |folder| fs::canonicalize(folder).unwrap_or_else(|_| String::from(folder).into());
-        self.cwd.as_deref().is_none_or(|bound| cwd.is_some_and(|cwd| real(bound) == real(cwd)))
+        self.cwd.as_deref().is_none_or(|bound| cwd.is_some_and(|cwd| is_same_folder(bound, cwd)))
     }
 
     /// One line of a list.
@@ -87,9 +85,19 @@ impl Grant {
         say::grant_row(lang, &self.token, clock::minutes_until(self.expires), self.folder(lang), note).trim_end().into()
     }
 
-    pub(crate) fn folder(&self, lang: Lang) -> String {
+    pub fn receipt(&self, lang: Lang) -> String {
+        say::granted(lang, &self.token, clock::minutes_until(self.expires), self.folder(lang))
+    }
+
+    fn folder(&self, lang: Lang) -> String {
         self.cwd.as_ref().map_or_else(|| say::any_folder(lang), |cwd| printable(cwd).into())
     }
+}
+
+/// A terminal and a session may reach one folder through different symlinks.
+pub(crate) fn is_same_folder(left: &str, right: &str) -> bool {
+    let real = |folder| fs::canonicalize(folder).unwrap_or_else(|_| String::from(folder).into());
+    real(left) == real(right)
 }
 
 #[cfg(test)]

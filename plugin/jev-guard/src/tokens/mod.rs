@@ -1,15 +1,19 @@
 //! One-shot tokens: a person's leave to run one exact command, once.
 
 mod grant;
+mod offers;
 mod paste;
+mod subject;
 
 use std::path::PathBuf;
 use std::{fs, io};
 
 use jiff::Timestamp;
 
+pub(crate) use self::grant::is_same_folder;
 pub use self::grant::{Grant, Token};
 pub use self::paste::Terminal;
+pub use self::subject::Subject;
 use crate::mask::excerpt;
 use crate::{ServiceSettings, clock};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use messages::text::printable;
 use messages::{Lang, jev as say};
 
-use super::{Token, Tokens};
+use super::{Subject, Token, Tokens};
 use crate::mask;
 
 const MAX_QUOTED_CHARS: usize = 300;
@@ -20,9 +20,12 @@ pub enum Terminal {
 impl Tokens {
     /// The end of a refusal that a token can lift.
     pub fn hint(&self, lang: Lang, cli: &Path, command: &str, cwd: Option<&str>) -> Option<String> {
-        let line = self.enabled.then(|| self.line(Terminal::NATIVE, cli, command, cwd))?;
+        if !self.enabled {
+            return None;
+        }
+        let line = self.line(Terminal::NATIVE, cli, command, cwd);
         Some(if self.in_dsh {
-            say::token_hint_in_dsh(lang, Token::of(command), line)
+            say::token_hint_in_dsh(lang, self.offer(command), line)
         } else {
             say::token_hint(lang, line)
         })
@@ -30,6 +33,24 @@ impl Tokens {
 
     /// Always one line of printable text. It names the token where it cannot show the command safely.
     pub fn line(&self, terminal: Terminal, cli: &Path, command: &str, cwd: Option<&str>) -> String {
+        let subject =
+            if terminal.can_show(command) { terminal.quote(command) } else { self.offer(command).to_string() };
+        self.line_ending_in(&subject, terminal, cli, cwd)
+    }
+
+    /// For a token that has been offered before.
+    pub fn line_for_token(&self, terminal: Terminal, cli: &Path, token: &Token, cwd: Option<&str>) -> String {
+        self.line_ending_in(&token.to_string(), terminal, cli, cwd)
+    }
+
+    /// The command's token, about to be shown. Should that not be recorded, the log may still know it.
+    fn offer(&self, command: &str) -> Token {
+        let token = Token::of(command);
+        self.record_offer(&token).ok();
+        token
+    }
+
+    fn line_ending_in(&self, subject: &str, terminal: Terminal, cli: &Path, cwd: Option<&str>) -> String {
         let call = if terminal == Terminal::PowerShell { "& " } else { "" };
         let mut line = format!("{call}{} allow", terminal.quote(&cli.to_string_lossy()));
         if self.is_moved {
@@ -38,7 +59,6 @@ impl Tokens {
         if let Some(cwd) = cwd {
             line += &format!(" --cwd {}", terminal.quote(cwd));
         }
-        let subject = if terminal.can_show(command) { terminal.quote(command) } else { Token::of(command).to_string() };
         format!("{line} {subject}")
     }
 }
@@ -49,7 +69,8 @@ impl Terminal {
     fn can_show(self, command: &str) -> bool {
         // Windows PowerShell 5 garbles these on their way to a program.
         let is_garbled = self == Self::PowerShell && (command.contains('"') || command.ends_with('\\'));
-        let reads_as_other_argument = command.starts_with(['-', '~']) || Token::named_by(command, Lang::En).is_err();
+        let reads_as_other_argument =
+            command.starts_with(['-', '~']) || Subject::parse(command, Lang::En) != Ok(Subject::Command(command));
         (1..=MAX_QUOTED_CHARS).contains(&command.trim().chars().count())
             && printable(command) == command
             && mask(command) == command
