@@ -12,7 +12,7 @@ Examples:
   dsh-guard status           exits with 3 if Jev's latest request failed, or a key or file cannot be used
   dsh-guard status --clear   end the cooldown, so that the next command tries Jev again")]
 pub struct Args {
-    /// End a cooldown now, and take the last failure as seen to
+    /// End a cooldown now, and forget the last failure
     #[arg(long)]
     clear: bool,
     /// The cooldown's file, instead of the configured one
@@ -22,10 +22,10 @@ pub struct Args {
 
 pub fn run(args: Args, app: &App) -> Outcome {
     let services = app.services_with(args.file.as_deref(), |settings| &mut settings.degraded_path);
+    if let Some(file) = args.file.filter(|file| holds_something_else(file)) {
+        return Err(Exit::Failed.because(say::not_a_cooldown(app.lang, file.display())));
+    }
     if args.clear {
-        if let Some(file) = args.file.filter(|file| holds_something_else(file)) {
-            return Err(Exit::Failed.because(say::not_a_cooldown(app.lang, file.display())));
-        }
         let (cleared, text) = services.clear_status(app.lang).map_err(anyhow::Error::msg)?;
         app.print(&json!({ "cleared": cleared }), || text)?;
         return Ok(Exit::Done);
@@ -35,10 +35,10 @@ pub fn run(args: Args, app: &App) -> Outcome {
     if app.config().is_err() {
         return Ok(Exit::Usage);
     }
-    Ok(if status.condition.needs_attention() { Exit::Stopped } else { Exit::Done })
+    Ok(if status.healthy { Exit::Done } else { Exit::Stopped })
 }
 
-/// A slip in `--file` must not delete the user's work.
+/// A slip in `--file` must neither delete the user's work nor pass for good health.
 fn holds_something_else(file: &Path) -> bool {
     let json = storage::read_state(file).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
     file.exists() && !json.is_some_and(|json| json["kind"].is_string() && json.get("until").is_some())

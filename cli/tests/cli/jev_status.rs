@@ -54,13 +54,13 @@ fn a_failure_that_starts_no_cooldown_is_shown_masked_even_where_the_key_is_not_s
 }
 
 #[test]
-fn clearing_a_failure_does_not_make_jev_healthy() {
+fn a_failure_that_is_cleared_is_forgotten_until_the_next() {
     for status in [402, 500] {
         let sandbox = after(Reply::of(status, ""));
+        sandbox.run(&["status"]).expect(3, &format!("HTTP {status}"));
         assert_eq!(sandbox.run(&["status", "--clear", "--json"]).json(), json!({"cleared": true}));
-        sandbox.run(&["status"]).expect(0, "has not been asked since").expect(0, &format!("HTTP {status}"));
-        assert_eq!(sandbox.run(&["status", "--json"]).json()["healthy"], false);
-        sandbox.run(&["doctor"]).expect(0, "Last failure");
+        assert!(sandbox.run(&["status", "--json"]).expect(0, "").json()["lastFailure"].is_null());
+        sandbox.run(&["doctor"]).expect(0, "is working");
 
         sandbox.run(&["judge", "opaque-program"]);
         sandbox.run(&["status"]).expect(3, "Last failure");
@@ -74,4 +74,5 @@ fn a_file_that_cannot_be_used_is_not_taken_for_an_empty_one() {
         sandbox.write(&format!(".jev-guard/{name}/inner"), "");
         sandbox.run(&["status"]).expect(3, &format!("{name}: not a regular file"));
     }
+    installed().run(&["status", "--file", ".jev-guard/config.json"]).expect(1, "does not record a cooldown");
 }

@@ -32,7 +32,10 @@ impl Authority {
         let params = CertificateParams::new(Vec::from_iter(names.iter().map(|name| name.to_string()))).unwrap();
         let chain = vec![params.signed_by(&key, &self.0).unwrap().der().clone()];
         let key = key.serialize_der().try_into().unwrap();
-        let config = Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+        #[allow(deprecated, reason = "the client uses ring too")]
+        let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let config = config.with_safe_default_protocol_versions().unwrap();
+        let config = Arc::new(config.with_no_client_auth().with_single_cert(chain, key).unwrap());
         listen(move |client| {
             let mut client = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), client);
             client.conn.complete_io(&mut client.sock)?;

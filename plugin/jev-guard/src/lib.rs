@@ -27,5 +27,5 @@ pub use log::{Entry, Log, Row, Stats, Stop};
 pub use mask::{Secrets, excerpt, mask, mask_arguments, mask_targets};
 pub use service_settings::{DegradePolicy, ServiceSettings};
 pub use services::Services;
-pub use status::{Condition, Status};
+pub use status::Status;
 pub use tokens::{Grant, Subject, Terminal, Token, Tokens};

@@ -23,15 +23,7 @@ pub enum Condition {
     Failing,
     /// There is no key, which is no fault.
     Offline,
-    /// The latest request failed, but that has been cleared, or is known only from a cooldown that has ended.
-    Untried,
     Healthy,
-}
-
-impl Condition {
-    pub fn needs_attention(self) -> bool {
-        matches!(self, Self::Degraded | Self::Unwritable | Self::BadKey | Self::Failing)
-    }
 }
 
 #[derive(Debug, Serialize)]
@@ -50,7 +42,7 @@ pub struct Status {
     /// A cooldown has ended, and the next request will show whether Jev is back.
     pub probe_due: bool,
     pub degrade_policy: DegradePolicy,
-    pub unusable_certificates: Vec<Unusable>,
+    pub unusable_certificates: Option<Unusable>,
     pub tokens: usize,
     pub log: PathBuf,
     pub unwritable: Vec<Unwritable>,
@@ -74,7 +66,6 @@ impl Services {
         let degraded = cooldown.clone().filter(Degraded::is_cooling);
         let probe_due = cooldown.is_some() && degraded.is_none();
         let last_failure = jev.last_failure.read();
-        let unanswered = last_failure.as_ref().filter(|failure| failure.answered_at.is_none());
         let unwritable = self.unwritable();
 
         let condition = if degraded.is_some() {
@@ -83,12 +74,10 @@ impl Services {
             Condition::Unwritable
         } else if matches!(key, Err(NoKey::Malformed(_) | NoKey::Unreadable { .. })) {
             Condition::BadKey
-        } else if unanswered.is_some_and(|failure| !failure.cleared) {
+        } else if last_failure.as_ref().is_some_and(|failure| failure.answered_at.is_none()) {
             Condition::Failing
         } else if key.is_err() {
             Condition::Offline
-        } else if unanswered.is_some() || probe_due {
-            Condition::Untried
         } else {
             Condition::Healthy
         };
@@ -96,7 +85,7 @@ impl Services {
             healthy: matches!(condition, Condition::Healthy | Condition::Offline),
             condition,
             model: jev.settings.model.clone(),
-            unusable_certificates: if key.is_ok() { jev.roots.unusable() } else { Vec::new() },
+            unusable_certificates: if key.is_ok() { jev.roots.unusable() } else { None },
             key: key.as_ref().ok().map(|key| key.source.clone()),
             no_key: key.err(),
             last_failure,
@@ -110,12 +99,12 @@ impl Services {
         }
     }
 
-    /// Ends a cooldown, and takes the last failure as seen to. Says whether there was either, and that in words.
+    /// Ends a cooldown, and forgets the last failure. Says whether there was either, and that in words.
     pub fn clear_status(&self, lang: Lang) -> Result<(bool, String), String> {
         let (health, last_failure) = (&self.jev.health, &self.jev.last_failure);
         let had_cooldown = health.clear().map_err(|error| say::cannot_delete(lang, health.file.display(), error))?;
         let had_failure =
-            last_failure.clear().map_err(|error| say::cannot_write(lang, last_failure.path.display(), error))?;
+            last_failure.clear().map_err(|error| say::cannot_delete(lang, last_failure.path.display(), error))?;
         Ok(match (had_cooldown, had_failure) {
             (true, _) => (true, say::cooldown_cleared(lang)),
             (false, true) => (true, say::failure_cleared(lang)),
@@ -182,7 +171,6 @@ impl Status {
             (None, Condition::BadKey) => say::status_bad_key(lang),
             (None, Condition::Failing | Condition::Degraded) => say::status_failing(lang),
             (None, Condition::Offline) => say::status_offline(lang),
-            (None, Condition::Untried) => say::status_untried(lang),
             (None, Condition::Healthy) => say::status_healthy(lang, &self.model),
         }
     }

@@ -49,7 +49,4 @@ messages! {
         "none here: the offline judge needs none, DSH may hold its own, and `dsh-guard key set` adds one",
         "此处没有密钥：离线判定不需要密钥，DSH 自己可能存有密钥，也可用 `dsh-guard key set` 添加";
     degraded(kind) => "Jev is away: {kind}", "Jev 暂不可用：{kind}";
-    fix_degraded() =>
-        "add credit or set a new key, then run `dsh-guard status --clear`",
-        "请充值或设置新密钥，然后运行 `dsh-guard status --clear`";
 }

@@ -46,12 +46,12 @@ messages! {
         "请检查网络、HTTPS_PROXY、ALL_PROXY 和 NO_PROXY，以及配置中的 endpoint 和 timeoutMs";
     remedy_config() => "check the config's endpoint, model and question", "请检查配置中的 endpoint、model 和 question";
     remedy_wait() => "wait for the service to recover", "请等待服务恢复";
-    roots_unreadable(variable, path, error) =>
-        "{variable} names {path}, which cannot be read: {error}",
-        "{variable} 指定的 {path} 无法读取：{error}";
-    roots_empty(variable, path) =>
-        "{variable} names {path}, which holds no usable PEM certificate",
-        "{variable} 指定的 {path} 中没有可用的 PEM 证书";
+    roots_unreadable(path, error) =>
+        "NODE_EXTRA_CA_CERTS names {path}, which cannot be read: {error}",
+        "NODE_EXTRA_CA_CERTS 指定的 {path} 无法读取：{error}";
+    roots_empty(path) =>
+        "NODE_EXTRA_CA_CERTS names {path}, which holds no usable PEM certificate",
+        "NODE_EXTRA_CA_CERTS 指定的 {path} 中没有可用的 PEM 证书";
 
     warn_degraded(cause, minutes) =>
         "⚠️ Judged offline: Jev is paused ({cause}) and will be tried again in {minutes} min.",
@@ -87,16 +87,13 @@ messages! {
     fix_key() => "correct or remove it; `dsh-guard key set` stores a new key", "请改正或删除它；`dsh-guard key set` 可保存新密钥";
 
     status_healthy(model) => "✅ Healthy: the offline judge is on, and Jev ({model}) takes what it cannot settle.", "✅ 正常：离线判定已开启，无法确定的命令交给 Jev（{model}）。";
-    status_offline() => "Offline mode: the rules and the checks on the disk are on; Jev is not asked.", "离线模式：硬规则和磁盘检查已开启，不询问 Jev。";
+    status_offline() => "Offline mode: the offline judge is on; Jev is not asked.", "离线模式：离线判定已开启，不询问 Jev。";
     status_degraded(cause, minutes) => "⚠️ Degraded: {cause}. Jev will be tried again in {minutes} min.", "⚠️ 已降级：{cause}。{minutes} 分钟后重试 Jev。";
     status_unwritable() => "⚠️ Commands are judged as usual, but nothing can be recorded.", "⚠️ 命令照常判定，但无法留下记录。";
     status_detail(detail) => "The service said: {detail}", "服务的回复：{detail}";
     status_failing() =>
         "⚠️ Jev's latest request failed. While it fails the offline verdict stands, so code that the guard cannot read is allowed.",
         "⚠️ 最近一次 Jev 请求失败。失败期间以离线判定为准，守卫读不到的代码会被放行。";
-    status_untried() =>
-        "The offline judge is on. Jev has not been asked since it last failed; the next request will show whether it is back.",
-        "离线判定已开启。上次失败后还没有再询问过 Jev，下一次请求会探测它是否恢复。";
     status_bad_key() => "⚠️ The key cannot be used, so Jev is not asked. The offline judge is on.", "⚠️ 密钥不可用，不会询问 Jev。离线判定已开启。";
     status_fix(what) => "Fix: {what}", "解决办法：{what}";
     status_retry_now(command) => "To try again now: {command} status --clear", "立即重试：{command} status --clear";

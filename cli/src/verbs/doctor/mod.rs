@@ -94,7 +94,7 @@ fn services(app: &App, judge: &Judge) -> Vec<Check> {
     };
     let mut checks = vec![state, key(&status, lang)];
     checks.extend(last_failure(&status, lang));
-    for unusable in &status.unusable_certificates {
+    if let Some(unusable) = &status.unusable_certificates {
         checks.push(Check::ok("tls", unusable.text(lang)).tolerated());
     }
     checks
@@ -114,7 +114,7 @@ fn key(status: &jev_guard::Status, lang: Lang) -> Check {
 fn last_failure(status: &jev_guard::Status, lang: Lang) -> Option<Check> {
     let failure = status.last_failure.as_ref()?;
     // A cooldown has failed the key's check already.
-    if failure.answered_at.is_some() || failure.cleared || status.degraded.is_some() {
+    if failure.answered_at.is_some() || status.degraded.is_some() {
         Some(Check::ok("jev", failure.text(lang)).tolerated())
     } else {
         Some(Check::failed("jev", failure.text(lang), status.remedy(lang)))

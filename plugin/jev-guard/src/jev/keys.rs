@@ -74,7 +74,9 @@ impl Keys {
 
     fn members(&self) -> io::Result<Map<String, Value>> {
         let text = match storage::read_state(&self.file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                String::new()
+            }
             read => read?,
         };
         if text.trim().is_empty() {

@@ -1,15 +1,15 @@
 //! The last request that failed, shared by every process through `last-failure.json`.
 
-use std::io;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use messages::{Lang, jev as say};
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, FailureKind};
 use crate::clock;
+use crate::log::local_time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,22 +19,18 @@ pub struct LastFailure {
     pub detail: Option<String>,
     /// When Jev first answered after it.
     pub answered_at: Option<Timestamp>,
-    /// A person has seen to it, with `status --clear` or a new key.
-    #[serde(default)]
-    pub cleared: bool,
 }
 
 impl LastFailure {
     /// When, why, and whether Jev has answered since.
     pub fn text(&self, lang: Lang) -> String {
-        let local = |time: Timestamp| time.to_zoned(TimeZone::system()).strftime("%F %T").to_string();
         let cause = match &self.detail {
             Some(detail) => format!("{} ({detail})", self.kind.label(lang)),
             None => self.kind.label(lang),
         };
         match self.answered_at {
-            Some(answered) => say::last_failure_over(lang, local(self.at), cause, local(answered)),
-            None => say::last_failure(lang, local(self.at), cause),
+            Some(answered) => say::last_failure_over(lang, local_time(self.at), cause, local_time(answered)),
+            None => say::last_failure(lang, local_time(self.at), cause),
         }
     }
 }
@@ -53,7 +49,7 @@ impl LastFailureFile {
     pub(super) fn record(&self, failure: &Failure) -> io::Result<()> {
         let _lock = storage::lock(&self.path);
         let detail = failure.detail.clone();
-        self.write(&LastFailure { at: clock::now(), kind: failure.kind, detail, answered_at: None, cleared: false })
+        self.write(&LastFailure { at: clock::now(), kind: failure.kind, detail, answered_at: None })
     }
 
     /// Writes only for the first answer after a failure.
@@ -68,15 +64,11 @@ impl LastFailureFile {
         }
     }
 
-    /// Says whether there was a failure to clear. It stays on record.
-    pub fn clear(&self) -> io::Result<bool> {
-        if self.unanswered().is_none() {
-            return Ok(false);
-        }
-        let _lock = storage::lock(&self.path);
-        match self.unanswered() {
-            Some(failure) if !failure.cleared => self.write(&LastFailure { cleared: true, ..failure }).map(|()| true),
-            _ => Ok(false),
+    /// Says whether there was a failure to forget.
+    pub(crate) fn clear(&self) -> io::Result<bool> {
+        match fs::remove_file(&self.path) {
+            Err(_) if !self.path.exists() => Ok(false),
+            removed => removed.map(|()| true),
         }
     }
 

@@ -4,7 +4,6 @@ use std::sync::OnceLock;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use messages::Lang;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{Certificate, Client, Url, redirect};
 use serde::Deserialize;
@@ -12,7 +11,7 @@ use serde_json::Value;
 use tokio::runtime::{Builder, Handle};
 
 use super::question::QUESTION_ID;
-use super::{Cancel, Failure, FailureKind, Key, Roots, Unusable, Usage};
+use super::{Cancel, Failure, FailureKind, Key, Roots, Usage};
 
 /// A real answer is a few hundred bytes.
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -25,23 +24,18 @@ pub struct Answer {
 }
 
 pub struct Transport {
-    endpoint: String,
+    endpoint: Url,
     roots: Roots,
     /// Made for the first request that is really sent, since it reads the system's certificates.
-    connection: OnceLock<Result<Connection, Failure>>,
+    client: OnceLock<Result<Client, Failure>>,
     runtime: Handle,
     stop: Cancel,
     driver: Option<JoinHandle<()>>,
 }
 
-struct Connection {
-    endpoint: Url,
-    client: Client,
-    unusable: Vec<Unusable>,
-}
-
 impl Transport {
     pub fn start(endpoint: &str, roots: &Roots) -> Result<Self, Failure> {
+        let endpoint: Url = endpoint.parse().map_err(|error| Failure::network(&error))?;
         let runtime = Builder::new_current_thread().enable_all().build().map_err(|error| Failure::network(&error))?;
         let (handle, stop) = (runtime.handle().clone(), Cancel::default());
         let signal = stop.clone();
@@ -51,8 +45,7 @@ impl Transport {
             runtime.shutdown_background();
         });
         let driver = Some(driver.map_err(|error| Failure::network(&error))?);
-        let (endpoint, roots) = (endpoint.into(), roots.clone());
-        Ok(Self { endpoint, roots, connection: OnceLock::new(), runtime: handle, stop, driver })
+        Ok(Self { endpoint, roots: roots.clone(), client: OnceLock::new(), runtime: handle, stop, driver })
     }
 
     /// Runs `work` on the calling thread. Cancelling drops it, and with it any request.
@@ -67,12 +60,10 @@ impl Transport {
     }
 
     pub async fn post(&self, key: &Key, body: Vec<u8>, deadline: Instant) -> Result<Answer, Failure> {
-        let connection = self.connection.get_or_init(|| Connection::new(&self.endpoint, &self.roots));
-        let connection = connection.as_ref().map_err(Failure::clone)?;
-        let request = connection.client.post(connection.endpoint.clone()).bearer_auth(key.reveal()).body(body);
+        let client = self.client.get_or_init(|| self.new_client()).clone()?;
+        let request = client.post(self.endpoint.clone()).bearer_auth(key.reveal()).body(body);
         let request = request.header(CONTENT_TYPE, "application/json").header(ACCEPT, "application/json");
-        let request = request.timeout(deadline.saturating_duration_since(Instant::now()));
-        let mut response = request.send().await.map_err(|error| connection.explain(error.into()))?;
+        let mut response = request.timeout(deadline.saturating_duration_since(Instant::now())).send().await?;
         let mut reply = Vec::new();
         while reply.len() < MAX_REPLY_BYTES
             && let Some(chunk) = response.chunk().await?
@@ -84,34 +75,20 @@ impl Transport {
         }
         Answer::read(&reply).ok_or(FailureKind::Shape.into())
     }
-}
 
-impl Connection {
-    fn new(endpoint: &str, roots: &Roots) -> Result<Self, Failure> {
-        let endpoint: Url = endpoint.parse().map_err(|error| Failure::network(&error))?;
+    fn new_client(&self) -> Result<Client, Failure> {
         let mut client = Client::builder()
             .user_agent(concat!("dsh-guard/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
             .pool_idle_timeout(IDLE_CONNECTION);
-        if endpoint.scheme() != "https" {
+        if self.endpoint.scheme() != "https" {
             // A proxy could read the key in plain HTTP, and rewrite the answer.
-            return Ok(Self { endpoint, client: client.no_proxy().build()?, unusable: Vec::new() });
+            return Ok(client.no_proxy().build()?);
         }
-        let (certificates, unusable) = roots.load();
-        for certificate in certificates {
+        for certificate in self.roots.load() {
             client = client.add_root_certificate(Certificate::from_der(&certificate)?);
         }
-        Ok(Self { endpoint, client: client.build()?, unusable })
-    }
-
-    /// A file that gave no certificate is the likely reason why one is not trusted.
-    fn explain(&self, mut failure: Failure) -> Failure {
-        if let (FailureKind::Certificate, Some(detail)) = (failure.kind, &mut failure.detail) {
-            for unusable in &self.unusable {
-                *detail += &format!("; {}", crate::mask(&unusable.text(Lang::En)));
-            }
-        }
-        failure
+        Ok(client.build()?)
     }
 }
 

@@ -102,7 +102,7 @@ fn each_failure_has_its_kind_and_only_a_lasting_one_starts_a_cooldown() {
         let cooldown = opinion.degraded.map(|state| state.until.duration_since(state.since).as_mins());
         assert_eq!(cooldown, cooldown_minutes, "{status}");
         let seen_elsewhere = rig.open(patient()).status(Some(KEY));
-        assert!(!seen_elsewhere.healthy && seen_elsewhere.condition.needs_attention(), "{status}");
+        assert!(!seen_elsewhere.healthy, "{status}");
         assert_eq!(seen_elsewhere.last_failure.unwrap().kind, kind, "{status}");
 
         rig.mock.reply(Reply::p(0.1));
