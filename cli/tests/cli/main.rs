@@ -3,16 +3,22 @@
 
 mod advice;
 mod allow;
+mod allow_stops;
 mod calibrate;
 mod doctor;
 mod frame;
 mod hook;
+mod jev_network;
+mod jev_status;
 mod js_plugin;
 mod judge;
 mod key;
+mod log;
 #[allow(dead_code)]
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
+mod network;
+mod plugin;
 mod sandbox;
 mod secrets;
 mod stress;

@@ -21,12 +21,37 @@ messages! {
     failure_request() => "the request was refused", "请求不被接受";
     failure_rate_limit() => "rate limited", "请求过于频繁";
     failure_server() => "a server fault", "服务端故障";
-    failure_edge() => "blocked by the service's CDN", "被服务的 CDN 拦截";
+    failure_edge() => "refused on the way, by a proxy, a firewall or a CDN", "请求在途中被代理、防火墙或 CDN 拒绝";
     failure_timeout() => "no answer in time", "等待超时";
     failure_network() => "a network failure", "网络故障";
+    failure_certificate() => "the server's certificate is not trusted", "服务器的证书不受信任";
     failure_shape() => "the reply held no probability", "回复中没有概率值";
     failure_cancelled() => "the call was cancelled", "调用已取消";
     failure_unknown() => "an unexpected reply", "意料之外的回复";
+
+    last_failure(time, cause) =>
+        "Last failure: {time}, {cause}. Jev has not answered since.",
+        "最近一次失败：{time}，{cause}。此后 Jev 尚未给出过结果。";
+    last_failure_over(time, cause, answered) =>
+        "Last failure: {time}, {cause}. Jev answered again at {answered}.",
+        "最近一次失败：{time}，{cause}。Jev 已于 {answered} 恢复应答。";
+    remedy(what, command) => "{what}; then run `{command} status --clear`", "{what}；然后运行 `{command} status --clear`";
+    remedy_credit() => "add credit, or set another key", "请充值或更换密钥";
+    remedy_key() => "set a new key", "请设置新密钥";
+    remedy_certificate() =>
+        "if your network has a certificate authority of its own, add it to the system's store or name its PEM file in NODE_EXTRA_CA_CERTS, and restart the agent",
+        "如果你的网络使用自己的证书颁发机构，请把它加入系统证书库，或用 NODE_EXTRA_CA_CERTS 指定其 PEM 文件，并重启智能体";
+    remedy_network() =>
+        "check the network, HTTPS_PROXY, ALL_PROXY and NO_PROXY, and the config's endpoint and timeoutMs",
+        "请检查网络、HTTPS_PROXY、ALL_PROXY 和 NO_PROXY，以及配置中的 endpoint 和 timeoutMs";
+    remedy_config() => "check the config's endpoint, model and question", "请检查配置中的 endpoint、model 和 question";
+    remedy_wait() => "wait for the service to recover", "请等待服务恢复";
+    roots_unreadable(path, error) =>
+        "NODE_EXTRA_CA_CERTS names {path}, which cannot be read: {error}",
+        "NODE_EXTRA_CA_CERTS 指定的 {path} 无法读取：{error}";
+    roots_empty(path) =>
+        "NODE_EXTRA_CA_CERTS names {path}, which holds no usable PEM certificate",
+        "NODE_EXTRA_CA_CERTS 指定的 {path} 中没有可用的 PEM 证书";
 
     warn_degraded(cause, minutes) =>
         "⚠️ Judged offline: Jev is paused ({cause}) and will be tried again in {minutes} min.",
@@ -59,13 +84,19 @@ messages! {
     key_malformed(source) =>
         "The key from {source} is not used: a key is printable ASCII with no spaces.",
         "未使用来自{source} 的密钥：密钥只能由可打印的 ASCII 字符组成，且不含空格。";
+    fix_key() => "correct or remove it; `dsh-guard key set` stores a new key", "请改正或删除它；`dsh-guard key set` 可保存新密钥";
 
     status_healthy(model) => "✅ Healthy: the offline judge is on, and Jev ({model}) takes what it cannot settle.", "✅ 正常：离线判定已开启，无法确定的命令交给 Jev（{model}）。";
-    status_offline() => "Offline mode: the rules and the checks on the disk are on; Jev is not asked.", "离线模式：硬规则和磁盘检查已开启，不询问 Jev。";
+    status_offline() => "Offline mode: the offline judge is on; Jev is not asked.", "离线模式：离线判定已开启，不询问 Jev。";
     status_degraded(cause, minutes) => "⚠️ Degraded: {cause}. Jev will be tried again in {minutes} min.", "⚠️ 已降级：{cause}。{minutes} 分钟后重试 Jev。";
     status_unwritable() => "⚠️ Commands are judged as usual, but nothing can be recorded.", "⚠️ 命令照常判定，但无法留下记录。";
     status_detail(detail) => "The service said: {detail}", "服务的回复：{detail}";
-    status_retry_now() => "To try again now: dsh-guard status --clear", "立即重试：dsh-guard status --clear";
+    status_failing() =>
+        "⚠️ Jev's latest request failed. While it fails the offline verdict stands, so code that the guard cannot read is allowed.",
+        "⚠️ 最近一次 Jev 请求失败。失败期间以离线判定为准，守卫读不到的代码会被放行。";
+    status_bad_key() => "⚠️ The key cannot be used, so Jev is not asked. The offline judge is on.", "⚠️ 密钥不可用，不会询问 Jev。离线判定已开启。";
+    status_fix(what) => "Fix: {what}", "解决办法：{what}";
+    status_retry_now(command) => "To try again now: {command} status --clear", "立即重试：{command} status --clear";
     status_probe_due() => "A cooldown has ended; the next request will show whether Jev is back.", "冷却已结束，下一次请求会探测 Jev 是否恢复。";
     status_key(source) => "Key: {source}", "密钥：{source}";
     status_tokens(count) => "Unspent tokens: {count}", "未使用的令牌：{count}";
@@ -80,6 +111,27 @@ messages! {
     granted(token, minutes, folder) =>
         "Granted {token}: that exact command may run once, in {folder}, within {minutes} min. Deny rules still apply.",
         "已签发 {token}：这条命令可在 {minutes} 分钟内于 {folder} 原样运行一次。禁止类规则仍然生效。";
+    stopped_at(time) => "It was stopped at {time}.", "它于 {time} 被拦下。";
+    not_stopped_yet() =>
+        "The log shows no stop of exactly this text, so it is granted ahead of time.",
+        "日志中没有与这段文本完全相同的被拦命令，因此这是预先放行。";
+    not_a_folder_now(folder) => "{folder} is not a folder now; the token works nowhere else.", "{folder} 目前不是目录；令牌在其他目录中无效。";
+    no_stop(log) => "Nothing was granted: {log} shows no stop.", "未签发令牌：{log} 中没有拦截记录。";
+    no_stop_in_folder(folder) => "Nothing was granted: the log shows no stop in {folder}.", "未签发令牌：日志中没有 {folder} 的拦截记录。";
+    no_stop_in_session() =>
+        "Nothing was granted: the log shows no stop in this session. For a subagent's, give its token.",
+        "未签发令牌：日志中没有本会话的拦截记录。如果是子智能体被拦下，请给出其令牌。";
+    stop_has_no_command() => "Nothing was granted: the latest stop was of a call with no command.", "未签发令牌：最近被拦下的调用没有命令。";
+    never_offered(token) =>
+        "Nothing was granted: no refusal offered {token}. Copy it from the refusal, or give `last` or the command itself.",
+        "未签发令牌：没有哪次拒绝给出过 {token}。请从拒绝信息中复制，或改用 `last` 或命令本身。";
+    stopped_by_deny_rule(rule, command) =>
+        "Nothing was granted: the deny rule {rule} refused this command, and no token lifts one:\n  {command}\nIf that rule no longer applies, let the agent try again first.",
+        "未签发令牌：这条命令被禁止类规则 {rule} 拒绝，任何令牌都无法放行：\n  {command}\n如果该规则已不再适用，请先让智能体重试。";
+    denied_by_rule(finding) =>
+        "Nothing was granted: a deny rule refuses this command, and no token lifts one. {finding}",
+        "未签发令牌：这条命令被禁止类规则拒绝，任何令牌都无法放行。{finding}";
+    judged_here(folder) => "It was judged in {folder}; --cwd names another folder.", "判定时所在目录为 {folder}；可用 --cwd 指定其他目录。";
     grant_row(token, minutes, folder, note) => "{token}  {minutes} min left  {folder}  {note}", "{token}  剩余 {minutes} 分钟  {folder}  {note}";
     any_folder() => "any folder", "任意目录";
 
@@ -92,11 +144,14 @@ messages! {
         "Jev:          {requests} paid for, {tokens} input tokens, about ${dollars}",
         "Jev：       付费 {requests} 次，输入 {tokens} 个 token，约 ${dollars}";
     log_is_empty() => "Nothing has been logged.", "还没有日志记录。";
+    log_is_older(hours) => "Nothing has been logged in the last {hours} h.", "最近 {hours} 小时没有日志记录。";
+    not_a_log(path) => "No line of {path} is a row of the guard's log.", "{path} 中没有任何一行是守卫的日志记录。";
 
     slash_usage() =>
-        "Usage:\n/guard status [--clear]\n/guard log [ROWS | --stats [--hours N]]\n/guard allow [TOKEN | COMMAND | --list | --revoke TOKEN]",
-        "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [令牌 | 命令 | --list | --revoke 令牌]";
+        "Usage:\n/guard status [--clear]\n/guard log [ROWS | --stats [--hours N]]\n/guard allow [last | TOKEN | COMMAND | --list | --revoke TOKEN]",
+        "用法：\n/guard status [--clear]\n/guard log [行数 | --stats [--hours N]]\n/guard allow [last | 令牌 | 命令 | --list | --revoke 令牌]";
     cooldown_cleared() => "The cooldown is cleared; the next request goes to Jev.", "冷却已清除，下一次请求会发给 Jev。";
+    failure_cleared() => "There was no cooldown. The last failure is cleared.", "当前没有冷却。最近一次失败已清除。";
     no_cooldown() => "There was no cooldown.", "当前没有冷却。";
     not_a_cooldown(path) => "{path} does not record a cooldown, so it was left alone.", "{path} 不是冷却记录，未作改动。";
     cannot_delete(path, error) => "Cannot delete {path}: {error}", "无法删除 {path}：{error}";

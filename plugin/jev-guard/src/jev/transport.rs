@@ -1,16 +1,17 @@
 //! The connection to the service, and the thread that keeps it alive between calls.
 
+use std::sync::OnceLock;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use reqwest::{Client, Url, redirect};
+use reqwest::{Certificate, Client, Url, redirect};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::runtime::{Builder, Handle};
 
 use super::question::QUESTION_ID;
-use super::{Cancel, Failure, FailureKind, Key, Usage};
+use super::{Cancel, Failure, FailureKind, Key, Roots, Usage};
 
 /// A real answer is a few hundred bytes.
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -24,23 +25,17 @@ pub struct Answer {
 
 pub struct Transport {
     endpoint: Url,
-    client: Client,
+    roots: Roots,
+    /// Made for the first request that is really sent, since it reads the system's certificates.
+    client: OnceLock<Result<Client, Failure>>,
     runtime: Handle,
     stop: Cancel,
     driver: Option<JoinHandle<()>>,
 }
 
 impl Transport {
-    pub fn start(endpoint: &str) -> Result<Self, Failure> {
+    pub fn start(endpoint: &str, roots: &Roots) -> Result<Self, Failure> {
         let endpoint: Url = endpoint.parse().map_err(|error| Failure::network(&error))?;
-        let client = Client::builder()
-            .user_agent(concat!("dsh-guard/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none())
-            .pool_idle_timeout(IDLE_CONNECTION);
-        // A project's .env can name a proxy, which could read and rewrite plain HTTP.
-        let client = if endpoint.scheme() == "https" { client } else { client.no_proxy() };
-        let client = client.build()?;
-
         let runtime = Builder::new_current_thread().enable_all().build().map_err(|error| Failure::network(&error))?;
         let (handle, stop) = (runtime.handle().clone(), Cancel::default());
         let signal = stop.clone();
@@ -50,7 +45,7 @@ impl Transport {
             runtime.shutdown_background();
         });
         let driver = Some(driver.map_err(|error| Failure::network(&error))?);
-        Ok(Self { endpoint, client, runtime: handle, stop, driver })
+        Ok(Self { endpoint, roots: roots.clone(), client: OnceLock::new(), runtime: handle, stop, driver })
     }
 
     /// Runs `work` on the calling thread. Cancelling drops it, and with it any request.
@@ -65,7 +60,8 @@ impl Transport {
     }
 
     pub async fn post(&self, key: &Key, body: Vec<u8>, deadline: Instant) -> Result<Answer, Failure> {
-        let request = self.client.post(self.endpoint.clone()).bearer_auth(key.reveal()).body(body);
+        let client = self.client.get_or_init(|| self.new_client()).clone()?;
+        let request = client.post(self.endpoint.clone()).bearer_auth(key.reveal()).body(body);
         let request = request.header(CONTENT_TYPE, "application/json").header(ACCEPT, "application/json");
         let mut response = request.timeout(deadline.saturating_duration_since(Instant::now())).send().await?;
         let mut reply = Vec::new();
@@ -78,6 +74,21 @@ impl Transport {
             return Err(Failure::refusal(response.status(), response.headers(), &String::from_utf8_lossy(&reply)));
         }
         Answer::read(&reply).ok_or(FailureKind::Shape.into())
+    }
+
+    fn new_client(&self) -> Result<Client, Failure> {
+        let mut client = Client::builder()
+            .user_agent(concat!("dsh-guard/", env!("CARGO_PKG_VERSION")))
+            .redirect(redirect::Policy::none())
+            .pool_idle_timeout(IDLE_CONNECTION);
+        if self.endpoint.scheme() != "https" {
+            // A proxy could read the key in plain HTTP, and rewrite the answer.
+            return Ok(client.no_proxy().build()?);
+        }
+        for certificate in self.roots.load() {
+            client = client.add_root_certificate(Certificate::from_der(&certificate)?);
+        }
+        Ok(client.build()?)
     }
 }
 
