@@ -8,6 +8,7 @@ import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { act, bash, sandbox, slash, subagent } from './support/sandbox.js';
+import { noticeSources } from './support/session-logs.js';
 
 const KEY = 'key-of-the-tests';
 
@@ -112,17 +113,15 @@ test('out of credit it degrades, keeps judging offline, and recovers by one prob
 
 test('with no key it says so once, in a form that a later session can read, and takes a key at once', async (t) => {
   const { box, jev, play, storeKey } = await withJev(t);
-  const witness = new URL('support/witness.js', import.meta.url);
   const script = [opaque('a', 0.9), opaque('b', 0.9), act(storeKey), opaque('c', 0.9)];
-  const [first, second, , keyed] = await play(script, { env: {}, plugins: [witness] });
+  const [first, second, , keyed] = await play(script, { env: {} });
 
   assert.match(ours(first).join(), /judging offline/);
   assert.deepEqual(ours(second), []);
   assert.match(keyed.result, /^Error: dsh-guard denied.*0\.90/s);
   assert.equal(jev.requests.length, 1);
-  const sources = JSON.parse(box.read(join(box.home, 'sources.json'))).filter(({ kind }) => kind.includes('guard'));
   const summary = ours(first)[0].split('\n')[0];
-  assert.deepEqual(sources, [{ kind: 'plugin:jev-guard', form: 'notice', summary }]);
+  assert.deepEqual(await noticeSources(box), [{ kind: 'plugin', plugin: 'jev-guard', form: 'notice', summary }]);
 });
 
 test("DSH's credential comes before the key file, and is read at each use", async (t) => {

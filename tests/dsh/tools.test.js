@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { bash, sandbox, slash } from './support/sandbox.js';
 
@@ -59,4 +59,21 @@ test('in code mode, both the program and the shell calls that it makes are judge
   assert.match(steps[0].result, /fine/);
   for (const step of steps.slice(1)) assert.match(step.result, /dsh-guard denied.*drafts\/idea\.md/);
   assert.equal(box.read('drafts/idea.md'), 'the only copy');
+});
+
+test("run_code is judged in DSH's own folder, where it runs", async (t) => {
+  const box = workspaceWithNotes(t);
+  const main = box.write('../home/launched-here/main.c', 'the only copy');
+  const remove = (path) => ({
+    tool: 'run_code',
+    args: { code: `const fs = await import('node:fs'); fs.rmSync('${path}', { force: true });`, description: 'Step' },
+  });
+  const { steps } = await box.play([remove('main.c'), remove('drafts/idea.md')], {
+    env: { DSH_TOOLS_MODE: 'code', DSH_FOLDER: dirname(main) },
+    plugins: [new URL('support/elsewhere.js', import.meta.url)],
+  });
+
+  assert.match(steps[0].result, /dsh-guard denied.*main\.c/);
+  assert.doesNotMatch(steps[1].result, /denied/);
+  assert.deepEqual([box.exists(main), box.exists('drafts/idea.md')], [true, true]);
 });

@@ -65,7 +65,7 @@ function command(ctx, { name, description, hint }) {
   const handler = async (invocation) => {
     const event = {
       event: 'command',
-      session: sessionOf(invocation.agent),
+      session: sessionOf(ctx, invocation.agent),
       name,
       input: invocation.rawInput.trimStart(),
     };

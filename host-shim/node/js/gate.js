@@ -2,9 +2,10 @@
 
 /** @import { Agent, Context, Decision, Dispose, Exec, Reply, ToolResult } from './types.js' */
 import { say } from './messages.js';
-import { attempt, tellWarnings } from './notices.js';
+import { attempt, setWarning, tellWarnings } from './notices.js';
 import { answerLater, answerNow } from './plugin.js';
 import { callOf, outcomeOf, sessionOf, toJson } from './translate.js';
+import { onSessionStart } from './versions.js';
 
 /**
  * @typedef {object} Passage what we know of one call
@@ -37,11 +38,12 @@ export function registerGate(ctx) {
     ctx.on('tools/pre-execute', (exec, next) => beforeCall(ctx, exec, next), { prepend: true }),
     ctx.get('tools')?.guard((exec) => guard(ctx, exec)),
     ctx.on('tools/result', (exec, result) => afterCall(ctx, exec, result)),
-    ctx.on('agent/session-start', ({ agent, source }) => {
+    ...onSessionStart(ctx, (agent, source) => {
+      attempt(() => setWarning('remote', ctx.get('ssh') ? say.remoteDisk() : null));
       tellWarnings(agent);
-      sessionEvent(agent, `"event":"sessionStart","resumed":${source === 'resume'}`);
+      sessionEvent(ctx, agent, `"event":"sessionStart","resumed":${source === 'resume'}`);
     }),
-    ctx.on('agent/disposed', ({ agent }) => sessionEvent(agent, '"event":"sessionEnd"')),
+    ctx.on('agent/disposed', ({ agent }) => sessionEvent(ctx, agent, '"event":"sessionEnd"')),
   ];
   return () => {
     for (const dispose of disposers) dispose?.();
@@ -169,11 +171,12 @@ function afterCall(ctx, exec, result) {
 }
 
 /**
+ * @param {Context} ctx
  * @param {Agent} agent
  * @param {string} fields
  */
-function sessionEvent(agent, fields) {
-  const send = () => attempt(() => answerNow(`${fields},"session":${toJson(sessionOf(agent))}`, agent));
+function sessionEvent(ctx, agent, fields) {
+  const send = () => attempt(() => answerNow(`${fields},"session":${toJson(sessionOf(ctx, agent))}`, agent));
   if (settling.has(agent)) settling.get(agent)?.then(send);
   else send();
 }

@@ -4,6 +4,7 @@
 import { registerDeclared } from './declared.js';
 import { registerGate } from './gate.js';
 import { configure } from './plugin.js';
+import { rootOf } from './versions.js';
 
 export const inject = ['tools'];
 
@@ -20,12 +21,13 @@ let turningOff;
  * @param {unknown} [config]
  */
 export function apply(ctx, config) {
-  configure(config);
-
   // The gate hangs on the root context, so that it outlives this one and no call slips through during a reload.
   clearTimeout(turningOff);
   removeGate?.();
-  removeGate = registerGate(ctx.root);
+  removeGate = registerGate(rootOf(ctx));
+
+  // If this throws, DSH up to 0.1.5 does not start. A later one does, and the gate then lets no call run unasked.
+  configure(config);
   ctx.effect(() => () => {
     clearTimeout(turningOff);
     turningOff = setTimeout(turnOff, RELOAD_GRACE_MS).unref();

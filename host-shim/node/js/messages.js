@@ -1,8 +1,8 @@
-// The few words that must exist when the native code, which holds the catalogue, cannot speak.
+// The few words that the native code, which holds the catalogue, is in no position to say.
 
 const REMOVE = '`dsh plugin --profile PROFILE remove dsh-guard`';
 
-/** @typedef {Record<'notBuilt' | 'otherPlatform' | 'cannotLoad' | 'fault', (...facts: unknown[]) => string>} Messages */
+/** @typedef {Record<'notBuilt' | 'otherPlatform' | 'cannotLoad' | 'fault' | 'remoteDisk', (...facts: unknown[]) => string>} Messages */
 
 /** @type {Messages} */
 const en = {
@@ -13,6 +13,8 @@ const en = {
   cannotLoad: (cause) =>
     `dsh-guard cannot be loaded (${cause}). Add the package again, or install from git to build one for this machine. To go without it: ${REMOVE}.`,
   fault: (cause) => `dsh-guard could not judge this call (${cause}), so it runs only if a person approves it.`,
+  remoteDisk: () =>
+    "DSH's tools run on another machine here, and dsh-guard sees only this one's disk. Its rules hold, but it cannot tell which files a command would lose, nor keep copies of them.",
 };
 
 /** @type {Messages} */
@@ -24,6 +26,8 @@ const zh = {
   cannotLoad: (cause) =>
     `无法加载 dsh-guard（${cause}）。请重新安装，或从 git 安装以便为本机构建。如需停用：${REMOVE}。`,
   fault: (cause) => `dsh-guard 无法判定此调用（${cause}），只有经人批准后才会执行。`,
+  remoteDisk: () =>
+    'DSH 的工具在另一台机器上运行，而 dsh-guard 只能看到本机磁盘。规则仍然有效，但它无法判断命令会丢失哪些文件，也无法保留副本。',
 };
 
 const locale = ['DSH_GUARD_LANG', 'JEV_GUARD_LANG', 'LC_ALL', 'LC_MESSAGES', 'LANG']

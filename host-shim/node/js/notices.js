@@ -1,8 +1,9 @@
 // Telling the user things, through the conversation.
 
 /** @import { Agent, Notice } from './types.js' */
+import { noticeSource } from './versions.js';
 
-/** DSH's later session formats refuse a longer one. */
+/** As long as DSH's own. */
 const SUMMARY_CHARACTERS = 120;
 
 /** @type {Map<string, { text: string, told: WeakSet<Agent> }>} */
@@ -13,8 +14,10 @@ const warnings = new Map();
  * @param {Notice} notice
  */
 export function notify(agent, { summary, text }) {
-  const source = { kind: 'plugin:jev-guard', form: 'notice', summary: summary.slice(0, SUMMARY_CHARACTERS) };
-  attempt(() => agent.inject({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source }));
+  attempt(() => {
+    const source = { ...noticeSource(agent.session), form: 'notice', summary: summary.slice(0, SUMMARY_CHARACTERS) };
+    agent.inject({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source });
+  });
 }
 
 /**

@@ -7,8 +7,10 @@ import { cliPath, startAddon } from './dist.js';
 import { notify, setWarning } from './notices.js';
 import { toJson } from './translate.js';
 
-/** @type {Addon} */
-let addon;
+/** @type {Addon | undefined} */
+let started;
+/** @type {unknown} */
+let startFailure;
 let lastTicket = 0;
 
 /**
@@ -30,14 +32,24 @@ export function configure(config) {
     cliPath,
     hasCredentials: true,
   });
-  if (addon) return onReport(addon.configure(settings));
-  addon = startAddon(settings, onReport);
-  process.once('exit', () => addon.shutDown());
+  if (started) return onReport(started.configure(settings));
+  try {
+    started = startAddon(settings, onReport);
+  } catch (error) {
+    startFailure = error;
+    throw error;
+  }
+  process.once('exit', () => addon().shutDown());
+}
+
+function addon() {
+  if (!started) throw startFailure;
+  return started;
 }
 
 /** @returns {Description} */
 export function describe() {
-  return JSON.parse(addon.describe() ?? '{"tools":[],"commands":[]}');
+  return JSON.parse(addon().describe() ?? '{"tools":[],"commands":[]}');
 }
 
 /**
@@ -46,7 +58,7 @@ export function describe() {
  * @returns {Reply}
  */
 export function answerNow(fields, agent) {
-  return received(addon.answerNow(`{${fields}}`), agent);
+  return received(addon().answerNow(`{${fields}}`), agent);
 }
 
 /**
@@ -72,9 +84,9 @@ export function answerLater(ctx, fields, caller) {
  */
 function send(fields, { agent, signal }) {
   const ticket = ++lastTicket;
-  const reply = addon.answerLater(ticket, `{${fields}}`);
+  const reply = addon().answerLater(ticket, `{${fields}}`);
   if (typeof reply === 'string') return received(reply, agent);
-  const cancel = () => addon.cancel(ticket);
+  const cancel = () => addon().cancel(ticket);
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
   return reply.then((text) => {

@@ -1,12 +1,15 @@
 // DSH's objects as the JSON of interface/src/event.rs.
 
-/** @import { Agent, Context, Exec, ToolResult } from './types.js' */
+/** @import { Agent, Context, Exec, ToolResult, ToolValue } from './types.js' */
+import { resolve } from 'node:path';
+import { codeRuntimeOf, folderOf, parametersOf, presetOf, textIfAny } from './versions.js';
 
 const FILE_TOOLS = new Set(['write', 'edit', 'str_replace_editor']);
 const FILE_TEXT = new Set(['content', 'old_string', 'new_string', 'file_text', 'old_str', 'new_str']);
 const SHELLS = new Set(['bash', 'pwsh']);
 const SHELL_RESET = /The persistent \w+ shell was reset; [^\n]*$/;
 const ERROR_CHARACTERS = 2000;
+const LINE_CHARACTERS = 200;
 const BACKSLASH_OR_LONE_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
 
 /**
@@ -19,10 +22,19 @@ export function toJson(value) {
   return json.replace(BACKSLASH_OR_LONE_SURROGATE, (found) => (found === '\\\\' ? found : '\ufffd'));
 }
 
-/** @param {Agent | undefined} agent */
-export function sessionOf(agent) {
-  const header = agent?.session.header;
-  return { id: header?.id, agentId: agent?.id, parent: header?.parentSession, cwd: header?.cwd ?? process.cwd() };
+/**
+ * @param {Context} ctx
+ * @param {Agent | undefined} agent
+ */
+export function sessionOf(ctx, agent) {
+  if (!agent) return { cwd: process.cwd() };
+  const { session } = agent;
+  return {
+    id: session.header.id,
+    agentId: textIfAny(() => agent.id),
+    parent: textIfAny(() => session.header.parentSession),
+    cwd: folderOf(ctx, session),
+  };
 }
 
 /**
@@ -30,18 +42,52 @@ export function sessionOf(agent) {
  * @param {Context} ctx
  * @param {Exec} exec
  */
-export function callOf(ctx, { name, callId, agent, arguments: args }) {
-  const approval = ctx.get('approval');
-  const parameters = SHELLS.has(name) ? ctx.get('tools')?.get(name, agent)?.parameters?.properties : undefined;
+export function callOf(ctx, exec) {
+  const { name, callId, agent, arguments: args } = exec;
   return {
     id: callId,
-    session: sessionOf(agent),
+    session: sessionOf(ctx, agent),
     tool: name,
     arguments: FILE_TOOLS.has(name) ? withoutFileText(args) : args,
-    policy: agent && approval && (approval.overrideOf(agent.session) ?? approval.config.policy ?? 'ask'),
-    preset: agent && ctx.get('permissionPresets')?.current(agent.session.events),
-    persistentShell: parameters && !('workdir' in parameters),
+    policy: agent && textIfAny(() => policyOf(ctx, agent)),
+    preset: agent && presetOf(ctx, agent.session),
+    ...howItRuns(ctx, exec),
   };
+}
+
+/**
+ * Without a policy, the plugin refuses where it would have asked.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ */
+function policyOf(ctx, { session }) {
+  const approval = ctx.get('approval');
+  return approval && (approval.overrideOf(session) ?? approval.config.policy ?? 'ask');
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Exec} exec
+ */
+function howItRuns(ctx, exec) {
+  const { name } = exec;
+  if (SHELLS.has(name)) {
+    const parameters = parametersOf(ctx, exec);
+    return { persistentShell: parameters && !('workdir' in parameters) };
+  }
+  if (name.startsWith('mcp__')) return { folder: resolve(textIfAny(() => mcpServerFolder(ctx, name)) ?? '') };
+  if (name.endsWith('run_code')) return codeRuntimeOf(ctx);
+  return name === 'terminal_open' ? { folder: process.cwd() } : {};
+}
+
+/**
+ * DSH has no service that tells, so we look at the config of the plugin that started the tool's server.
+ * @param {Context} ctx
+ * @param {string} tool
+ */
+function mcpServerFolder(ctx, tool) {
+  const clients = [...ctx.registry.values()].flatMap(({ name, fibers }) => (name === 'mcp-client' ? [...fibers] : []));
+  return clients.find(({ config }) => tool.startsWith(`mcp__${config?.serverName}__`))?.config?.cwd;
 }
 
 /**
@@ -50,16 +96,39 @@ export function callOf(ctx, { name, callId, agent, arguments: args }) {
  */
 export function outcomeOf({ name, signal }, { isError, error, value }) {
   if (isError) {
-    const interrupted = SHELLS.has(name) && signal?.aborted && error?.info?.code !== 'ABORTED_BEFORE_DISPATCH';
+    const interrupted = signal?.aborted && error?.info?.code !== 'ABORTED_BEFORE_DISPATCH';
     const message = String(error?.message ?? error?.info?.reason ?? '');
-    return { error: message.slice(0, ERROR_CHARACTERS), shellReset: interrupted };
+    return {
+      error: message.slice(0, ERROR_CHARACTERS),
+      shellReset: SHELLS.has(name) && interrupted,
+      lastLine: name === 'terminal_send' && interrupted ? '' : undefined,
+    };
   }
   // A persistent shell gives only text, and says in its last line that it was reset.
   if (typeof value === 'string') return SHELLS.has(name) ? { shellReset: SHELL_RESET.test(value.slice(-300)) } : {};
+  if (!value) return {};
   if (SHELLS.has(name)) {
-    return { exitCode: value?.exitCode, timedOut: value?.timedOut, background: value?.kind === 'background' };
+    const exitCode = Number.isInteger(value.exitCode) ? value.exitCode : undefined;
+    // A command that is promoted at its timeout goes on as a job.
+    const background = value.kind === 'background' || value.kind === 'promoted';
+    return { exitCode, timedOut: value.timedOut === true, background };
   }
-  return FILE_TOOLS.has(name) ? { path: value?.path, created: value?.operation === 'create' } : {};
+  if (FILE_TOOLS.has(name)) return { path: textIfAny(() => value.path), created: value.operation === 'create' };
+  return terminalOutcome(name, value);
+}
+
+/**
+ * @param {string} tool
+ * @param {ToolValue} value
+ */
+function terminalOutcome(tool, value) {
+  /** @type {(shown: unknown) => string | undefined} */
+  const lastLine = (shown) =>
+    typeof shown === 'string' && shown ? shown.slice(-LINE_CHARACTERS).split('\n').pop() : undefined;
+  if (tool === 'terminal_open') return { terminal: textIfAny(() => value.sessionId) };
+  if (tool === 'terminal_send') return { lastLine: value.kind === 'background' ? '' : lastLine(value.viewport) };
+  // A page further back says nothing of the present.
+  return tool === 'terminal_read' && value.lineBegin === 0 ? { lastLine: lastLine(value.text) } : {};
 }
 
 /** @param {unknown} args */

@@ -1,8 +1,8 @@
 // The parts of DSH that we use. Its own types cannot be imported: they do not resolve from a linked bundle.
 
 export interface Session {
-  header: { id: string; cwd?: string; parentSession?: string };
-  events: readonly unknown[];
+  header: { id: string; cwd?: string; parentSession?: string; version?: number };
+  events?: readonly unknown[];
 }
 
 export interface Agent {
@@ -18,21 +18,37 @@ export interface Exec {
   callId: string;
   signal?: AbortSignal;
   agent?: Agent;
+  definition?: Tool;
+  schema?: Tool;
+}
+
+interface Tool {
+  parameters?: { properties?: object };
+}
+
+/** The members that we read of what a shell, a file tool or a terminal's tool gives. */
+export interface ToolValue {
+  kind?: string;
+  exitCode?: unknown;
+  timedOut?: unknown;
+  path?: unknown;
+  operation?: string;
+  sessionId?: unknown;
+  viewport?: unknown;
+  text?: unknown;
+  lineBegin?: unknown;
 }
 
 export interface ToolResult {
   isError: boolean;
   error?: { message?: string; info?: { reason?: string; code?: string } };
-  value?:
-    | string
-    | { kind?: string; exitCode?: number | null; timedOut?: boolean; path?: unknown; operation?: string }
-    | null;
+  value?: string | ToolValue | null;
 }
 
 export type Dispose = () => void;
 
 export interface Tools {
-  get(name: string, agent?: Agent): { parameters?: { properties?: object } } | undefined;
+  get(name: string, agent?: Agent): Tool | undefined;
   guard(guard: (exec: Exec) => string | undefined): Dispose;
   register(tool: object): Dispose;
 }
@@ -45,7 +61,11 @@ interface Services {
     overrideOf(session: Session): string | undefined;
     request(request: object): Promise<string>;
   };
-  permissionPresets: { current(events: readonly unknown[]): string };
+  permissionPresets: { current(session: Session | readonly unknown[]): string };
+  workingDirectory: { get(session: Session): string };
+  codeRuntime: { language: string };
+  ptcRuntime: { language: string; isolation: string };
+  ssh: object;
   credentials: { resolve(name: string): Promise<{ value: string; source: string } | undefined> };
 }
 
@@ -53,12 +73,16 @@ interface Listeners {
   'tools/pre-execute'(exec: Exec, next: () => unknown): unknown;
   'tools/result'(exec: Exec, result: ToolResult): void;
   'agent/session-start'(payload: { agent: Agent; source: string }): void;
+  'agent/created'(payload: { agent: Agent; source?: string }): void;
   'agent/disposed'(payload: { agent: Agent }): void;
 }
 
 export interface Context {
   root: Context;
   tools: Tools;
+  registry: {
+    values(): Iterable<{ name?: string; fibers: Iterable<{ config?: { serverName?: string; cwd?: string } }> }>;
+  };
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined;
   on<Name extends keyof Listeners>(name: Name, listener: Listeners[Name], options?: { prepend: boolean }): Dispose;
   effect(setUp: () => Dispose): void;
