@@ -24,10 +24,41 @@ pub fn private_file() -> OpenOptions {
 
 /// Replaces a file by rename, so that readers see the old content or the new, never a part.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(ensure_parent(path)?)?;
-    file.write_all(content)?;
+    draft(path, content)?.persist(path)?;
+    Ok(())
+}
+
+/// [`replace`] that waits for the disk, so that a power cut leaves one or the other too.
+pub fn replace_durably(path: &Path, content: &[u8]) -> io::Result<()> {
+    let file = draft(path, content)?;
+    file.as_file().sync_data()?;
     file.persist(path)?;
     Ok(())
+}
+
+fn draft(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let mut file = tempfile::NamedTempFile::new_in(ensure_parent(path)?)?;
+    file.write_all(content)?;
+    Ok(file)
+}
+
+/// Whether the error says that nothing is at the path. Any other leaves that open.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Resolves every symlink in as much of an absolute path as exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    for start in path.ancestors() {
+        let (Ok(mut real), Ok(rest)) = (fs::canonicalize(start), path.strip_prefix(start)) else { continue };
+        // Windows resolves a mapped drive to its share, which the guard's paths cannot name.
+        if real.as_os_str().as_encoded_bytes().starts_with(br"\\?\UNC\") {
+            break;
+        }
+        real.extend(rest);
+        return real;
+    }
+    path.into()
 }
 
 /// Reads a file that a person may have saved: UTF-8, or whatever its byte-order mark says.

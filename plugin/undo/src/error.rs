@@ -64,7 +64,7 @@ impl<T, E: Into<io::Error>> At<T> for std::result::Result<T, E> {
 /// `None` where there is nothing at the path.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if storage::is_absent(&error) => Ok(None),
         result => result.map(Some),
     }
 }

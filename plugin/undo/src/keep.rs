@@ -104,11 +104,7 @@ fn copy(paths: &[AbsPath], staging: &mut Staging) -> Result<Vec<Item>> {
 
 /// With no symlink in it, so that a restore knows any that it meets to be new.
 pub fn resolved(folder: &AbsPath) -> AbsPath {
-    match (fs::canonicalize(folder.to_native()), folder.parent()) {
-        (Ok(real), _) => AbsPath::from_native(&real),
-        (Err(_), Some(parent)) => resolved(&parent).join(folder.name()),
-        (Err(_), None) => folder.clone(),
-    }
+    AbsPath::from_native(&storage::real_path(&folder.to_native()))
 }
 
 impl Body {
