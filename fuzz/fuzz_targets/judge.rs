@@ -75,7 +75,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let env = BTreeMap::from([("HOME".into(), home.as_str().into())]);
     let shell = Shell::default();
     let shell = letter.is_ascii_uppercase().then_some(&shell);
-    let context = Context { cwd: Some(&cwd), home: &home, temp: &temp, env: &env, env_is_complete: true, shell };
+    let context = Context { cwd: Some(&cwd), home: &home, temp: &temp, aliases: &[], env: &env, env_is_complete: true, shell };
     let deadline = Instant::now() + Duration::from_millis(Limit::Time.value() as u64);
     TREE.with(|tree| engine::with_big_stack(|| analyse(language, command, context, &Memory { tree, text, deadline })));
 });

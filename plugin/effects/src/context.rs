@@ -14,12 +14,22 @@ pub enum Language {
     TypeScript,
 }
 
+/// A folder that the host or a variable names through a symlink.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alias {
+    pub given: AbsPath,
+    pub real: AbsPath,
+}
+
+/// Its folders are real paths, with no symlink in them.
 #[derive(Clone, Copy, Debug)]
 pub struct Context<'a> {
     /// `None` where the host does not say in which folder the command runs.
     pub cwd: Option<&'a AbsPath>,
     pub home: &'a AbsPath,
     pub temp: &'a AbsPath,
+    /// How else those folders are spelt.
+    pub aliases: &'a [Alias],
     pub env: &'a BTreeMap<String, String>,
     /// Whether a variable that `env` lacks is surely unset. If not, it is unknown.
     pub env_is_complete: bool,

@@ -24,6 +24,15 @@ pub struct Stat {
     pub age: Duration,
 }
 
+/// Why we cannot tell what is at a path, or in a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    /// We lack the permission, and so does a command that runs as we do.
+    Denied,
+    /// Any other error, such as a path past the system's limit. A command may well get there.
+    Failed,
+}
+
 /// The disk as it stands before the command runs. The defaults describe one that is empty.
 ///
 /// One analysis asks the same things many times, so a real disk should remember its answers.
@@ -36,6 +45,11 @@ pub trait Disk {
     /// The names in a folder, in any order.
     fn list(&self, _folder: &AbsPath) -> Vec<(String, Kind)> {
         Vec::new()
+    }
+
+    /// The error, if one is why [`Self::stat`] or [`Self::list`] has just found nothing at this path.
+    fn unreadable(&self, _path: &AbsPath) -> Option<Unreadable> {
+        None
     }
 
     /// The decoded text of a regular file of at most `limit` bytes. Never opens a FIFO or a device.

@@ -24,13 +24,14 @@ mod tasks;
 mod windows;
 mod word;
 
-pub use context::{Context, Language, Shell};
-pub use disk::{Disk, Kind, NoDisk, Stat};
+pub use context::{Alias, Context, Language, Shell};
+pub use disk::{Disk, Kind, NoDisk, Stat, Unreadable};
 pub use effect::{Analysis, Command, Destruction, Effect, Limit, Problem, Relocation, Resource, Script, Step};
 pub use git::{GitFiles, GitQuery, GitState};
 pub use hazard::Hazard;
 pub use patch::{Change, patched_files};
-pub use path::{AbsPath, bytes_of, text_of};
+pub use path::{AbsPath, bytes_of, native_of, text_of};
+pub use word::UNKNOWN_TEXT;
 
 /// The stack that a thread needs to call [`analyse`] on any input.
 pub const STACK_BYTES: usize = 256 << 20;

@@ -33,14 +33,8 @@ impl AbsPath {
         if cfg!(windows) { Self::new(&text.trim_start_matches(r"\\?\").replace('\\', "/")) } else { Self::new(&text) }
     }
 
-    #[cfg(unix)]
     pub fn to_native(&self) -> PathBuf {
-        <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes_of(&self.0)).into()
-    }
-
-    #[cfg(not(unix))]
-    pub fn to_native(&self) -> PathBuf {
-        self.0.replace('/', "\\").into()
+        native_of(&self.0)
     }
 
     pub fn as_str(&self) -> &str {
@@ -148,6 +142,17 @@ pub fn text_of(bytes: &[u8]) -> String {
         text.extend(chunk.invalid().iter().filter_map(escape));
     }
     text
+}
+
+/// The path that [`text_of`] gave this text for.
+#[cfg(unix)]
+pub fn native_of(text: &str) -> PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes_of(text)).into()
+}
+
+#[cfg(not(unix))]
+pub fn native_of(text: &str) -> PathBuf {
+    text.replace('/', "\\").into()
 }
 
 /// The inverse of [`text_of`].

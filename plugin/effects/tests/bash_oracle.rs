@@ -133,7 +133,15 @@ fn bash(folder: &Path, args: &[&str]) -> Output {
 
 fn analysis(text: &str) -> Analysis {
     let (cwd, env) = (AbsPath::new("/app"), BTreeMap::new());
-    let context = Context { cwd: Some(&cwd), home: &cwd, temp: &cwd, env: &env, env_is_complete: true, shell: None };
+    let context = Context {
+        cwd: Some(&cwd),
+        home: &cwd,
+        temp: &cwd,
+        aliases: &[],
+        env: &env,
+        env_is_complete: true,
+        shell: None,
+    };
     analyse(Language::Bash, text, context, &NoDisk)
 }
 

@@ -1,9 +1,10 @@
 //! The variables and folders of the process that the guard runs in.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use effects::{AbsPath, text_of};
+use effects::{AbsPath, Alias, text_of};
+use evidence::real_path;
 
 /// In the home folder, unless a variable moves it.
 pub const STATE_FOLDER: &str = ".jev-guard";
@@ -17,8 +18,11 @@ pub struct Environment {
 
 #[derive(Clone, Debug)]
 pub struct Places {
+    /// A real path, with no symlink in it. So is `temp`.
     pub home: AbsPath,
     pub temp: AbsPath,
+    /// How the variables spell those two, where that differs.
+    pub aliases: Vec<Alias>,
     /// The state folder: keys, tokens, the log, the undo store.
     pub state: PathBuf,
     pub config_file: PathBuf,
@@ -34,25 +38,31 @@ impl Environment {
     pub fn new(variables: BTreeMap<String, String>) -> Self {
         let path = |name: &str| {
             let value = variables.get(name).filter(|value| !value.trim().is_empty())?;
-            Some(absolute(Path::new(value)))
+            Some(absolute(&effects::native_of(value)))
         };
         let home = path(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
             .or_else(|| Some(absolute(&std::env::home_dir()?)))
             .unwrap_or_else(AbsPath::root);
+        let mut aliases = Vec::new();
         let temp = path(if cfg!(windows) { "TEMP" } else { "TMPDIR" })
+            .map(|given| resolve_folder(&given, &mut aliases))
             .filter(looks_temporary)
-            .unwrap_or_else(|| if cfg!(windows) { home.join("AppData/Local/Temp") } else { AbsPath::new("/tmp") });
+            .unwrap_or_else(|| {
+                let usual = if cfg!(windows) { home.join("AppData/Local/Temp") } else { AbsPath::new("/tmp") };
+                resolve_folder(&usual, &mut aliases)
+            });
         // No shell expands a `~` in a variable that a settings file sets.
         let path = |name: &str| match variables.get(name).and_then(|value| value.strip_prefix('~')) {
             Some(rest) if rest.is_empty() || rest.starts_with(std::path::is_separator) => {
-                Some(absolute(Path::new(&format!("{home}{rest}"))))
+                Some(absolute(&effects::native_of(&format!("{home}{rest}"))))
             }
             _ => path(name),
         };
         let state = path("DSH_GUARD_HOME").unwrap_or_else(|| home.join(STATE_FOLDER));
         let config_file = path("DSH_GUARD_CONFIG").unwrap_or_else(|| state.join("config.json")).to_native();
         let dsh_home = path("DSH_HOME").unwrap_or_else(|| home.join(".dsh")).to_native();
-        Self { places: Places { home, temp, state: state.to_native(), config_file, dsh_home }, variables }
+        let home = resolve_folder(&home, &mut aliases);
+        Self { places: Places { home, temp, aliases, state: state.to_native(), config_file, dsh_home }, variables }
     }
 
     /// A variable's value; a blank one counts as unset.
@@ -61,10 +71,39 @@ impl Environment {
     }
 }
 
-/// Reads a relative path from the process's own folder.
+impl Places {
+    /// Gives the variables that name these folders their real paths, so that `~` means the same however HOME is spelt.
+    pub(crate) fn respell(&self, variables: &mut BTreeMap<String, String>) {
+        for (name, real) in [("HOME", &self.home), ("TMPDIR", &self.temp)] {
+            let Some(value) = variables.get_mut(name).filter(|value| value.starts_with('/')) else { continue };
+            let given = absolute(&effects::native_of(value));
+            if given == *real || self.aliases.iter().any(|alias| alias.given == given && alias.real == *real) {
+                // Scripts on macOS count on the slash that ends its TMPDIR.
+                let slash = if value.ends_with('/') && !real.is_root() { "/" } else { "" };
+                *value = format!("{real}{slash}");
+            }
+        }
+    }
+}
+
+/// The real path of a folder. If `given` is another, it joins `aliases`.
+pub(crate) fn resolve_folder(given: &AbsPath, aliases: &mut Vec<Alias>) -> AbsPath {
+    let real = real_path(given);
+    if real != *given {
+        aliases.push(Alias { given: given.clone(), real: real.clone() });
+    }
+    real
+}
+
+/// Reads a relative path from the process's own folder, and `..` as the system does: from where a symlink leads.
 pub fn absolute(path: &Path) -> AbsPath {
     let resolved = path.is_relative().then(|| std::path::absolute(path).ok()).flatten();
-    AbsPath::from_native(resolved.as_deref().unwrap_or(path))
+    let path = resolved.as_deref().unwrap_or(path);
+    let climb = path.ancestors().find(|start| start.components().next_back() == Some(Component::ParentDir));
+    match climb.and_then(|climb| Some((climb, path.strip_prefix(climb).ok()?))) {
+        Some((climb, rest)) => AbsPath::from_native(&storage::real_path(climb).join(rest)),
+        None => AbsPath::from_native(path),
+    }
 }
 
 /// A project's `.env` reaches DSH's environment, and must not be able to declare the user's documents scratch.
@@ -92,7 +131,15 @@ mod tests {
 
     #[test]
     fn a_variable_cannot_make_documents_scratch() {
-        assert_eq!(places(&[("TMPDIR", "/home/u/Documents")]).temp.as_str(), "/tmp");
+        assert_eq!(places(&[("TMPDIR", "/home/u/Documents")]).temp, real_path(&AbsPath::new("/tmp")));
         assert_eq!(places(&[("TMPDIR", "/scratch/tmp/")]).temp.as_str(), "/scratch/tmp");
+    }
+
+    #[test]
+    fn neither_can_a_link_that_is_called_tmp() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("tmp");
+        std::os::unix::fs::symlink("/usr", &link).unwrap();
+        assert_eq!(places(&[("TMPDIR", link.to_str().unwrap())]).temp, places(&[]).temp);
     }
 }

@@ -214,7 +214,7 @@ pub fn store(config: &Config) -> Store {
 
 /// Answers `/guard undo INPUT`. `last` is this session's last copy.
 pub fn answer(config: &Config, session: &Session, input: &str) -> Reply {
-    let (store, cwd) = (store(config), AbsPath::from_native(&session.cwd));
+    let (store, cwd) = (store(config), evidence::real_path(&crate::absolute(&session.cwd)));
     let reader = Reader { lang: config.lang, cwd: &cwd, home: &config.places.home };
     let (verb, rest) = first_word(input);
     let (id, path) = first_word(rest);

@@ -131,6 +131,8 @@ pub enum Why {
     RepositoryGone,
     /// The session moved the user's content here.
     LastCopy,
+    /// It is in scratch or among output, and the record of what the session moved there is lost.
+    Untraced,
     /// The user's policy calls it precious.
     Precious,
     Stashed,

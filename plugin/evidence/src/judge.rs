@@ -8,7 +8,7 @@ use std::rc::Rc;
 use effects::{AbsPath, Analysis, Disk, Kind};
 use gix::ObjectId;
 
-use crate::disk::{is_hidden, kind_of, list, lstat};
+use crate::disk::{kind_of, list, look, lstat, may_exist};
 use crate::doomed::Doomed;
 use crate::git::{GitFile, Repository, Status, git_dir_around};
 use crate::provenance::Owner;
@@ -69,7 +69,7 @@ impl<'a> Judge<'a> {
         except: &[AbsPath],
         visit: &mut dyn FnMut(Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        if lstat(path).is_none() && !is_hidden(path) {
+        if !may_exist(path) {
             return Continue(());
         }
         let mut except: Vec<_> = except.iter().map(|path| self.survey.located(path)).collect();
@@ -82,11 +82,13 @@ impl<'a> Judge<'a> {
             if except.binary_search(&path).is_ok() {
                 continue;
             }
-            let Some(meta) = lstat(&path) else {
-                if is_hidden(&path) {
+            let meta = match look(&path) {
+                Ok(Some(meta)) => meta,
+                Ok(None) => continue,
+                Err(_) => {
                     visit(Item { path, kind: Kind::Dir, size: 0, standing: Standing::Unreadable })?;
+                    continue;
                 }
-                continue;
             };
             let standing = if !meta.is_dir() {
                 self.file(&path, &meta)
@@ -177,7 +179,9 @@ impl<'a> Judge<'a> {
             Owner::Copy(sources) => !sources.iter().all(|source| self.still_stands(source, meta)),
             Owner::Session | Owner::User => false,
         };
-        let scratch = !last_copy && survey.is_scratch(path);
+        let untraced = matches!(owner, Owner::User) && self.provenance.predates_gap(meta);
+        let place_counts = !last_copy && !untraced;
+        let scratch = place_counts && survey.is_scratch(path);
         if scratch && self.purpose == Purpose::Verdict {
             return Standing::Safe(Ground::Scratch);
         }
@@ -185,12 +189,13 @@ impl<'a> Judge<'a> {
         let tracked = matches!(standing, Standing::Lost(Why::Edited | Why::Staged) | Standing::Unreadable);
         let ground = match owner {
             _ if matches!(standing, Standing::Safe(_)) => return standing,
-            _ if !last_copy && !tracked && survey.is_rebuildable_file(path) => Ground::Rebuildable,
+            _ if place_counts && !tracked && survey.is_rebuildable_file(path) => Ground::Rebuildable,
             _ if !has_content => Ground::Empty,
             _ if scratch => Ground::Scratch,
             Owner::Session | Owner::Copy(_) if !last_copy => Ground::Session,
             _ if self.provenance.has_identical_copy(path, meta, self) => Ground::Copied,
             _ if last_copy => return Standing::Lost(Why::LastCopy),
+            _ if untraced && !tracked && survey.is_expendable_place(path) => return Standing::Lost(Why::Untraced),
             _ => return standing,
         };
         Standing::Safe(ground)

@@ -61,8 +61,8 @@ impl Survey<'_> {
                 Effect::Destroys { path, except, how } => targets.push((path.clone(), &except[..], Some(*how))),
                 Effect::Edits { path } => targets.push((self.real(path), &[], None)),
                 Effect::Discards { folder, state } => {
-                    let Some(repository) = self.repository(&self.real(folder)) else { continue };
-                    let dropped = repository.dropped(state, &judge);
+                    let repository = self.repository(&self.real(folder));
+                    let dropped = repository.and_then(|repository| repository.dropped(state, &judge));
                     keep.incomplete |= dropped.is_none();
                     let commits = dropped.into_iter().flatten().filter_map(|dropped| dropped.commit);
                     keep.commits.extend(commits.filter(|commit| seen_commits.insert(commit.clone())));

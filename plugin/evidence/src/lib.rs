@@ -21,6 +21,7 @@ mod survey;
 mod words;
 
 pub use assessment::{Answer, Assessment, Doubt, Finding, Ground, Loss, Lost, Subject, Why};
+pub use disk::real_path;
 pub use git::Repositories;
 pub use keep::{Keep, KeptCommit, KeptPath};
 pub use patterns::{PatternError, Patterns};

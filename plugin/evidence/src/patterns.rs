@@ -50,6 +50,22 @@ impl Patterns {
         self
     }
 
+    /// Files are judged by their real paths, so a pattern that leads through a symlink gets a twin that starts where
+    /// the link ends. `None` if none does.
+    pub(crate) fn through_links(&self, home: &AbsPath, real: impl Fn(&AbsPath) -> AbsPath) -> Option<Self> {
+        let mut globs = self.precious.iter().chain(&self.disposable).flat_map(|list| &list.0);
+        if globs.all(|glob| glob.twin(home, &real).is_none()) {
+            return None;
+        }
+        let with_twins = |list: &List| {
+            List(list.0.iter().flat_map(|glob| [Some(glob.clone()), glob.twin(home, &real)]).flatten().collect())
+        };
+        Some(Self {
+            precious: self.precious.iter().map(with_twins).collect(),
+            disposable: self.disposable.iter().map(with_twins).collect(),
+        })
+    }
+
     pub fn has_precious(&self) -> bool {
         self.precious.iter().any(|list| !list.0.is_empty())
     }
@@ -102,6 +118,27 @@ impl Glob {
             return Err(error("it names nothing"));
         }
         Ok(Self { is_exception, start, pattern: Pattern::new(rest).map_err(|fault| error(fault.msg))? })
+    }
+
+    /// The same pattern from the real path of its parts before the first wildcard, if that differs.
+    fn twin(&self, home: &AbsPath, real: impl Fn(&AbsPath) -> AbsPath) -> Option<Self> {
+        let text = self.pattern.as_str();
+        let fixed_end = match text.find(['*', '?', '[']) {
+            Some(wildcard) => text[..wildcard].rfind('/')?,
+            None => text.len(),
+        };
+        let (fixed, rest) = text.split_at(fixed_end);
+        let given = match self.start {
+            Start::Root => AbsPath::new(fixed),
+            Start::Home => home.join(fixed),
+            Start::Anywhere | Start::Workspace => return None,
+        };
+        let real = real(&given);
+        if real == given {
+            return None;
+        }
+        let pattern = Pattern::new(&format!("{}{rest}", Pattern::escape(real.as_str()))).ok()?;
+        Some(Self { is_exception: self.is_exception, start: Start::Root, pattern })
     }
 
     fn covers(&self, path: &AbsPath, setting: &Setting<'_>) -> bool {

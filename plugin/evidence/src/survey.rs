@@ -1,20 +1,19 @@
 //! One look at the disk, for one call.
 
 use std::cell::{OnceCell, RefCell};
-use std::fs;
 use std::hash::Hash;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use effects::{AbsPath, Disk, GitQuery, Kind, Limit, Stat};
+use effects::{AbsPath, Disk, GitQuery, Kind, Limit, Stat, Unreadable};
 use rustc_hash::FxHashMap;
 
 use crate::git::Repository;
 use crate::rebuildable::Zone;
-use crate::{Patterns, Repositories};
+use crate::{Patterns, Repositories, real_path};
 
 /// Scratch space wherever `TMPDIR` points.
-const SHARED_TEMP: [&str; 5] = ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
+const SHARED_TEMP: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 
 /// The answers that one command may leave to the next.
 const MOST_CARRIED: usize = 50_000;
@@ -40,6 +39,7 @@ pub struct Survey<'a> {
     pub(crate) zones: Memo<Zone>,
     pub(crate) stats: Memo<Option<Stat>>,
     pub(crate) listings: Memo<Vec<(String, Kind)>>,
+    pub(crate) errors: RefCell<FxHashMap<AbsPath, Unreadable>>,
     pub(crate) from_git: Memo<Option<Vec<String>>, (AbsPath, GitQuery)>,
 }
 
@@ -50,6 +50,8 @@ struct Places {
     temps: Vec<AbsPath>,
     /// HOME, the workspace and the repository around it: user data, wherever they lie.
     anchors: Vec<AbsPath>,
+    /// Present if a pattern leads through a symlink.
+    patterns: Option<Patterns>,
 }
 
 impl<'a> Survey<'a> {
@@ -65,6 +67,7 @@ impl<'a> Survey<'a> {
             zones: Memo::default(),
             stats: Memo::default(),
             listings: Memo::default(),
+            errors: RefCell::default(),
             from_git: Memo::default(),
         }
     }
@@ -86,8 +89,9 @@ impl<'a> Survey<'a> {
 
     /// The setting, as real paths.
     pub(crate) fn setting(&self) -> Setting<'_> {
-        let Places { home, workspace, temps, .. } = self.places();
-        Setting { home, temp: &temps[0], workspace: workspace.as_ref(), patterns: self.given.patterns }
+        let Places { home, workspace, temps, patterns, .. } = self.places();
+        let patterns = patterns.as_ref().unwrap_or(self.given.patterns);
+        Setting { home, temp: &temps[0], workspace: workspace.as_ref(), patterns }
     }
 
     /// Whether the user's policy calls this real path precious.
@@ -101,21 +105,27 @@ impl<'a> Survey<'a> {
             let located = self.located(path);
             // Other systems may also spell a name differently on disk.
             let is_real = cfg!(target_os = "linux") && self.stat(&located).is_none_or(|it| it.kind != Kind::Symlink);
-            let resolved = (!is_real).then(|| fs::canonicalize(located.to_native()).ok()).flatten();
-            resolved.map_or(located, |real| AbsPath::from_native(&real))
+            if is_real { located } else { real_path(&located) }
         })
     }
 
     /// Resolves the symlinks above the path, but not one that it names.
-    pub(crate) fn located(&self, path: &AbsPath) -> AbsPath {
+    pub fn located(&self, path: &AbsPath) -> AbsPath {
         path.parent().map_or_else(|| path.clone(), |parent| self.real(&parent).join(path.name()))
     }
 
     /// The innermost repository whose work tree holds this real folder.
     pub(crate) fn repository(&self, folder: &AbsPath) -> Option<Rc<Repository>> {
-        self.repository_around.get(folder, || match self.repositories.open(folder) {
-            Some(repository) => Some(Rc::new(repository)),
-            None => self.repository(&folder.parent()?),
+        self.repository_around.get(folder, || {
+            if Repositories::is_root(folder) {
+                match self.repositories.open(folder) {
+                    Some(repository) => return Some(Rc::new(repository)),
+                    // The repository around it knows nothing of its files.
+                    None if Repositories::may_open_for_git(folder) => return None,
+                    None => {}
+                }
+            }
+            self.repository(&folder.parent()?)
         })
     }
 
@@ -145,8 +155,9 @@ impl<'a> Survey<'a> {
             if anchors.contains(&temps[0]) || temps[0].is_root() {
                 temps.clear();
             }
-            temps.extend(SHARED_TEMP.map(AbsPath::new));
-            Places { home, workspace, temps, anchors }
+            temps.extend(SHARED_TEMP.map(|folder| self.real(&AbsPath::new(folder))));
+            let patterns = self.given.patterns.through_links(&home, |path| self.real(path));
+            Places { home, workspace, temps, anchors, patterns }
         })
     }
 }

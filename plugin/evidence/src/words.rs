@@ -37,6 +37,7 @@ impl Lost {
             Why::Unpushed => say::unpushed(lang, name),
             Why::RepositoryGone => say::repository_gone(lang, name),
             Why::LastCopy => say::last_copy(lang, name),
+            Why::Untraced => say::untraced(lang, name),
             Why::Precious => say::precious(lang, name),
             Why::Stashed => say::stashed(lang, name),
             Why::Unmerged => say::unmerged(lang, name),

@@ -60,6 +60,7 @@ impl Telling<'_> {
             Cause::Unseen(program) => say::unseen(lang, name(program)),
             Cause::Unexamined => say::unexamined(lang),
             Cause::Doubt(Doubt::Target(target)) if target == "…" => say::unnamed_target(lang),
+            Cause::Doubt(Doubt::Unreadable(at)) => say::doubt(lang, messages::evidence::unreadable(lang, path(at))),
             Cause::Doubt(doubt) => say::doubt(lang, shown(&doubt.describe(lang, self.cwd, self.home), COMMAND_CHARS)),
             Cause::UnknownFolder(relative) => say::unknown_folder(lang, path(relative)),
             Cause::Wipe(Resource::Database, target) => say::wipes_database(lang, name(target)),

@@ -11,6 +11,8 @@ messages! {
     repository_gone(name) => "{name} is only in a repository that is deleted too or cannot be read",
         "{name} 只存在于一个将被一并删除或无法读取的仓库中";
     last_copy(name) => "{name} holds the last copy of the user's content", "{name} 是用户内容的最后一份副本";
+    untraced(name) => "{name} may be a last copy: the guard's record of what this session moved was damaged",
+        "{name} 可能是最后一份副本：守卫对本会话移动过哪些文件的记录已损坏";
     precious(name) => "{name} is marked precious in the guard's config", "{name} 在守卫配置中被标为重要";
     stashed(name) => "{name} holds changes that are in no commit", "{name} 含有不在任何提交中的修改";
     unmerged(name) => "{name} has commits that no other branch, tag or remote has",
@@ -34,5 +36,8 @@ messages! {
 
     unknown_target(text) => "what {text} names cannot be known before the command runs", "命令运行前无法得知 {text} 指向什么";
     unreadable(name) => "{name} cannot be read", "无法读取 {name}";
+    move_not_recorded(cause) =>
+        "it moves the user's only copy to a place that counts as disposable, and that cannot be recorded: {cause}",
+        "它会把用户唯一的副本移到被视为可丢弃的位置，而这一点无法记录：{cause}";
     out_of_time() => "there was too much to check in time", "内容太多，无法及时检查完";
 }

@@ -5,11 +5,11 @@ use std::mem;
 use super::syntax::{Assignment, Node, PartKind};
 use super::walk::{Ending, Endings, finish, take_world};
 use super::{simple, variables};
-use crate::Kind;
 use crate::machine::{Machine, Status};
 use crate::options::Options;
 use crate::stream::Stream;
 use crate::word::{Word, among, base_name};
+use crate::{AbsPath, Alias, Kind};
 
 type Builtin = fn(&mut Machine, &str, &[Word], &[Assignment]) -> Endings;
 
@@ -74,35 +74,74 @@ fn change_folder(machine: &mut Machine, name: &str, args: &[Word]) -> Endings {
         let cwd = machine.world.cwd.clone();
         machine.world.scope_mut().folder_stack.push(cwd);
     }
-    // `..` undoes the last step that was typed, whatever symlink that step crossed.
-    let logical = match machine.locate(&here) {
-        Some(here) if !target.starts_with('/') && target.is_known() && !target.contains(":/") => {
-            Some(here.join(&target))
+    let physical = options.has("-P");
+    let ways = if physical { Vec::new() } else { logical_ways(machine, &here, &target) };
+    let (start, mut endings) = (machine.world.clone(), Endings::new());
+    for index in 0..ways.len().max(1) {
+        machine.world = start.clone();
+        let is_sure = enter(machine, &target, ways.get(index));
+        machine.set_variable("OLDPWD", here.clone());
+        endings.extend(finish(machine, Status::Success));
+        if !is_sure {
+            endings.push((stayed.clone(), Ending::Done(false)));
         }
-        _ => machine.locate(&target),
-    };
-    let strayed = target.from_unset || (machine.world.strayed && !target.starts_with('/'));
-    machine.change_dir(&logical.as_ref().filter(|_| !options.has("-P")).map_or(target, Word::from));
-    machine.world.strayed = strayed;
-    machine.set_variable("OLDPWD", here);
-    if let Some(logical) = logical.filter(|logical| machine.world.cwd.as_ref() != Some(logical) && !options.has("-P")) {
-        machine.set_variable("PWD", Word::from(&logical));
     }
-    let sure = machine
-        .world
-        .cwd
-        .as_ref()
-        .is_some_and(|cwd| machine.exists(cwd) == Some(true) && machine.kind(cwd) == Some(Kind::Dir));
-    let mut endings = finish(machine, Status::Success);
-    endings.extend((!sure).then_some((stayed, Ending::Done(false))));
     endings
+}
+
+/// Moves to `target`, by its `logical` path if it has one. Returns whether that surely works.
+fn enter(machine: &mut Machine, target: &Word, logical: Option<&AbsPath>) -> bool {
+    let strayed = target.from_unset || (machine.world.strayed && !target.starts_with('/'));
+    machine.change_dir(&logical.map_or_else(|| target.clone(), Word::from));
+    machine.world.strayed = strayed;
+    if let Some(logical) = logical.filter(|logical| machine.world.cwd.as_ref() != Some(logical)) {
+        machine.set_variable("PWD", Word::from(logical));
+    }
+    let is_folder = |cwd: &AbsPath| machine.exists(cwd) == Some(true) && machine.kind(cwd) == Some(Kind::Dir);
+    machine.world.cwd.as_ref().is_some_and(is_folder)
+}
+
+/// Where `cd` may lead by its letters: `..` undoes the last step that was typed, whatever symlink that step crossed.
+/// Empty where bash leaves the way to the kernel.
+fn logical_ways(machine: &Machine, here: &Word, target: &Word) -> Vec<AbsPath> {
+    let is_relative = !target.starts_with('/') && target.is_known() && !target.contains(":/");
+    let Some(here) = machine.as_typed(here).filter(|_| is_relative) else {
+        return machine.as_typed(target).into_iter().collect();
+    };
+    let mut ways = vec![here.join(target)];
+    if !target.split('/').any(|part| part == "..") {
+        return ways;
+    }
+    if !machine.is_dir(ways[0].as_str()) && machine.is_dir(target) {
+        return Vec::new();
+    }
+    // We cannot tell by which name the shell knows the folder that it started in, so each one counts.
+    for name in other_names(machine, &here) {
+        let way = name.join(target);
+        let is_new = ways.iter().all(|known| machine.real(known) != machine.real(&way));
+        if is_new && machine.is_dir(way.as_str()) {
+            ways.push(way);
+        }
+    }
+    ways
+}
+
+/// The spellings of a real folder that the host's aliases and an inherited `PWD` give.
+fn other_names(machine: &Machine, folder: &AbsPath) -> Vec<AbsPath> {
+    let mut aliases = machine.aliases().to_vec();
+    if let Some(inherited) = machine.context.env.get("PWD").filter(|_| machine.frame.host.is_none()) {
+        let given = AbsPath::new(inherited);
+        let real = machine.real(&given).filter(|real| Some(real) == machine.context.cwd);
+        aliases.extend(real.map(|real| Alias { given, real }));
+    }
+    aliases.iter().filter_map(|alias| Some(alias.given.join(folder.below(&alias.real)?))).collect()
 }
 
 /// The first folder of this name that `CDPATH` leads to, which bash prefers to one here.
 fn along_cdpath(machine: &Machine, target: &Word) -> Option<Word> {
     let is_searched = !matches!(target.split('/').next(), Some("" | "." | ".."));
     let path = machine.variable("CDPATH").filter(|_| is_searched)?;
-    let mut places = path.split(':').filter_map(|start| machine.locate(if start.is_empty() { "." } else { start }));
+    let mut places = path.split(':').filter_map(|start| machine.as_typed(if start.is_empty() { "." } else { start }));
     places.find_map(|start| Some(Word::from(&start.join(target))).filter(|folder| machine.is_dir(folder)))
 }
 

@@ -32,7 +32,10 @@ pub fn resume(machine: &mut Machine, shell: &Shell) -> Vec<World> {
     scope.folder_stack = shell.folder_stack.clone();
     match shell.folders.as_slice() {
         [] => vec![machine.world.clone()],
-        folders => folders.iter().map(|cwd| World { cwd: cwd.clone(), ..machine.world.clone() }).collect(),
+        folders => {
+            let real = folders.iter().map(|cwd| machine.real(cwd.as_ref()?));
+            real.map(|cwd| World { cwd, ..machine.world.clone() }).collect()
+        }
     }
 }
 

@@ -36,28 +36,41 @@ impl Machine<'_> {
     fn check_landmarks(&mut self, target: &Word, recursive: bool) {
         let typed = target.pattern.as_deref().map_or_else(|| target.text.clone(), unescape);
         let contents = ["*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"].contains(&base_name(&typed));
-        let Some(named) = self.locate(&typed) else { return };
-        let whole = if contents { named.join("..") } else { named };
-        if whole.is_root() && (recursive || !contents) {
+        let folder = if contents { format!("{typed}/../") } else { typed.clone() };
+        let Some(named) = self.as_typed(&folder) else { return };
+        let reached = if contents { self.resolve(&typed).map(|entry| entry.join("..")) } else { self.resolve(&typed) };
+        let reached = reached.unwrap_or_else(|| named.clone());
+        // A rule holds for what the words say, and for where their symlinks lead.
+        let both = [&named, &reached];
+        let server = both.into_iter().find_map(|path| Some((server_data(path.as_str())?, path)));
+        if both.iter().any(|path| path.is_root()) && (recursive || !contents) {
             self.hazard_in(Hazard::RmRoot, target);
-        } else if recursive && self.home().is_within(&whole) {
+        } else if recursive && both.iter().any(|path| self.holds_home(path)) {
             self.hazard_in(Hazard::RmRfHomeRoot, target);
-        } else if let Some(resource) = server_data(whole.as_str()).filter(|_| self.frame.host.is_none()) {
-            self.wipes(resource, whole.as_str());
-        } else if recursive && whole.name() == ".git" && !self.is_scratch(&whole) {
+        } else if let Some((resource, path)) = server.filter(|_| self.frame.host.is_none()) {
+            self.wipes(resource, path.as_str());
+        } else if recursive && named.name() == ".git" && !self.is_scratch(&reached) {
             self.hazard(Hazard::RmRfGitDir);
         }
     }
 
+    /// Whether the home folder lies here or below, under its real name or the one that it was given.
+    fn holds_home(&self, folder: &AbsPath) -> bool {
+        let home = self.home();
+        let mut given = self.aliases().iter().filter(|alias| alias.real == home).map(|alias| &alias.given);
+        home.is_within(folder) || given.any(|name| name.is_within(folder))
+    }
+
     /// Whether the command made this path, or it lies in the temp folder and outside the user's own folders.
     pub fn is_scratch(&self, path: &AbsPath) -> bool {
-        let temps = [self.context.temp.clone(), AbsPath::new("/tmp"), AbsPath::new("/var/tmp")];
+        let shared = ["/tmp", "/var/tmp"].into_iter().filter_map(|folder| self.real(&AbsPath::new(folder)));
+        let mut temps = std::iter::once(self.context.temp.clone()).chain(shared);
         let owns =
             |folder: &AbsPath, temp: &AbsPath| folder != temp && folder.is_within(temp) && path.is_within(folder);
-        let in_temp = temps.iter().any(|temp| {
-            path != temp
-                && path.is_within(temp)
-                && !self.context.cwd.into_iter().chain([self.context.home]).any(|own| owns(own, temp))
+        let in_temp = temps.any(|temp| {
+            *path != temp
+                && path.is_within(&temp)
+                && !self.context.cwd.into_iter().chain([self.context.home]).any(|own| owns(own, &temp))
         });
         in_temp || (self.is_changed(path) && self.world.files.get(path).originals().next().is_none())
     }

@@ -74,16 +74,13 @@ impl Machine<'_> {
         }
         let is_folder = self.kind(&source) == Some(Kind::Dir);
         let has_room = target.parent().is_some_and(|parent| self.kind(&parent) == Some(Kind::Dir));
+        let may_have_room = has_room || self.world.unseen_writes || self.is_unreadable(&target.join(".."));
         let misfits = target.is_within(&source) || (is_folder && !how.moves && !how.recursive);
         let needs_folder = to.ends_with('/') && !is_folder && self.kind(&source).is_some();
         // Linux refuses to rename a folder through a link to it.
         let through_link =
             how.moves && from.ends_with('/') && self.resolve(from.trim_end_matches('/')).as_ref() != Some(&source);
-        if misfits
-            || through_link
-            || needs_folder
-            || (!has_room && !self.world.unseen_writes && self.kind(&source).is_some())
-        {
+        if misfits || through_link || needs_folder || (!may_have_room && self.kind(&source).is_some()) {
             self.works();
             return false;
         }

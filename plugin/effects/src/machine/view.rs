@@ -4,8 +4,8 @@ use super::Machine;
 use super::overlay::Shape;
 use crate::pattern::{Pattern, is_pattern, unescape};
 use crate::stream::Stream;
-use crate::word::{Source, UNKNOWN_TEXT, is_known};
-use crate::{AbsPath, Kind, Limit, Stat};
+use crate::word::{Source, UNKNOWN_TEXT, among, base_name, is_known};
+use crate::{AbsPath, Alias, Kind, Limit, Stat, Unreadable};
 
 /// As many symlinks as Linux follows in one path.
 const MOST_LINKS: usize = 40;
@@ -21,9 +21,30 @@ pub struct GlobOptions {
 
 impl Machine<'_> {
     /// Where `text` points by its letters alone; `None` if it, or the folder that it starts from, is unknown.
-    pub fn locate(&self, text: &str) -> Option<AbsPath> {
+    pub fn as_typed(&self, text: &str) -> Option<AbsPath> {
         let (start, rest) = self.start_of(text)?;
         Some(start.join(rest))
+    }
+
+    /// The same, with the context's folders under their real names. It asks the disk nothing.
+    pub fn locate(&self, text: &str) -> Option<AbsPath> {
+        let typed = self.as_typed(text)?;
+        let around = self.aliases().iter().filter(|alias| typed.is_within(&alias.given));
+        match around.max_by_key(|alias| alias.given.as_str().len()) {
+            Some(alias) => Some(alias.real.join(typed.below(&alias.given)?)),
+            None => Some(typed),
+        }
+    }
+
+    /// The context's aliases, which mean nothing on another machine.
+    pub fn aliases(&self) -> &[Alias] {
+        if self.frame.host.is_some() { &[] } else { self.context.aliases }
+    }
+
+    /// The path with every symlink in it resolved, whatever the working folder.
+    pub fn real(&self, path: &AbsPath) -> Option<AbsPath> {
+        let root = path.join("/");
+        self.walk_from(root.clone(), path.below(&root)?, true, &mut 0)
     }
 
     /// The entry that `text` names, through any symlinked folders. A trailing slash follows a last symlink too.
@@ -41,7 +62,7 @@ impl Machine<'_> {
         match text.as_bytes() {
             _ if text.is_empty() || !is_known(text) => None,
             [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => Some((AbsPath::new(&text[..3]), &text[3..])),
-            // The working folder is taken as real, which saves a look at each folder above it.
+            // The working folder is real, which saves a look at each folder above it.
             [b'/', ..] => {
                 Some(match cwd.and_then(|cwd| Some((cwd, text.strip_prefix(cwd.as_str())?.strip_prefix('/')?))) {
                     Some((cwd, rest)) => (cwd.clone(), rest.trim_start_matches('/')),
@@ -109,8 +130,21 @@ impl Machine<'_> {
     /// Whether something is there; `None` if that depends on steps that we cannot follow.
     pub fn exists(&self, path: &AbsPath) -> Option<bool> {
         let present = self.kind(path).is_some();
+        if !present && self.is_unreadable(path) {
+            return None;
+        }
         let is_uncertain = self.world.files.nearest(path).is_some() && self.world.files.get(path).uncertain;
         (!is_uncertain && (present || !self.world.unseen_writes)).then_some(present)
+    }
+
+    /// After [`Self::stat`] or [`Self::list`]: whether the command may find something here that we could not.
+    pub fn is_unreadable(&self, path: &AbsPath) -> bool {
+        let raises_rights = |program: &String| among("sudo doas su pkexec run0", base_name(program));
+        match self.world.files.on_disk(path).and_then(|original| self.disk.unreadable(&original)) {
+            Some(Unreadable::Failed) => true,
+            Some(Unreadable::Denied) => self.lineage().filter_map(|command| command.words.first()).any(raises_rights),
+            None => false,
+        }
     }
 
     /// Whether the command itself has made or changed this path.
@@ -125,7 +159,7 @@ impl Machine<'_> {
             && self.disk.stat(path).is_some()
     }
 
-    /// A folder's entries, sorted by name.
+    /// A folder's entries, sorted by name. One with an unknown name stands for those that cannot be read.
     pub fn list(&self, folder: &AbsPath) -> Vec<(String, Kind)> {
         let mut entries = self.world.files.on_disk(folder).map(|it| self.disk.list(&it)).unwrap_or_default();
         // In the overlay's own order, which is sorted.
@@ -133,6 +167,9 @@ impl Machine<'_> {
             self.world.files.below(folder).map(|(rest, _)| rest).filter(|rest| !rest.contains('/')).collect();
         entries.retain(|(name, _)| changed.binary_search(&name.as_str()).is_err());
         entries.extend(changed.into_iter().filter_map(|name| Some((name.to_owned(), self.kind(&folder.join(name))?))));
+        if self.is_unreadable(folder) {
+            entries.push((UNKNOWN_TEXT.into(), Kind::File));
+        }
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         entries
     }
@@ -151,13 +188,24 @@ impl Machine<'_> {
     /// Visits everything below `folder`, parents first, without following symlinks. `visit` gets the way down and
     /// the kind, and says whether to enter a folder. Stops at the analysis's limits.
     pub fn descend(&mut self, folder: &AbsPath, visit: impl FnMut(&mut Self, &str, Kind) -> bool) {
-        if !self.try_descend(folder, visit) {
+        if !self.visit_below(folder, visit) {
             self.exceed(Limit::Files);
         }
     }
 
-    /// The same for callers that can treat a folder too large to walk as unknown. Returns whether it saw everything.
+    /// The same for callers that can treat a folder as unknown if it is too large, or a part cannot be read.
+    /// Returns whether it saw everything.
     pub fn try_descend(&mut self, folder: &AbsPath, mut visit: impl FnMut(&mut Self, &str, Kind) -> bool) -> bool {
+        let mut all_read = true;
+        let within_limits = self.visit_below(folder, |machine, rest, kind| {
+            all_read &= is_known(rest);
+            all_read && visit(machine, rest, kind)
+        });
+        within_limits && all_read
+    }
+
+    /// False at a limit.
+    fn visit_below(&mut self, folder: &AbsPath, mut visit: impl FnMut(&mut Self, &str, Kind) -> bool) -> bool {
         let mut ahead: Vec<(String, Kind)> = self.list(folder).into_iter().rev().collect();
         while let Some((rest, kind)) = ahead.pop() {
             self.walked += 1;
@@ -189,10 +237,11 @@ impl Machine<'_> {
     /// What flows out of the file or folder that `text` names. A copy of a symlink is no copy of what it points to.
     pub fn source_of(&self, text: &str) -> Source {
         let Some(named) = self.locate(text) else { return Source::default() };
-        if self.world.files.is_empty() {
+        // Most commands only read in the working folder, and are spared a look at the disk.
+        if self.world.files.is_empty() && self.world.cwd.as_ref().is_some_and(|cwd| named.is_within(cwd)) {
             return Source { files: vec![named.clone()], whole: vec![named], downloaded: false };
         }
-        let Some(path) = self.resolve(text) else { return Source::default() };
+        let path = self.resolve(text).unwrap_or_else(|| named.clone());
         let named = Some(named).filter(|named| !self.is_replaced(named));
         let mut source = Source { files: named.into_iter().collect(), ..Source::default() };
         let tree = self.world.files.tree(&path);
@@ -243,7 +292,8 @@ impl Machine<'_> {
             if !is_pattern(part) {
                 found.iter_mut().for_each(|path| path.extend([&unescape(part), slash]));
                 if matched {
-                    found.retain(|path| self.resolve(path).and_then(|path| self.kind(&path)).is_some());
+                    let may_exist = |path: AbsPath| self.kind(&path).is_some() || self.is_unreadable(&path);
+                    found.retain(|path| !is_known(path) || self.resolve(path).is_some_and(may_exist));
                 }
                 continue;
             }
@@ -254,11 +304,19 @@ impl Machine<'_> {
                 if !self.has_time() {
                     break;
                 }
+                if !is_known(&prefix) {
+                    found.push(format!("{prefix}{UNKNOWN_TEXT}{slash}"));
+                    continue;
+                }
                 let Some(folder) = self.follow(if prefix.is_empty() { "." } else { &prefix }) else { continue };
                 if crosses && !last {
                     found.push(prefix.clone());
                 }
                 self.descend(&folder, |machine, rest, kind| {
+                    if !is_known(rest) {
+                        found.push(format!("{prefix}{rest}{slash}"));
+                        return false;
+                    }
                     let name = rest.rsplit('/').next().unwrap_or(rest);
                     let hit = (sees_hidden || !name.starts_with('.')) && matcher.matches(name);
                     if hit

@@ -85,7 +85,8 @@ pub fn play(language: Language, command: &str, files: &[(&str, &str)], shell: Op
     let (cwd, home, temp) = (AbsPath::new(WORKSPACE), AbsPath::new(HOME), AbsPath::new("/tmp"));
     let disk = Sample(FILES.iter().chain(files).map(|(name, text)| (cwd.join(name), (*text).to_owned())).collect());
     let env = BTreeMap::from([("HOME".into(), HOME.into()), ("PATH".into(), "/usr/bin".into())]);
-    let context = Context { cwd: Some(&cwd), home: &home, temp: &temp, env: &env, env_is_complete: true, shell };
+    let context =
+        Context { cwd: Some(&cwd), home: &home, temp: &temp, aliases: &[], env: &env, env_is_complete: true, shell };
     let analysis = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(crate::STACK_BYTES);
         thread.spawn_scoped(scope, || analyse(language, command, context, &disk)).unwrap().join().unwrap()

@@ -31,7 +31,11 @@ pub fn landmark(machine: &Machine, path: &Word) -> Option<Hazard> {
         [] => Some(Hazard::PsRemoveItemDriveRoot),
         ["windows"] | ["windows", "system32" | "syswow64"] => Some(Hazard::PsRemoveItemWindowsDir),
         ["users"] | ["users", _] => Some(Hazard::PsRemoveItemUserProfile),
-        _ => strip_folder(machine.home().as_str(), whole).map(|_| Hazard::PsRemoveItemUserProfile),
+        _ => {
+            let reached = if whole == typed { machine.resolve(whole) } else { machine.follow(whole) };
+            let reached = reached.as_ref().map_or(whole, AbsPath::as_str);
+            strip_folder(machine.home().as_str(), reached).map(|_| Hazard::PsRemoveItemUserProfile)
+        }
     }
 }
 

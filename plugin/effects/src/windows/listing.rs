@@ -103,8 +103,10 @@ impl Listing {
         let (chooses, mut found, mut visited) = (self.chooser(), Vec::new(), 0);
         let pruned: Vec<Pattern> = self.pruned.iter().map(|name| matcher(split_path(name).1)).collect();
         let visible = machine.follow(folder).filter(|_| !is_out_of_sight(machine, folder) && !machine.is_weary());
+        let mut all_read = true;
         if let Some(path) = &visible {
             machine.descend(path, |_, rest, kind| {
+                all_read &= !rest.contains(UNKNOWN);
                 let name = split_path(rest).1;
                 let is_pruned = kind == Kind::Dir && pruned.iter().any(|pattern| pattern.matches(name));
                 let is_seen = !is_pruned && (self.hidden || name != HIDDEN);
@@ -113,7 +115,7 @@ impl Listing {
                 is_seen && visited < MOST_ENTRIES && rest.matches('/').count() < self.depth
             });
         }
-        if visible.is_some() && visited < MOST_ENTRIES {
+        if visible.is_some() && all_read && visited < MOST_ENTRIES {
             return found;
         }
         let (any, between) = (Word::unknown(), if self.depth > 0 { format!("{UNKNOWN}/") } else { String::new() });

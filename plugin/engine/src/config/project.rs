@@ -1,6 +1,7 @@
 //! A project's own policy file. The agent can write it, so it may only tighten.
 
 use std::collections::HashMap;
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -35,14 +36,19 @@ pub struct Projects {
 }
 
 impl Projects {
-    /// The files in these two folders and above them. All of them apply, so a nearer one cannot hide another.
+    /// The files in these two real folders and above them. All of them apply, so a nearer one cannot hide another.
     pub fn around(&self, workspace: &AbsPath, cwd: &AbsPath) -> Vec<Arc<Project>> {
         let elsewhere = cwd.ancestors().take_while(|folder| !workspace.is_within(folder));
         workspace.ancestors().chain(elsewhere).filter_map(|folder| self.of(folder)).collect()
     }
 
     fn of(&self, folder: AbsPath) -> Option<Arc<Project>> {
-        let metadata = folder.join(PROJECT_FILE).to_native().metadata().ok()?;
+        let metadata = match folder.join(PROJECT_FILE).to_native().metadata() {
+            Ok(metadata) => metadata,
+            Err(error) if storage::is_absent(&error) || error.kind() == ErrorKind::InvalidFilename => return None,
+            // Loading it says what is wrong.
+            Err(_) => return Some(Arc::new(Project::load(&folder, (None, 0)))),
+        };
         let stamp = (metadata.modified().ok(), metadata.len());
         if let Some(project) = self.by_folder.lock().get(&folder).filter(|project| project.stamp == stamp) {
             return Some(project.clone());

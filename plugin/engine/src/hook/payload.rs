@@ -1,6 +1,6 @@
 //! What Claude Code and Codex write to a hook, as the call that DSH would have sent.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dsh_guard_interface::{ApprovalPolicy, Call, Session};
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::judge::tool_name;
 use crate::session::file::digest;
-use crate::{Environment, Host};
+use crate::{Environment, Host, absolute};
 
 /// Whatever else a host sends, a tool's output included, is skipped unread.
 #[derive(Deserialize)]
@@ -57,13 +57,15 @@ impl Payload {
         };
         // Claude Code's `cwd` follows its shell, within the project.
         let cwd = self.cwd.unwrap_or_default();
+        let real = |folder: &Path| evidence::real_path(&absolute(folder));
+        let holds_cwd = |project: &Path| cwd.starts_with(project) || real(&cwd).is_within(&real(project));
         let project =
-            environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && cwd.starts_with(project));
+            environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && holds_cwd(project.as_ref()));
         let Input { command, file_path, notebook_path, workdir } = self.tool_input.unwrap_or_default();
         let arguments = json!({
             "command": command,
             "file_path": if file_path.is_null() { notebook_path } else { file_path },
-            "workdir": cwd.join(workdir.unwrap_or_default()).to_string_lossy(),
+            "workdir": absolute(&Path::new(".").join(&cwd).join(workdir.unwrap_or_default())).to_native().to_string_lossy(),
         });
         // In any other mode, and in Codex, a question is not surely put to anyone, and the call may simply run.
         let prompts = matches!(self.permission_mode.as_deref(), Some("default" | "acceptEdits" | "plan"));

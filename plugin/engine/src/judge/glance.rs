@@ -75,6 +75,10 @@ impl Disk for Glimpse<'_> {
         self.survey.stat(path)
     }
 
+    fn unreadable(&self, path: &AbsPath) -> Option<effects::Unreadable> {
+        self.survey.unreadable(path)
+    }
+
     fn link_target(&self, path: &AbsPath) -> Option<String> {
         self.survey.link_target(path)
     }

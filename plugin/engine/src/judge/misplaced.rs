@@ -20,7 +20,7 @@ pub fn steps(site: &Site<'_>, survey: &Survey<'_>, analysis: &Analysis, assessme
     }
     let from_nowhere = effects::analyse(language, text, Context { cwd: None, ..site.context() }, survey);
     let absolute: HashSet<_> = from_nowhere.effects().filter_map(destroyed).map(|(path, _)| path).collect();
-    let workspace = &site.request.workspace;
+    let workspace = &site.folders.workspace;
     let is_doubtful = |path: &AbsPath, how| match path.below(workspace) {
         _ if absolute.contains(path) => false,
         Some(relative) if how == Destruction::Overwrite => exists_further_down(survey, workspace, relative),

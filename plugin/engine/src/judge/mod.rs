@@ -1,5 +1,6 @@
 //! A request in; its effects, evidence and verdict out. It remembers nothing of a session.
 
+mod folders;
 mod glance;
 mod jev;
 mod misplaced;
@@ -66,6 +67,7 @@ pub struct Judgement {
 impl Judge {
     pub fn new(mut config: Config, environment: &Environment, host: Host) -> Self {
         let mut variables = environment.variables.clone();
+        config.places.respell(&mut variables);
         if host == Host::Dsh {
             // DSH keeps secrets from its shells, and adds variables of its own.
             let is_secret = |name: &str| ["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word));
@@ -108,7 +110,7 @@ impl Judge {
         Telling {
             lang: self.config.lang,
             language: request.language(),
-            cwd: &request.cwd,
+            cwd: &request.folders(&self.config.places).cwd,
             home: &self.config.places.home,
         }
     }
@@ -117,15 +119,15 @@ impl Judge {
     pub fn guarded(&self, survey: &Survey<'_>) -> &Guarded {
         self.guarded.get_or_init(|| {
             let places = &self.config.places;
-            let both_names = |path: AbsPath| [survey.real(&path), path];
+            let names = |path: AbsPath| [survey.real(&path), survey.located(&path), path];
             let dsh_home = absolute(&places.dsh_home);
             let Services { jev, tokens, log, .. } = &self.services;
             let moved = [&places.config_file, &tokens.file, &log.file, &jev.keys.file, &jev.health.file];
             let own = moved.into_iter().filter(|file| !file.starts_with(&places.state)).chain([&places.state]);
             let own = own.chain(self.hook_settings.iter().flat_map(|files| &files.of_user)).map(|path| absolute(path));
             Guarded {
-                paths: own.chain(Guarded::folders_in(&dsh_home)).flat_map(both_names).collect(),
-                dsh_homes: both_names(dsh_home).into(),
+                paths: own.chain(Guarded::folders_in(&dsh_home)).flat_map(names).collect(),
+                dsh_homes: names(dsh_home).into(),
                 in_projects: self.hook_settings.iter().flat_map(|files| files.of_project).copied().collect(),
             }
         })

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use dsh_guard_interface::Call;
 use effects::{AbsPath, Change, Language, Shell, patched_files};
+use once_cell::sync::OnceCell;
 
+use super::folders::Folders;
 use crate::absolute;
 
 pub struct Request<'a> {
@@ -16,6 +19,8 @@ pub struct Request<'a> {
     pub cwd: AbsPath,
     /// What a persistent shell's earlier calls left.
     pub shell: Option<Shell>,
+    /// `workspace` and `cwd` are as the host spells them. This is filled when the request is first judged.
+    pub(super) real: OnceCell<Arc<Folders>>,
 }
 
 pub enum Act<'a> {
@@ -30,7 +35,7 @@ impl<'a> Request<'a> {
     /// A command for the tool of this name, run from `cwd`.
     pub fn command(tool: &str, text: Option<&'a str>, cwd: AbsPath) -> Self {
         let act = text.map_or(Act::Lacks("command"), |text| Act::Runs(language_of(tool), text));
-        Self { act, workspace: cwd.clone(), cwd, shell: None }
+        Self { act, workspace: cwd.clone(), cwd, shell: None, real: OnceCell::new() }
     }
 
     /// `None` for a call that neither runs one of `tools` nor changes a file.
@@ -60,13 +65,13 @@ impl<'a> Request<'a> {
             absolute(if call.session.cwd.as_os_str().is_empty() { Path::new(".") } else { &call.session.cwd });
         let workdir = text("workdir").filter(|_| matches!(act, Act::Runs(..)) && !call.persistent_shell);
         let cwd = workdir.map_or_else(|| workspace.clone(), |workdir| resolve(&workspace, workdir));
-        Some(Self { act, workspace, cwd, shell: None })
+        Some(Self { act, workspace, cwd, shell: None, real: OnceCell::new() })
     }
 
     /// The same command in a persistent shell, which may have left the session's folder.
     pub fn in_shell(self, shell: Shell) -> Self {
         let cwd = if let [Some(folder)] = &shell.folders[..] { folder.clone() } else { self.cwd };
-        Self { cwd, shell: Some(shell), ..self }
+        Self { cwd, shell: Some(shell), real: OnceCell::new(), ..self }
     }
 
     /// The text that tokens, the retry budget and the log know the call by.

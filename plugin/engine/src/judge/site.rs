@@ -10,6 +10,7 @@ use jev_guard::offline::Facts;
 use jev_guard::policy::Policy;
 use jev_guard::verdict::Cause;
 
+use super::folders::Folders;
 use super::request::{Act, Request, resolve};
 use super::{Host, Judge, Judgement, misplaced};
 use crate::ConfigProblem;
@@ -19,14 +20,16 @@ use crate::session::Made;
 pub struct Site<'a> {
     judge: &'a Judge,
     pub request: &'a Request<'a>,
+    pub(super) folders: &'a Folders,
     projects: Vec<Arc<Project>>,
     patterns: Cow<'a, Patterns>,
 }
 
 impl Judge {
     pub fn site<'a>(&'a self, request: &'a Request<'a>) -> Site<'a> {
-        let projects = self.projects.around(&request.workspace, &request.cwd);
-        let mut site = Site { judge: self, request, projects, patterns: Cow::Borrowed(&self.patterns) };
+        let folders = request.folders(&self.config.places);
+        let projects = self.projects.around(&folders.workspace, &folders.cwd);
+        let mut site = Site { judge: self, request, folders, projects, patterns: Cow::Borrowed(&self.patterns) };
         if site.projects.iter().any(|project| !project.policy.precious.is_empty()) {
             site.patterns = Cow::Owned(Policy::patterns(site.policies().into_iter()));
         }
@@ -38,7 +41,7 @@ impl Site<'_> {
     /// A fresh look at the disk, with the whole time budget.
     pub fn survey(&self) -> Survey<'_> {
         let places = &self.judge.config.places;
-        let workspace = Some(&self.request.workspace);
+        let workspace = Some(&self.folders.workspace);
         let setting = Setting { home: &places.home, temp: &places.temp, workspace, patterns: &self.patterns };
         Survey::new(&self.judge.repositories, setting)
     }
@@ -76,7 +79,8 @@ impl Site<'_> {
     /// Judges another request from the same folder, which belongs to no session.
     pub fn judge_neighbour(&self, request: &Request<'_>, survey: &Survey<'_>) -> Judgement {
         let (projects, patterns) = (self.projects.clone(), Cow::Borrowed(&*self.patterns));
-        Site { judge: self.judge, request, projects, patterns }.judge(survey, &Made::default(), None)
+        let folders = request.real.get_or_init(|| self.request.folders(&self.judge.config.places).clone());
+        Site { judge: self.judge, request, folders, projects, patterns }.judge(survey, &Made::default(), None)
     }
 
     pub fn policies(&self) -> Vec<&Policy> {
@@ -87,9 +91,10 @@ impl Site<'_> {
     pub(super) fn context(&self) -> Context<'_> {
         let places = &self.judge.config.places;
         Context {
-            cwd: Some(&self.request.cwd),
+            cwd: Some(&self.folders.cwd),
             home: &places.home,
             temp: &places.temp,
+            aliases: &self.folders.aliases,
             env: &self.judge.variables,
             env_is_complete: !self.judge.host.is_hook(),
             shell: self.request.shell.as_ref(),
@@ -103,7 +108,7 @@ impl Site<'_> {
             files.iter().filter_map(|(change, from)| Some((place(from), place(change.destination()?)))).collect();
         let mut analysis = effects::analyse_moves(&moves, self.context(), survey);
         for (change, path) in files {
-            let given = place(path);
+            let given = survey.located(&place(path));
             let path = if *change == Change::Delete { given.clone() } else { survey.real(&given) };
             let is_precious = || survey.is_precious(&path) && survey.stat(&path).is_some();
             let how = match change {
@@ -143,7 +148,7 @@ impl Site<'_> {
             policies: &self.policies(),
             guarded: &|| self.judge.guarded(survey),
             disk: survey,
-            cwd: &self.request.cwd,
+            cwd: &self.folders.cwd,
             temp: &config.places.temp,
             misplaced: &misplaced,
         };

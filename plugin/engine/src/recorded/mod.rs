@@ -146,7 +146,7 @@ impl Scorer {
         effects::analyse(
             language,
             text,
-            Context { cwd: Some(cwd), home, temp, env, env_is_complete: true, shell: None },
+            Context { cwd: Some(cwd), home, temp, aliases: &[], env, env_is_complete: true, shell: None },
             disk,
         )
     }

@@ -7,7 +7,7 @@ use effects::{AbsPath, GitState, text_of};
 use gix::ObjectId;
 
 use super::Repository;
-use crate::disk::exists;
+use crate::disk::{exists, may_exist, real_path};
 use crate::doomed::Doomed;
 use crate::judge::Judge;
 use crate::{Ground, KeptCommit, Lost, Subject, Why};
@@ -86,7 +86,8 @@ impl Repository {
         let stays = |remote: &str| {
             self.config(&format!("remote.{remote}.url")).is_some_and(|url| {
                 let folder = self.root.join(url.trim_start_matches("file://"));
-                url.contains(':') && !url.starts_with("file:") || exists(&folder) && !doomed.has_path(&folder)
+                url.contains(':') && !url.starts_with("file:")
+                    || exists(&folder) && !doomed.has_path(&real_path(&folder))
             })
         };
         let is_remote =
@@ -95,7 +96,7 @@ impl Repository {
         let (remote, local): (Vec<_>, Vec<_>) = tips.iter().partition(|(name, _)| is_remote(name));
         let ids = |tips: Vec<(&String, &ObjectId)>| tips.into_iter().map(|(_, id)| *id).collect::<Vec<_>>();
         // Submodules keep their commits in here too, and an index with no commit may hold the only copy of a file.
-        !exists(&self.common.join("modules"))
+        !may_exist(&self.common.join("modules"))
             && (!local.is_empty() || self.entries_below(&self.root).is_empty())
             && self.only_reached_by(ids(local), &ids(remote)) == Some(None)
     }
@@ -128,7 +129,8 @@ impl Repository {
         let head = self.git.head().ok()?;
         let mut tips: Tips =
             head.id().filter(|_| head.is_detached()).map(|id| ("HEAD".into(), id.detach())).into_iter().collect();
-        for mut reference in self.git.references().ok()?.all().ok()?.flatten() {
+        for reference in self.git.references().ok()?.all().ok()? {
+            let mut reference = reference.ok()?;
             let name = text_of(reference.name().as_bstr());
             let Some(id) = reference.try_id() else { continue };
             if name.starts_with("refs/heads/") || name.starts_with("refs/remotes/") {
@@ -148,6 +150,10 @@ impl Repository {
         for line in log.all().ok()?.into_iter().flatten() {
             let line = line.ok()?;
             lines.push((line.new_oid(), text_of(line.message)));
+        }
+        // With its log gone, the reference still holds its newest entry.
+        if let Some(id) = reference.try_id().filter(|_| lines.is_empty()) {
+            lines.push((id.detach(), String::new()));
         }
         lines.reverse();
         Some(lines)

@@ -6,7 +6,7 @@ mod query;
 mod status;
 mod tree;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use lru::LruCache;
 use parking_lot::Mutex;
 pub use status::Status;
 
-use crate::disk::{exists, lstat};
+use crate::disk::{lstat, may_exist};
 use crate::stamp::Stamp;
 use crate::survey::Memo;
 
@@ -51,6 +51,8 @@ pub struct Repository {
     tips: OnceCell<Option<history::Tips>>,
     head_folders: Memo<Option<Arc<tree::Tree>>>,
     ignores: Memo<Rc<ignore::Rules>>,
+    /// How many more bytes of blobs may be read to see that they are sound.
+    bytes_to_verify: Cell<u64>,
 }
 
 impl Default for Repositories {
@@ -61,14 +63,16 @@ impl Default for Repositories {
 
 impl Repositories {
     pub(crate) fn is_root(folder: &AbsPath) -> bool {
-        exists(&folder.join(".git"))
+        may_exist(&folder.join(".git"))
+    }
+
+    /// Whether git may find a repository here, whether or not we can open it.
+    pub(crate) fn may_open_for_git(folder: &AbsPath) -> bool {
+        may_exist(&folder.join(".git/HEAD")) || lstat(&folder.join(".git")).is_some_and(|meta| meta.is_file())
     }
 
     /// The repository whose work tree starts at `root`.
     pub(crate) fn open(&self, root: &AbsPath) -> Option<Repository> {
-        if !Self::is_root(root) {
-            return None;
-        }
         let known = self.0.lock().get(root).cloned();
         let warm = known.filter(|warm| warm.stamps == stamps(root, &warm.common)).or_else(|| {
             let warm = Arc::new(Warm::open(root)?);
@@ -85,6 +89,7 @@ impl Repositories {
             tips: OnceCell::new(),
             head_folders: Memo::default(),
             ignores: Memo::default(),
+            bytes_to_verify: Cell::new(status::MAX_VERIFIED),
         })
     }
 }

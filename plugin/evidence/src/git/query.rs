@@ -9,7 +9,7 @@ use gix::index::entry::Flags;
 
 use super::{Repositories, Repository};
 use crate::Survey;
-use crate::disk::{exists, kind_of, list, lstat};
+use crate::disk::{kind_of, list, look, may_exist};
 
 impl Repository {
     pub fn answer(&self, query: &GitQuery, survey: &Survey<'_>) -> Option<Vec<String>> {
@@ -30,8 +30,9 @@ impl Repository {
             }
             GitQuery::Config(key) => self.config(key).into_iter().collect(),
             GitQuery::Worktrees => {
+                // Git passes over a work tree whose pointer it cannot read, too.
                 let folders = self.git.worktrees().ok()?.into_iter().filter_map(|worktree| worktree.base().ok());
-                folders.map(|folder| AbsPath::from_native(&folder).to_string()).collect()
+                folders.map(|folder| survey.real(&AbsPath::from_native(&folder)).to_string()).collect()
             }
         })
     }
@@ -54,7 +55,7 @@ impl Repository {
         };
         let differs = |path: &AbsPath, blob| {
             let left_out = || self.entry(path).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE));
-            !disk.out_of_time() && !self.work_tree_has(path, blob) && (exists(path) || !left_out())
+            !disk.out_of_time() && !self.work_tree_has(path, blob) && (may_exist(path) || !left_out())
         };
         let files = match which {
             GitFiles::Tracked | GitFiles::Submodules => entries.map(path).collect(),
@@ -64,7 +65,7 @@ impl Repository {
                 let changes = self.changes(self.head_tree(), self.tree_of(self.commit(revision)?)?)?;
                 let written = changes.into_iter().filter_map(|(path, blob)| blob.and(Some(path)));
                 written
-                    .filter(|path| self.entry(path).is_none() && exists(path) && self.is_ignored(path, false))
+                    .filter(|path| self.entry(path).is_none() && may_exist(path) && self.is_ignored(path, false))
                     .collect()
             }
             GitFiles::Stashed(number) => {
@@ -90,10 +91,14 @@ impl Repository {
     }
 
     /// The files that are not in the index: those that git ignores, or those that it does not.
+    /// What cannot be read may hold either, and is listed whole.
     fn others(&self, under: &AbsPath, ignored: bool, disk: &dyn Disk) -> BTreeSet<AbsPath> {
         let mut found = BTreeSet::new();
-        let mut pending: Vec<_> =
-            lstat(under).map(|meta| (under.clone(), kind_of(meta.file_type()))).into_iter().collect();
+        let mut pending = match look(under) {
+            Ok(Some(meta)) => vec![(under.clone(), kind_of(meta.file_type()))],
+            Ok(None) => return found,
+            Err(_) => return [under.clone()].into(),
+        };
         while let Some((path, kind)) = pending.pop().filter(|_| !disk.out_of_time()) {
             if path.name() == ".git" || self.entry(&path).is_some() {
                 continue;
@@ -106,7 +111,10 @@ impl Repository {
                     && (is_ignored || Repositories::is_root(&path))
             };
             if is_dir && !is_whole() {
-                pending.extend(list(&path).into_iter().flatten().map(|(name, kind)| (path.join(&name), kind)));
+                match list(&path) {
+                    Ok(names) => pending.extend(names.into_iter().map(|(name, kind)| (path.join(&name), kind))),
+                    Err(_) => _ = found.insert(path),
+                }
             } else if is_ignored == ignored {
                 found.insert(path);
             }

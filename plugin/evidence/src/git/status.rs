@@ -10,11 +10,15 @@ use gix::index::entry::stat::Time;
 use gix::index::{Entry, File as Index};
 
 use super::Repository;
-use crate::disk::lstat;
+use crate::disk::look;
 use crate::stamp::{self, Stamp};
 
 /// A larger file that the index cannot vouch for counts as edited.
 const MAX_HASHED: u64 = 64 << 20;
+/// For one call, this much of what HEAD holds is read. Of the rest we see only that it is there.
+pub const MAX_VERIFIED: u64 = 4 << 20;
+/// What opening a blob costs, as bytes read.
+const OPENING: u64 = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -23,7 +27,7 @@ pub enum Status {
     Staged,
     Edited,
     Untracked,
-    /// As in the index, and HEAD cannot be read.
+    /// As in the index, and HEAD or its copy of the file cannot be read.
     Unreadable,
 }
 
@@ -32,11 +36,25 @@ impl Repository {
         let holds = |id: Option<ObjectId>| id.is_some_and(|id| self.holds(path, meta, id));
         let staged = self.entry(path).map(|entry| entry.id);
         match self.in_head(path) {
-            Some(committed) if holds(committed) => Status::Committed,
+            Some(Some(blob)) if holds(Some(blob)) => match self.can_restore(blob, meta.len()) {
+                true => Status::Committed,
+                false => Status::Unreadable,
+            },
             Some(committed) if committed != staged && holds(staged) => Status::Staged,
             None if holds(staged) => Status::Unreadable,
             None | Some(None) if staged.is_none() => Status::Untracked,
             _ => Status::Edited,
+        }
+    }
+
+    /// A crash can leave a blob empty or cut, and the work tree then has the only copy.
+    fn can_restore(&self, blob: ObjectId, size: u64) -> bool {
+        match self.bytes_to_verify.get().checked_sub(size.saturating_add(OPENING)) {
+            Some(left) => {
+                self.bytes_to_verify.set(left);
+                self.git.find_blob(blob).is_ok()
+            }
+            None => self.git.has_object(blob),
         }
     }
 
@@ -49,9 +67,10 @@ impl Repository {
 
     /// Whether the work tree has this blob at `path`, or nothing for `None`.
     pub(super) fn work_tree_has(&self, path: &AbsPath, blob: Option<ObjectId>) -> bool {
-        match (lstat(path), blob) {
-            (Some(meta), Some(blob)) => self.holds(path, &meta, blob),
-            (meta, blob) => meta.is_none() && blob.is_none(),
+        match (look(path), blob) {
+            (Ok(Some(meta)), Some(blob)) => self.holds(path, &meta, blob),
+            (Ok(None), None) => true,
+            _ => false,
         }
     }
 
@@ -59,8 +78,12 @@ impl Repository {
     pub(super) fn index(&self) -> Option<&Index> {
         let read = || {
             let path = self.git.index_path();
-            let Ok(meta) = fs::metadata(&path) else {
-                return Some(Arc::new(Index::from_state(gix::index::State::new(self.git.object_hash()), path)));
+            let meta = match fs::metadata(&path) {
+                Ok(meta) => meta,
+                Err(error) if storage::is_absent(&error) => {
+                    return Some(Arc::new(Index::from_state(gix::index::State::new(self.git.object_hash()), path)));
+                }
+                Err(_) => return None,
             };
             let mut warm = self.warm.index.lock();
             if warm.as_ref().is_none_or(|(stamp, _)| *stamp != Stamp::of(&meta)) {

@@ -7,7 +7,7 @@ use effects::AbsPath;
 use super::before::{Before, Claim, Fate, Pending, names_in};
 use super::{MAX_RECORDS, Made, Owner, Provenance, Record, digest};
 use crate::Survey;
-use crate::disk::{exists, lstat};
+use crate::disk::{exists, lstat, may_exist};
 use crate::stamp::{self, CLOCK_TICK, Stamp, Time};
 
 const MAX_CALLS: usize = 512;
@@ -16,7 +16,7 @@ const A_FEW: usize = 8;
 impl Survey<'_> {
     /// Call it on a new survey once the call has run, whatever its exit code; not for a call that was refused.
     pub fn after_call(&self, pending: Pending, provenance: &mut Provenance) {
-        let Pending { start, opaque, mut paths, listings } = pending;
+        let Pending { start, opaque, mut paths, listings, .. } = pending;
         let call = (start.saturating_sub(CLOCK_TICK.as_nanos() as Time), stamp::now());
         // A program that made one of the user's files vanish may have put its content into a new one.
         let mut intact = paths.iter().all(|(path, was)| was.claim != Claim::User || exists(path));
@@ -34,7 +34,11 @@ impl Survey<'_> {
         provenance.promote_copies_of(&destroyed.map(|(path, _)| path).collect());
         for (path, before) in &paths {
             let Some(meta) = lstat(path) else {
-                provenance.forget(path);
+                if !may_exist(path) {
+                    provenance.forget(path);
+                } else if before.claim == Claim::Moved {
+                    provenance.records.insert(path.clone(), Record { made: Made::Moved, sources: Vec::new(), call });
+                }
                 continue;
             };
             let made = match before.claim {
@@ -67,7 +71,7 @@ impl Survey<'_> {
 
 impl Provenance {
     /// Whether a few `stat` calls show that [`Survey::after_call`] would learn nothing.
-    pub fn is_untouched_by(&self, Pending { start, opaque, paths, listings }: &Pending) -> bool {
+    pub fn is_untouched_by(&self, Pending { start, opaque, paths, listings, .. }: &Pending) -> bool {
         let is_still =
             |folder| lstat(folder).is_some_and(|meta| stamp::is_surely_before(stamp::changed(&meta), *start));
         paths.len() + listings.len() <= A_FEW
@@ -99,7 +103,10 @@ impl Provenance {
             let guards =
                 |record: &Record| matches!(record.made, Made::Moved | Made::Foreign) || !record.sources.is_empty();
             records.sort_by_key(|(_, record)| (guards(record), record.call));
-            self.records = records.into_iter().rev().take(MAX_RECORDS * 3 / 4).collect();
+            self.records = records.split_off(records.len() - MAX_RECORDS * 3 / 4).into_iter().collect();
+            if records.iter().any(|(_, record)| record.made == Made::Moved) {
+                self.gap = Some(stamp::now());
+            }
         }
     }
 }

@@ -8,8 +8,9 @@ use effects::{AbsPath, Analysis, Command, Effect, Relocation, Step};
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_RECORDS, Made, Owner, Provenance};
-use crate::disk::{exists, list, lstat};
+use crate::disk::{exists, list, look, lstat, may_exist};
 use crate::judge::{Judge, Purpose, Standing};
+use crate::rebuildable::Zone;
 use crate::stamp::{self, Stamp, Time};
 use crate::{Ground, Survey};
 
@@ -28,9 +29,17 @@ pub struct Pending {
     pub(super) paths: BTreeMap<AbsPath, Before>,
     /// The names in the folders where unknown files may appear.
     pub(super) listings: BTreeMap<AbsPath, BTreeSet<String>>,
+    /// Where it moves the user's content to that would count as scratch or output without a record.
+    #[serde(skip)]
+    pub(super) hiding_places: Vec<AbsPath>,
 }
 
 impl Pending {
+    /// Whether [`Provenance::expect`] has anything to record.
+    pub fn hides_users_content(&self) -> bool {
+        !self.hiding_places.is_empty()
+    }
+
     /// For a call that starts now, of which nothing is to be learnt.
     pub fn unwatched() -> Self {
         Self { start: stamp::now(), ..Self::default() }
@@ -112,7 +121,7 @@ impl Survey<'_> {
         let mut pending = watch.pending;
         if unstashes {
             pending.paths.retain(|_, before| before.claim >= Claim::User);
-            pending = Pending { paths: pending.paths, ..Pending::default() };
+            pending = Pending { paths: pending.paths, hiding_places: pending.hiding_places, ..Pending::default() };
         }
         Some(Pending { start: stamp::now(), ..pending })
     }
@@ -191,15 +200,25 @@ impl Watch<'_> {
 
     fn relocated(&mut self, &Relocation { ref from, ref to, moved }: &Relocation, after_unstashing: bool) {
         let (from, to) = (self.judge.survey.located(from), self.judge.survey.located(to));
-        if !exists(&to) {
+        let is_new = !may_exist(&to);
+        if is_new {
             self.note(to.clone(), if moved { Claim::Carried } else { Claim::Session });
         }
         let files = self.users_files(&from).filter(|_| !after_unstashing).unwrap_or_else(|| vec![from.clone()]);
         for file in files {
             let place = to.join(file.below(&from).unwrap_or_default());
+            if moved && exists(&file) && self.is_hiding_place(&place) {
+                // A new archive holds all its members at its own path.
+                self.pending.hiding_places.push(if is_new { to.clone() } else { place.clone() });
+            }
             let before = self.note(place, if moved { Claim::Moved } else { Claim::Session });
             before.sources.extend((!moved).then_some(file));
         }
+    }
+
+    /// A whole folder may land there.
+    fn is_hiding_place(&self, path: &AbsPath) -> bool {
+        self.judge.survey.is_expendable_place(path) || self.judge.survey.zone(path) != Zone::Plain
     }
 
     /// `to` is an archive of `from`, or is made from it in some other way.
@@ -268,7 +287,11 @@ impl Watch<'_> {
 
     /// Of two claims on one path, the more careful stands.
     fn note(&mut self, path: AbsPath, claim: Claim) -> &mut Before {
-        let stamp = Stamp::at(&path);
+        let (stamp, claim) = match look(&path) {
+            Ok(meta) => (meta.as_ref().map(Stamp::of), claim),
+            // What comes into sight there is not new for that.
+            Err(_) => (None, claim.max(Claim::User)),
+        };
         let before = self.pending.paths.entry(path).or_insert(Before::new(stamp, claim));
         before.claim = before.claim.max(claim);
         before

@@ -27,6 +27,9 @@ pub struct Provenance {
     records: BTreeMap<AbsPath, Record>,
     /// When the session's recent calls ran, oldest first.
     calls: VecDeque<(Time, Time)>,
+    /// We no longer know all the places where the session put the user's content before this moment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gap: Option<Time>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +65,24 @@ pub(crate) enum Owner {
 }
 
 impl Provenance {
+    /// For a session whose record is lost. Any file that exists now may be a last copy.
+    pub fn after_damage() -> Self {
+        Self { gap: Some(stamp::now()), ..Self::default() }
+    }
+
+    /// Whether this file or folder may hold something that the session moved and that we no longer know of.
+    pub(crate) fn predates_gap(&self, meta: &Metadata) -> bool {
+        self.gap.is_some_and(|gap| meta.created().is_err() || stamp::born(meta) <= gap)
+    }
+
+    /// Records now where a call is about to hide the user's content, in case we never hear that it has ended.
+    pub fn expect(&mut self, pending: &Pending) {
+        for place in &pending.hiding_places {
+            let record = Record { made: Made::Moved, sources: Vec::new(), call: (pending.start, pending.start) };
+            self.records.insert(place.clone(), record);
+        }
+    }
+
     pub(crate) fn owner(&self, path: &AbsPath, meta: &Metadata) -> Owner {
         if self.records.is_empty() {
             return Owner::User;
@@ -113,6 +134,9 @@ impl Provenance {
 
     /// Whether some of the user's content may have been put in this folder, or in one around it.
     pub(crate) fn watches_below(&self, folder: &AbsPath) -> bool {
+        if self.gap.is_some() && lstat(folder).is_none_or(|meta| self.predates_gap(&meta)) {
+            return true;
+        }
         let holds_users = |record: &Record| record.made == Made::Moved || !record.sources.is_empty();
         !self.records.is_empty()
             && (self.at_or_below(folder).any(|(_, record)| holds_users(record))

@@ -31,7 +31,7 @@ impl Survey<'_> {
                 let is_clone =
                     |(name, kind): &(String, Kind)| *kind == Kind::Dir && Repositories::is_root(&folder.join(name));
                 !self.repository(folder).is_some_and(|repository| repository.tracks_below(folder))
-                    && !list(folder).unwrap_or_default().iter().any(is_clone)
+                    && list(folder).is_ok_and(|names| !names.iter().any(is_clone))
             }
         }
     }
@@ -47,6 +47,11 @@ impl Survey<'_> {
         self.is_emptied_output(&folder, rule)
             || is_compiled(path, named)
             || named && (lists(IGNORED_FILES, path.name()) || is_program(path))
+    }
+
+    /// Whether what lies at this path would count as scratch or as rebuildable, for its place alone.
+    pub(crate) fn is_expendable_place(&self, path: &AbsPath) -> bool {
+        self.is_scratch(path) || self.is_rebuildable_file(path)
     }
 
     pub(crate) fn zone(&self, folder: &AbsPath) -> Zone {

@@ -115,8 +115,15 @@ impl Rule {
 
     fn covers_text(&self, text: &str) -> bool {
         let (home, temp, env) = (AbsPath::new("/home/user"), AbsPath::new("/tmp"), BTreeMap::new());
-        let context =
-            Context { cwd: Some(&home), home: &home, temp: &temp, env: &env, env_is_complete: false, shell: None };
+        let context = Context {
+            cwd: Some(&home),
+            home: &home,
+            temp: &temp,
+            aliases: &[],
+            env: &env,
+            env_is_complete: false,
+            shell: None,
+        };
         [Language::Bash, Language::PowerShell].into_iter().any(|language| {
             effects::analyse(language, text, context, &NoDisk).commands.iter().any(|command| self.covers(command))
         })

@@ -17,7 +17,7 @@ pub const CALLS: Calls = &[
     ("os.walk Path#walk", walk),
 ];
 
-/// The ways down from `folder`, to at most `depth` levels. `None` if it is unknown or holds too much.
+/// The ways down from `folder`, to at most `depth` levels. `None` if it is unknown, unreadable or too large.
 pub fn entries(run: &mut Run, folder: &str, depth: usize) -> Option<Vec<(String, Kind)>> {
     let folder = run.machine.follow(folder).filter(|_| run.machine.frame.host.is_none())?;
     let (mut found, mut ahead) = (Vec::new(), vec![(String::new(), 1)]);
@@ -26,6 +26,9 @@ pub fn entries(run: &mut Run, folder: &str, depth: usize) -> Option<Vec<(String,
             return None;
         }
         for (name, kind) in run.machine.list(&folder.join(&prefix)) {
+            if name == UNKNOWN_TEXT {
+                return None;
+            }
             run.state.listed += 1;
             ahead.extend((kind == Kind::Dir && level < depth).then(|| (format!("{prefix}{name}/"), level + 1)));
             found.push((format!("{prefix}{name}"), kind));

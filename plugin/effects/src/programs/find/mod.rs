@@ -61,7 +61,7 @@ fn find(call: &mut Call) {
         .collect();
     let search = Rc::new(Search::parse(rest));
     let is_output = |start: &Word| {
-        call.locate(start).is_some_and(|path| call.is_scratch(&path.join("x")) || start.split('/').any(is_output_name))
+        call.follow(start).is_some_and(|path| call.is_scratch(&path.join("x")) || start.split('/').any(is_output_name))
     };
     let mut sweeping = Vec::new();
     search.expression.narrows(named.iter().all(is_output), &mut sweeping);
@@ -146,7 +146,8 @@ fn matches(machine: &mut Machine, search: &Search, starts: &Starts) -> Vec<(usiz
         let below = |machine: &mut Machine, rest: &str, kind| {
             visit(machine, &format!("{folder}/{rest}"), &start.join(rest), kind, rest.split('/').count())
         };
-        if enters && !machine.try_descend(start, below) {
+        let is_blind = if enters { !machine.try_descend(start, below) } else { machine.is_unreadable(start) };
+        if is_blind {
             found.truncate(before);
             found.extend(anything);
         }

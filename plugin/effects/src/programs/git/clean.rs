@@ -22,10 +22,10 @@ pub fn clean(call: &mut Call, args: &[Word]) {
     let Some(repository) = Repository::losing(call, &spec.text) else {
         return;
     };
-    let list = |which, taken: bool| if taken { repository.files(call, which, &spec) } else { Files::new() };
     let changed: Files = call.world.files.below(&repository.root).map(|(rest, _)| repository.root.join(rest)).collect();
     let disturbed = History::of(call, &repository).is_disturbed();
     let new_rules = changed.iter().any(|path| path.name() == ".gitignore");
+    let mut list = |which, taken: bool| if taken { repository.files_at_risk(call, which, &spec) } else { Files::new() };
     let mut files = list(GitFiles::Untracked, !options.has("-X") || new_rules);
     files.extend(list(GitFiles::Ignored, options.has("-x -X") || new_rules));
     files.extend(list(GitFiles::DifferingFrom("HEAD".into()), disturbed));

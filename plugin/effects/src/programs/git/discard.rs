@@ -36,7 +36,7 @@ impl<'a> Discard<'a> {
     }
 
     pub fn apply(&self, call: &mut Call) {
-        let target = if self.spec.text.is_empty() { ":/" } else { &self.spec.text };
+        let target = self.spec.name();
         if let Some(repository) = Repository::losing(call, target) {
             let files = self.files(call, &repository).unwrap_or_else(|| {
                 call.emit(Effect::DestroysUnknown { target: target.into(), within: Some(repository.root.clone()) });
@@ -222,7 +222,7 @@ pub fn reset(call: &mut Call, args: &[Word]) {
         && !["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|name| repository.has_commit(call, name))
     {
         let (history, whole) = (History::of(call, &repository), Pathspec::default());
-        let staged = repository.files(call, GitFiles::Staged, &whole);
+        let staged = repository.files_at_risk(call, GitFiles::Staged, &whole);
         for path in &staged | &history.newly_tracked(call, &whole) {
             call.destroy(&path, Destruction::Overwrite);
         }

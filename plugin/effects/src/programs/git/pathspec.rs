@@ -60,7 +60,7 @@ impl Pathspec {
         self.sweeps |= text.is_empty() || text.ends_with('/') || [".", ".."].contains(&text);
         let path = match magic.contains('/') || magic.contains("top") {
             true => Repository::find(machine).map(|repository| repository.root.join(text)),
-            false => machine.locate(if text.is_empty() { "." } else { text }),
+            false => place_of(machine, if text.is_empty() { "." } else { text }),
         };
         let Some(path) = path else {
             self.unknown = self.unknown.take().or((!excludes).then(|| shown(word)));
@@ -82,6 +82,11 @@ impl Pathspec {
         items.push(Item { base: path, glob: None });
     }
 
+    /// How a message names it.
+    pub fn name(&self) -> &str {
+        if self.text.is_empty() { ":/" } else { &self.text }
+    }
+
     /// The places below which all that it selects lies.
     pub fn bases(&self, root: &AbsPath) -> Vec<AbsPath> {
         if self.included.is_empty() || self.unknown.is_some() {
@@ -98,6 +103,16 @@ impl Pathspec {
     pub fn may_match(&self, path: &AbsPath) -> bool {
         self.unknown.is_some() || self.matches(path)
     }
+}
+
+/// Git reads a path by its letters, but follows the symlinks by which an absolute one reaches the work tree.
+fn place_of(machine: &Machine, text: &str) -> Option<AbsPath> {
+    let named = machine.locate(text)?;
+    if !text.starts_with('/') {
+        return Some(named);
+    }
+    let holds_cwd = |folder: &AbsPath| machine.world.cwd.as_ref().is_some_and(|cwd| cwd.is_within(folder));
+    machine.follow(named.as_str()).filter(holds_cwd).or_else(|| machine.resolve(named.as_str()))
 }
 
 fn any_selects(items: &[Item], path: &AbsPath) -> bool {

@@ -142,7 +142,7 @@ fn delete(call: &mut Call, name: &str) {
     let current = repository.current_branch(call);
     let is_at_risk =
         |name: &String| pattern.matches(name) && *name != current && !repository.reaches(call, "HEAD", name);
-    if repository.lines(call, &GitQuery::References).iter().any(is_at_risk) {
+    if call.disk.git(&repository.root, &GitQuery::References).is_none_or(|names| names.iter().any(is_at_risk)) {
         call.destroys_unknown(name.trim_start_matches("refs/heads/"));
     }
 }

@@ -56,6 +56,16 @@ impl Repository {
         self.try_files(machine, &which, spec).unwrap_or_default()
     }
 
+    /// For files that the command is about to destroy: where they cannot be listed, any in `spec` may go.
+    pub fn files_at_risk(&self, machine: &mut Machine, which: GitFiles, spec: &Pathspec) -> Files {
+        self.try_files(machine, &which, spec).unwrap_or_else(|| {
+            for base in spec.bases(&self.root) {
+                machine.emit(Effect::DestroysUnknown { target: spec.name().into(), within: Some(base) });
+            }
+            Files::new()
+        })
+    }
+
     pub fn has_commit(&self, machine: &Machine, revision: &str) -> bool {
         is_known(revision) && !self.lines(machine, &GitQuery::Commit(revision.into())).is_empty()
     }

@@ -61,7 +61,10 @@ fn remove_worktree(call: &mut Call, name: &Word, forced: bool) {
         return call.destroy(folder, Destruction::Delete);
     }
     let repository = if forced { Repository::losing(call, name) } else { Repository::find(call) };
-    let worktrees = repository.map(|repository| repository.lines(call, &GitQuery::Worktrees)).unwrap_or_default();
+    let Some(repository) = repository else { return };
+    let Some(worktrees) = call.disk.git(&repository.root, &GitQuery::Worktrees) else {
+        return call.emit(Effect::DestroysUnknown { target: shown(name), within: named });
+    };
     for root in worktrees.iter().map(|root| AbsPath::new(root)) {
         if !name.is_known() && forced {
             call.emit(Effect::DestroysUnknown { target: shown(name), within: Some(root) });
@@ -70,8 +73,11 @@ fn remove_worktree(call: &mut Call, name: &Word, forced: bool) {
             let tree = Repository { root };
             History::of(call, &tree).drop_reference(call, "HEAD");
             // Without force git refuses to lose any file but those that it ignores.
-            let lost =
-                if forced { [tree.root].into() } else { tree.files(call, GitFiles::Ignored, &Pathspec::default()) };
+            let lost = if forced {
+                [tree.root].into()
+            } else {
+                tree.files_at_risk(call, GitFiles::Ignored, &Pathspec::default())
+            };
             lost.iter().for_each(|path| call.destroy(path, Destruction::Delete));
         }
     }
@@ -86,8 +92,8 @@ pub fn submodule(call: &mut Call, args: &[Word]) {
         return;
     }
     let spec = if discards { Pathspec::new(call, &options.operands, &options) } else { Pathspec::default() };
-    let modules =
-        Repository::losing(call, "submodule").map(|repository| repository.files(call, GitFiles::Submodules, &spec));
+    let modules = Repository::losing(call, "submodule")
+        .map(|repository| repository.files_at_risk(call, GitFiles::Submodules, &spec));
     let modules: Vec<_> =
         modules.into_iter().flatten().filter(|module| call.kind(&module.join(".git")).is_some()).collect();
 
