@@ -40,6 +40,14 @@ impl Pipeline {
             OpenCall::default()
         });
         let open = OpenCall { conduct, ..open };
+        // A hook remembers only what it saves, and the next one would let the moved file go.
+        if let Some(Err(error)) = open.before.as_ref().map(|before| session.made.expect(before))
+            && self.judge.host.is_hook()
+            && ruling.verdict.action == Action::Allow
+            && ruling.overridden.is_none()
+        {
+            ruling.verdict = Cause::Fault(messages::evidence::move_not_recorded(config.lang, error)).into();
+        }
         if ruling.verdict.action != Action::Allow {
             return self.stop(session, ruling, &plan, open);
         }

@@ -21,7 +21,7 @@ struct Stored {
 
 /// Runs `work` for one call on the stored session, under its lock, and stores what changed.
 ///
-/// A state folder that cannot be written never changes a verdict: the session then only fails to remember.
+/// With a state folder that cannot be written the session fails to remember, and [`Made::expect`] says so.
 pub fn with_stored<T>(state_folder: &Path, session: &str, call: &str, work: impl FnOnce(&Session) -> T) -> T {
     let (locked, saved) = lock(&file::path(state_folder, session, "state")).ok().unzip();
     let saved = saved.unwrap_or_default();
