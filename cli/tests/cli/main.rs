@@ -13,8 +13,11 @@ mod key;
 #[allow(dead_code)]
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
+mod place;
 mod sandbox;
 mod secrets;
+mod spelling;
 mod stress;
 mod threat;
 mod undo;
+mod unreadable;
