@@ -18,9 +18,12 @@ mod log;
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
 mod network;
+mod place;
 mod plugin;
 mod sandbox;
 mod secrets;
+mod spelling;
 mod stress;
 mod threat;
 mod undo;
+mod unreadable;

@@ -27,13 +27,13 @@ mod tools;
 mod windows;
 mod word;
 
-pub use context::{Context, Language};
-pub use disk::{Disk, Kind, NoDisk, Stat};
+pub use context::{Alias, Context, Language};
+pub use disk::{Disk, Kind, NoDisk, Stat, Unreadable};
 pub use effect::{Analysis, Command, Destruction, Effect, Limit, Problem, Relocation, Resource, Script, Step};
 pub use git::{GitFiles, GitQuery, GitState};
 pub use hazard::Hazard;
 pub use patch::{Change, patched_files};
-pub use path::{AbsPath, bytes_of, text_of};
+pub use path::{AbsPath, bytes_of, native_of, text_of};
 pub use shell::Shell;
 pub use terminal::{Typing, analyse as analyse_typing};
 pub use tools::{MCP_PREFIX, PLUGIN_MANAGER, analyse as analyse_tool};

@@ -318,7 +318,7 @@ impl<'a> Machine<'a> {
     pub fn in_each_folder(&mut self, folders: &[Option<AbsPath>], body: impl Fn(&mut Self)) -> Vec<Option<AbsPath>> {
         let (start, mut worlds) = (self.world.clone(), Vec::new());
         for cwd in folders {
-            self.world = World { cwd: cwd.clone(), ..start.clone() };
+            self.world = World { cwd: cwd.as_ref().and_then(|cwd| self.real(cwd)), ..start.clone() };
             body(self);
             worlds.push(self.world.clone());
         }

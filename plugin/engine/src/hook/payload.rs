@@ -1,6 +1,6 @@
 //! What Claude Code and Codex write to a hook, as the call that DSH would have sent.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dsh_guard_interface::{ApprovalPolicy, Call, Session};
 use effects::MCP_PREFIX;
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::judge::tool_name;
 use crate::session::file::digest;
-use crate::{Environment, Host, ToolKind};
+use crate::{Environment, Host, ToolKind, absolute};
 
 /// Whatever else a host sends, a tool's output included, is skipped unread.
 #[derive(Deserialize)]
@@ -52,14 +52,17 @@ impl Payload {
         };
         // Claude Code's `cwd` follows its shell, within the project.
         let cwd = self.cwd.unwrap_or_default();
+        let real = |folder: &Path| evidence::real_path(&absolute(folder));
+        let holds_cwd = |project: &Path| cwd.starts_with(project) || real(&cwd).is_within(&real(project));
         let project =
-            environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && cwd.starts_with(project));
+            environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && holds_cwd(project.as_ref()));
         let input = self.tool_input.unwrap_or_default();
+        let workdir = Path::new(".").join(&cwd).join(input["workdir"].as_str().unwrap_or_default());
         let arguments = match ToolKind::built_in(tool) {
             Some(ToolKind::Shell(_) | ToolKind::File) | None => json!({
                 "command": input["command"],
                 "file_path": input[if input["file_path"].is_null() { "notebook_path" } else { "file_path" }],
-                "workdir": cwd.join(input["workdir"].as_str().unwrap_or_default()).to_string_lossy(),
+                "workdir": absolute(&workdir).to_native().to_string_lossy(),
             }),
             Some(ToolKind::Shaped | ToolKind::Code | ToolKind::Terminal) => input,
         };

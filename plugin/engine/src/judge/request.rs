@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use dsh_guard_interface::Call;
 use effects::{AbsPath, Change, Command, Language, Shell, Typing, patched_files};
 use jev_guard::policy::tool_call;
+use once_cell::sync::OnceCell;
 use serde_json::{Value, json};
 
+use super::folders::Folders;
 use super::tools::{ToolKind, ToolSettings, call_line, tool_name};
 use crate::absolute;
 
@@ -22,6 +25,8 @@ pub struct Request<'a> {
     pub cwd: AbsPath,
     /// What a persistent shell's earlier calls left.
     pub shell: Option<Shell>,
+    /// `workspace` and `cwd` are as the host spells them. This is filled when the request is first judged.
+    pub(super) real: OnceCell<Arc<Folders>>,
 }
 
 pub enum Act<'a> {
@@ -57,7 +62,15 @@ impl<'a> Request<'a> {
                 (Act::Runs(Language::Bash, text), Value::Null)
             }
         };
-        Self { tool, arguments: Cow::Owned(arguments), act, workspace: cwd.clone(), cwd, shell: None }
+        Self {
+            tool,
+            arguments: Cow::Owned(arguments),
+            act,
+            workspace: cwd.clone(),
+            cwd,
+            shell: None,
+            real: OnceCell::new(),
+        }
     }
 
     /// The call as it stands, knowing nothing of the session's shells.
@@ -81,13 +94,21 @@ impl<'a> Request<'a> {
             None => (Act::Other, None),
         };
         let cwd = folder.unwrap_or_else(|| workspace.clone());
-        Self { tool: &call.tool, arguments: Cow::Borrowed(&call.arguments), act, workspace, cwd, shell: None }
+        Self {
+            tool: &call.tool,
+            arguments: Cow::Borrowed(&call.arguments),
+            act,
+            workspace,
+            cwd,
+            shell: None,
+            real: OnceCell::new(),
+        }
     }
 
     /// The same command in a persistent shell, which may have left the session's folder.
     pub fn in_shell(self, shell: Shell) -> Self {
         let cwd = if let [Some(folder)] = &shell.folders[..] { folder.clone() } else { self.cwd };
-        Self { cwd, shell: Some(shell), ..self }
+        Self { cwd, shell: Some(shell), real: OnceCell::new(), ..self }
     }
 
     /// The same text as keys for a terminal. `None` where they answer a question for a password.
