@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use effects::{Analysis, Effect};
 
+use super::random::is_like_a_password;
 use super::{STARS, mask, secrets};
 
 /// More than any real command holds, so that the work stays linear.
@@ -54,7 +55,11 @@ impl Secrets {
     /// Masks a piece of that command.
     pub fn hide(&self, piece: &str) -> String {
         let hide = |text: String, (lead, secret): &(char, String)| {
-            text.replace(&format!("{lead}{secret}"), &format!("{lead}{STARS}"))
+            if is_like_a_password(secret) {
+                text.replace(secret, STARS)
+            } else {
+                text.replace(&format!("{lead}{secret}"), &format!("{lead}{STARS}"))
+            }
         };
         mask(&self.0.iter().fold(format!(" {piece}"), hide)[1..]).into_owned()
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::clients::reads_password;
 use super::literal::Literals;
-use super::{NEARBY_BYTES, nearby, run_end};
+use super::{just_before, nearby, run_end};
 
 const BETWEEN_COMMANDS: [char; 4] = [';', '&', '|', '\n'];
 
@@ -12,7 +12,7 @@ const BETWEEN_COMMANDS: [char; 4] = [';', '&', '|', '\n'];
 pub fn echoed(text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
     let ("echo" | "printf") = &text[word.clone()] else { return None };
     let (arguments, reader) = nearby(text, word.end).split_once('|')?;
-    let is_preamble = |word: &&str| word.starts_with('-') || word.trim_start_matches(['\'', '"']).starts_with("%s");
+    let is_preamble = |word: &&str| word.starts_with('-') || word.contains("%s");
     let mut printed = arguments.split(' ').filter(|word| !word.is_empty()).skip_while(is_preamble);
     // More than one word is more likely a script than a password.
     let only = printed.next().filter(|_| printed.next().is_none())?;
@@ -24,7 +24,7 @@ pub fn echoed(text: &str, word: Range<usize>, literals: &mut Literals) -> Option
 pub fn here_string(text: &str, index: usize, literals: &mut Literals) -> Option<Range<usize>> {
     let is_operator = matches!(text.as_bytes()[index..], [b'<', b'<', b'<', next, ..] if next != b'<');
     let start = is_operator.then(|| run_end(text, index + 3, |byte| byte == b' '))?;
-    let before = &text[text.ceil_char_boundary(index.saturating_sub(NEARBY_BYTES))..index];
+    let before = just_before(text, index);
     let literal = reads_password(before.rsplit(BETWEEN_COMMANDS).next()?).then(|| literals.at(text, start))??;
     (!text[literal.clone()].contains(' ')).then_some(literal)
 }

@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 
-use super::literal::Literals;
-use super::names::{ends_tellingly, has_telling_word, is_short_for_password, signs_a_url};
+use super::literal::{Literals, Quote, default_of};
+use super::names::{
+    ends_tellingly, ends_with_any, has_telling_word, hints_at_a_secret, is_short_for_password, names_a_login,
+    signs_a_url,
+};
+use super::random::{is_like_a_password, is_like_a_word};
 use super::run_end;
 
-/// What takes a variable's name and then its value, with no sign between them.
-const SETTERS: [&str; 4] = [" set ", "setx ", "setenv ", "ENV "];
 /// A shorter value after a name that says little is more likely a word.
 const SHORTEST_KEY: usize = 12;
 
-/// The secret that this word names.
-pub fn secret(text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
+/// The secret that this word names. `assigned` is its [`assigned_value`].
+pub fn secret(
+    text: &str,
+    word: Range<usize>,
+    assigned: Option<usize>,
+    literals: &mut Literals,
+) -> Option<Range<usize>> {
     let (before, name, rest) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
     let next_word = run_end(text, word.end, |byte| byte == b' ');
     let is_spaced = next_word > word.end;
@@ -26,22 +33,67 @@ pub fn secret(text: &str, word: Range<usize>, literals: &mut Literals) -> Option
         return literals.at(text, word.end + 1).filter(|value| text[value.end..].starts_with("</"));
     }
 
-    let is_option = name.starts_with('-') || name.starts_with("aws_") || name == "_authToken";
-    let is_set = || SETTERS.iter().any(|setter| before.ends_with(setter)) && name.contains(|c: char| !c.is_lowercase());
-    let assigned = assigned_value(text, word.end);
-    let start = assigned.or((is_spaced && (is_option || is_set())).then_some(next_word))?;
-    let mut value = || literals.at(text, start).filter(|value| !(is_spaced && text[value.clone()].starts_with('-')));
-    if ends_tellingly(name) {
-        return value();
+    if before.ends_with("${") {
+        let name = name.split('-').next()?;
+        let is_secret = |value: &Range<usize>| tells(name, &text[value.clone()]);
+        return default_of(text, word.start).filter(is_secret);
     }
-    // These say less: `token-service:8080` is an address, `MAX_TOKENS=4096` a setting, and `PWD=/app` a folder.
+
+    let is_option = name.starts_with('-') || name.starts_with("aws_") || name == "_authToken";
+    let start = assigned.or((is_spaced && is_option).then_some(next_word))?;
+    if is_spaced && text[start..].starts_with('-') {
+        return None;
+    }
+    if ends_with_any(name, &["cookie", "cookies"]) && !text[start..].starts_with(['.', '/', '~']) {
+        return literals.cookies(text, start);
+    }
+    if ends_tellingly(name) || assigned.is_some() && is_key_header(before, name) {
+        let value = literals.at(text, start)?;
+        let is_scheme = ends_with_any(name, &["authorization"]) && is_scheme(&text[value.clone()], &text[value.end..]);
+        return if is_scheme { literals.at(text, value.end + 1) } else { Some(value) };
+    }
+    if names_a_login(name) {
+        let is_member = rest.starts_with(['"', '\\']) || is_header_name(name);
+        return literals.guess(text, start, if is_member { |value| !is_folder(value) } else { is_like_a_login });
+    }
+    // These say less: `token-service:8080` is an address, and `PASS: all` a result.
     let is_address = start == word.end + 1 && rest.starts_with(':');
-    let value = match is_short_for_password(name) {
-        true if is_option || rest.starts_with('=') => value().filter(|value| !is_folder(&text[value.clone()])),
-        false if assigned.is_some() && !is_address && has_telling_word(name) => value(),
-        _ => None,
+    let is_told = match is_short_for_password(name) {
+        true => is_option || rest.starts_with('=') || Quote::at(text, start).is_some() && !is_address,
+        false => assigned.is_some() && !is_address && has_telling_word(name),
     };
-    value.filter(|value| text[value.clone()].parse::<u16>().is_err())
+    if is_told {
+        return literals.at(text, start).filter(|value| tells(name, &text[value.clone()]));
+    }
+    let is_hinted = hints_at_a_secret(name) || is_short_for_password(name);
+    is_hinted.then(|| literals.guess(text, start, is_like_a_password))?
+}
+
+/// Whether this name's value is a secret. `MAX_TOKENS=4096` is a setting, and `PWD=/app` a folder.
+fn tells(name: &str, value: &str) -> bool {
+    let is_likely = if is_short_for_password(name) { !is_folder(value) } else { has_telling_word(name) };
+    ends_tellingly(name) || is_likely && value.parse::<u16>().is_err()
+}
+
+/// `X-Auth-Key`, and any name that ends in `Key` after the option for a header.
+fn is_key_header(before: &str, name: &str) -> bool {
+    let option = || before.trim_end_matches([' ', '=', '\\', '\'', '"']);
+    ends_with_any(name, &["key"]) && (is_header_name(name) || ends_with_any(option(), &["-H", "--header"]))
+}
+
+/// Whether this is the `Splunk` of `Authorization: Splunk …`.
+fn is_scheme(word: &str, after: &str) -> bool {
+    let has_more =
+        after.strip_prefix(' ').is_some_and(|more| more.starts_with(|c: char| c.is_alphanumeric() || c == '*'));
+    has_more && word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic)
+}
+
+fn is_like_a_login(value: &str) -> bool {
+    is_like_a_password(value) || value.split_once(':').is_some_and(|(_, password)| is_like_a_word(password))
+}
+
+fn is_header_name(name: &str) -> bool {
+    name.starts_with("x-") || name.contains('-') && name.starts_with(|c: char| c.is_ascii_uppercase())
 }
 
 fn is_folder(value: &str) -> bool {
@@ -67,14 +119,21 @@ fn sql_password(text: &str, word: Range<usize>) -> Option<usize> {
     (is_bare || text[start..].starts_with(['\'', '"', '\\'])).then_some(start)
 }
 
-/// Where the value starts, if `=` or `:` follows the name that ends here.
-fn assigned_value(text: &str, name_end: usize) -> Option<usize> {
-    let closed = run_end(text, name_end, |byte| b"\\\"']".contains(&byte));
-    let sign = run_end(text, closed, |byte| byte == b' ');
-    match text.as_bytes().get(sign)? {
+/// Where the value starts, if `=`, `:` or their like follows the name that ends here.
+pub fn assigned_value(text: &str, name_end: usize) -> Option<usize> {
+    let skip_space = |start| run_end(text, start, |byte| byte == b' ' || byte == b'\t');
+    let sign = skip_space(run_end(text, name_end, |byte| matches!(byte, b'\\' | b'"' | b'\'' | b']')));
+    match text.as_bytes()[sign..] {
+        [b':' | b'?' | b'+', b'=', ..] | [b'=', b'>', ..] => Some(skip_space(sign + 2)),
         // In a shell, `NAME= word` runs the word.
-        b'=' if sign == name_end => Some(sign + 1),
-        b'=' | b':' => Some(run_end(text, sign + 1, |byte| byte == b' ')),
+        [b'=', ..] if sign == name_end => Some(sign + 1),
+        [b'=', ..] => Some(skip_space(sign + 1)),
+        [b':', ..] => {
+            let value = skip_space(sign + 1);
+            let typed =
+                ["str = ", "string = ", "String = ", "&str = "].iter().find(|kind| text[value..].starts_with(**kind));
+            Some(value + typed.map_or(0, |kind| kind.len()))
+        }
         _ => None,
     }
 }

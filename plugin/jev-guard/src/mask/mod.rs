@@ -3,6 +3,7 @@
 //! It runs on every logged call, in processes that live for milliseconds, so it is one pass with no regex.
 //! It never hides code: what Jev and the log see must still show what a command does.
 
+mod ahead;
 mod analysis;
 mod arguments;
 mod clients;
@@ -10,9 +11,14 @@ mod input;
 mod labelled;
 mod literal;
 mod names;
+mod operands;
+mod random;
 mod shaped;
+mod structured;
+mod template;
 #[cfg(test)]
 mod tests;
+mod url;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -23,6 +29,7 @@ use parking_lot::RwLock;
 pub use self::analysis::{Secrets, mask_arguments, mask_targets};
 use self::arguments::Arguments;
 use self::literal::Literals;
+use self::random::Net;
 
 const STARS: &str = "****";
 /// A shorter key would match ordinary words.
@@ -61,34 +68,70 @@ pub(crate) fn remember(key: &str) {
 
 /// The ranges to hide, in order.
 fn secrets(text: &str) -> Vec<Range<usize>> {
+    let mut literals = Literals::default();
+    template::expect_values(text, &mut literals);
+    scan(text, literals)
+}
+
+/// Asks each kind about each word. What lies inside a secret is skipped.
+fn scan(text: &str, mut literals: Literals) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let (mut secrets, mut start) = (Vec::new(), 0);
-    let (mut arguments, mut literals) = (Arguments::default(), Literals::default());
+    let (mut arguments, mut net) = (Arguments::default(), Net::default());
     while start < bytes.len() {
+        if bytes[start] == b' ' {
+            start += 1;
+            continue;
+        }
         let word = start..run_end(text, start, is_word_byte);
-        let secret = if word.is_empty() {
+        // In `\nghp_…` the `n` belongs to the escape.
+        let next = word.end.max(start + if let [b'\\', b'n' | b't', ..] = bytes[start..] { 2 } else { 1 });
+        let secret = if let Some(secret) = literals.due(text, next) {
+            Some(secret)
+        } else if word.is_empty() {
             arguments.pass(bytes, start);
             input::here_string(text, start, &mut literals)
+        } else if text[word.end..].starts_with("://") {
+            secrets.extend(url::secrets(text, word));
+            None
         } else {
+            let assigned = labelled::assigned_value(text, word.end);
+            structured::expect(text, word.clone(), assigned, &mut literals);
             shaped::secret(text, word.clone())
                 .or_else(|| arguments.secret(text, word.clone(), &mut literals))
                 .or_else(|| input::echoed(text, word.clone(), &mut literals))
-                .or_else(|| labelled::secret(text, word.clone(), &mut literals))
+                .or_else(|| labelled::secret(text, word.clone(), assigned, &mut literals))
+                .or_else(|| net.secret(text, word.start))
         };
-        // In `\nghp_…` the `n` belongs to the escape.
-        let next = word.end.max(start + if bytes[start..].starts_with(br"\n") { 2 } else { 1 });
         start = secret.as_ref().map_or(next, |secret| secret.end.max(next));
         secrets.extend(secret);
     }
-    secrets
+    merged(secrets)
+}
+
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
 }
 
 fn nearby(text: &str, start: usize) -> &str {
     &text[start..text.floor_char_boundary(start + NEARBY_BYTES)]
 }
 
+fn just_before(text: &str, end: usize) -> &str {
+    &text[text.ceil_char_boundary(end.saturating_sub(NEARBY_BYTES))..end]
+}
+
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
 }
 
 /// Where the bytes from `start` stop being `wanted`.

@@ -5,8 +5,18 @@
 const TELLING: &[&str] = &[
     "password", "passwd", "passphrase", "_pass", "_pwd", "sshpass", "secret", "token", "authorization", "cookie", "_auth",
     "apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "secretkey", "secret_key", "secret-key",
-    "privatekey", "private_key", "accountkey", "-bearer",
+    "privatekey", "private_key", "accountkey", "bearer", "passcode", "requirepass", "masterauth", "secret-string", "secretstring",
 ];
+/// A key that is one of these is a secret, however the two words are joined.
+#[rustfmt::skip]
+const SECRET_KEYS: &[&str] = &[
+    "auth", "private", "license", "licence", "master", "encryption", "signing", "subscription", "app", "application",
+    "admin", "consumer", "shared",
+];
+/// A name that ends so holds a secret about as often as it does not.
+const HINTING: &[&str] = &["key", "session", "sessionid", "_pat", "psk", "salt", "login"];
+/// A name that ends so holds a login, or a word for a kind of login.
+const LOGINS: &[&str] = &["auth", "credential", "credentials", "creds", "jwt"];
 /// A name that ends so holds something about a secret, such as where it lies.
 #[rustfmt::skip]
 const ABOUT: &[&str] = &[
@@ -15,13 +25,38 @@ const ABOUT: &[&str] = &[
 ];
 
 pub fn ends_tellingly(name: &str) -> bool {
-    (name.ends_with("_KEY") || name == "Pwd" || ends_with_any(name, TELLING)) && !name.starts_with("--no-")
+    let is_secret_key = || {
+        let kind = ends_with_any(name, &["key"]).then(|| name[..name.len() - 3].trim_end_matches(['-', '_']));
+        kind.is_some_and(|kind| ends_with_any(kind, SECRET_KEYS))
+    };
+    (name.ends_with("_KEY") || name == "Pwd" || ends_with_any(name, TELLING) || is_secret_key())
+        && !name.starts_with("--no-")
 }
 
-/// `PASS`, `--db-pass`, `DB_PW`: as often a count or a folder.
+/// For a name that stands apart from its value.
+pub fn names_a_secret(name: &str) -> bool {
+    ends_tellingly(name) || is_short_for_password(name) && !name.eq_ignore_ascii_case("pwd")
+}
+
+pub fn hints_at_a_secret(name: &str) -> bool {
+    ends_with_any(name, HINTING)
+}
+
+pub fn names_a_login(name: &str) -> bool {
+    ends_with_any(name, LOGINS) || name.eq_ignore_ascii_case("pin")
+}
+
+/// For a list or a map, all of whose values are secrets.
+pub fn holds_secrets(name: &str) -> bool {
+    // `SORT_KEYS` are a table's.
+    ends_tellingly(name.strip_suffix(['s', 'S']).unwrap_or(name)) && (!name.ends_with("_KEYS") || name.contains("API"))
+}
+
+/// `PASS`, `--db-pass`, `DB_PW`, `smtpPass`: as often a count or a folder.
 pub fn is_short_for_password(name: &str) -> bool {
     let last = name.rsplit(['-', '_']).next().unwrap_or(name);
-    ["pass", "pwd", "pw"].iter().any(|short| last.eq_ignore_ascii_case(short)) && !name.starts_with("--no-")
+    (["pass", "pwd", "pw"].iter().any(|short| last.eq_ignore_ascii_case(short)) || last.ends_with("Pass"))
+        && !name.starts_with("--no-")
 }
 
 /// The parameters of a URL that let its holder in.
@@ -39,10 +74,9 @@ pub fn has_telling_word(name: &str) -> bool {
     (1..name.len()).filter(ends_word).any(|end| ends_tellingly(&name[..end])) && !ends_with_any(name, ABOUT)
 }
 
-fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| {
-        name.len()
-            .checked_sub(ending.len())
-            .is_some_and(|start| name.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
-    })
+/// In any case. It is asked many times about each name, so it starts from the end, where most endings differ.
+#[inline]
+pub fn ends_with_any(name: &str, endings: &[&str]) -> bool {
+    let same = |(a, b): (u8, u8)| a.eq_ignore_ascii_case(&b);
+    endings.iter().any(|ending| name.len() >= ending.len() && name.bytes().rev().zip(ending.bytes().rev()).all(same))
 }

@@ -1,4 +1,4 @@
-//! Secrets that are known by their own shape: vendors' keys, private keys, passwords in addresses.
+//! Secrets that are known by their own shape: vendors' keys, private keys, databases' logins.
 
 use std::ops::Range;
 
@@ -18,15 +18,13 @@ const SOLID_PREFIXES: &[(&str, usize)] = &[("AKIA", 16), ("ASIA", 16), ("LTAI", 
 const SHORTEST: usize = 12;
 /// From this length, a user name may be a token.
 const LONG_USER: usize = 16;
-/// Whoever has the rest of such a URL may post.
-const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "discord.com/api/webhooks/"];
 
 pub fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let name = &text[word.clone()];
-    if text[word.end..].starts_with("://") {
-        url_login(text, word.end + 3).or_else(|| webhook(text, word.end + 3))
-    } else if text[..word.start].ends_with("jdbc:oracle:") {
+    if text[..word.start].ends_with("jdbc:oracle:") {
         oracle_login(text, run_end(text, word.end, |byte| byte == b':'))
+    } else if is_bot(name) && text[word.end..].starts_with(':') && text[..word.start].ends_with('/') {
+        Some(word.end + 1..run_end(text, word.end + 1, is_word_byte))
     } else if let Some(password) = mysql_dsn(text, word.end) {
         Some(password)
     } else if name == "-----BEGIN" {
@@ -41,7 +39,12 @@ pub fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     }
 }
 
-fn is_vendor_key(word: &str) -> bool {
+/// Telegram's `/bot123:…`
+fn is_bot(word: &str) -> bool {
+    word.strip_prefix("bot").is_some_and(|id| id.parse::<u64>().is_ok())
+}
+
+pub fn is_vendor_key(word: &str) -> bool {
     let loose = |&(prefix, more): &(&str, usize)| {
         word.len() >= prefix.len() + more && word.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
     };
@@ -49,16 +52,6 @@ fn is_vendor_key(word: &str) -> bool {
         word.strip_prefix(prefix).is_some_and(|rest| rest.len() >= more && !rest.contains(['_', '-']))
     };
     PREFIXES.iter().any(loose) || SOLID_PREFIXES.iter().any(solid)
-}
-
-fn url_login(text: &str, start: usize) -> Option<Range<usize>> {
-    let end = run_end(text, start, |byte| !byte.is_ascii_whitespace() && !b"/'\"`".contains(&byte));
-    login(text, start..start + text[start..end].rfind('@')?, ':')
-}
-
-fn webhook(text: &str, host: usize) -> Option<Range<usize>> {
-    let start = host + WEBHOOKS.iter().find(|webhook| text[host..].starts_with(**webhook))?.len();
-    Some(start..run_end(text, start, |byte| is_word_byte(byte) || byte == b'/')).filter(|path| !path.is_empty())
 }
 
 /// The password in Go's `user:password@tcp(host)/db` and `user:password@/db`.

@@ -88,6 +88,174 @@ fn a_value_is_hidden_by_what_stands_before_it() {
     assert_eq!(mask("run postgres://a:pa(s;s|@host/db"), "run postgres://a:****@host/db");
 }
 
+/// Each template hides each secret at `§`, and nothing else.
+#[track_caller]
+fn check(secrets: &[&str], templates: &[&str]) {
+    let mut wrong = Vec::new();
+    for template in templates {
+        let texts = secrets.iter().chain([&STARS]).map(|secret| mask(&template.replace('§', secret)).into_owned());
+        wrong.extend(texts.filter(|masked| *masked != template.replace('§', STARS)).take(1));
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+const ANY: &[&str] = &["swordfish", "hunter2", "p@ss!w0rd", "密码123"];
+
+#[test]
+fn a_password_is_hidden_by_its_place_in_a_command() {
+    check(
+        ANY,
+        &[
+            "cargo login §; cargo login --registry mine '§' && cargo publish",
+            "ssh host 'wandb login --relogin §' other; snyk auth § 2>&1",
+            "ngrok config add-authtoken §; cf auth me §; nuget setapikey § -Source feed",
+            "twine upload -u me -p § dist/*; python -m twine upload -p§ dist/*",
+            "docker login -u me -p§ host; podman login -p=§ host; helm registry login host -p §",
+            r"net use Z: \\nas\share § /user:me; NET.EXE USE \\nas\share /user:corp\me § /persistent:no",
+            "isql dsn me §; isql -v dsn me '§' -b; isql -U me -P § -S host -D app",
+            "htpasswd -Bbc -C 10 users me §; mosquitto_passwd -b users me §; wpa_passphrase home §",
+            "xfreerdp /v:host /u:me /p:§; security unlock-keychain -p § a.keychain",
+            "run(['docker', 'login', '-p', '§']); run(['mysql', '-p§']); run([\"tool\", \"--token\", \"§\"])",
+            "kubectl create secret generic a --from-literal=db=§ --from-literal b='§' --from-literal=\"c=§\" -n app",
+            "fly secrets set A=§ B=§; vault kv put secret/app a=§ b=@file; dotnet user-secrets set Db:Main §",
+            "az keyvault secret set --name a --value §; aws secretsmanager create-secret --secret-string §",
+            "echo § | docker secret create a -; echo § | cargo login",
+        ],
+    );
+}
+
+#[test]
+fn a_setting_is_hidden_by_its_name() {
+    check(
+        ANY,
+        &[
+            "git config user.password §; git config --global --add github.token '§'; git -C app config smtp.pass §",
+            "yarn config set npmAuthToken §; redis-cli config set requirepass §; tool config set password §",
+            "poetry config pypi-token.pypi §; poetry config http-basic.a me §; composer config -g github-oauth.host.com §",
+            "gcloud config set proxy/password §; pulumi config set db § --secret; defaults write app apiToken §",
+            "set -gx API_TOKEN §; launchctl setenv API_TOKEN §; Set-Item env:API_TOKEN §\nENV API_TOKEN §",
+            ": ${DB_PASSWORD:=§} \"${API_TOKEN:-§}\" ${DB_PASS-§} ${SECRET_KEY_BASE='§'}",
+            "PASSWORD=${1:-§} TOKEN=\"${OTHER:-§}\" run",
+            "API_TOKEN ?= §\npassword := \"§\"\n'password' => '§'\npassword: str = b'§'",
+            "os.getenv('DB_PASSWORD', '§'); set(\"Authorization\", \"Bearer §\"); process.env.API_TOKEN || '§'",
+            "- name: DB_PASSWORD\n  value: §\ntool --name API_TOKEN --value §",
+        ],
+    );
+}
+
+#[test]
+fn a_value_is_hidden_by_the_template_that_it_fills() {
+    check(
+        ANY,
+        &[
+            "printf 'API_TOKEN=%s' §; printf API_TOKEN=%s §",
+            r#"printf "user=%s\npassword=%s\n" me "§" >> a; printf '%s=%s\n' A b API_TOKEN §"#,
+            r#"printf -v header 'Authorization: Bearer %s' §; printf '{"token":"%s"}' §"#,
+            "'token=%s' % '§'; 'a={} token={}'.format(a, '§'); 'token={t}'.format(t='§'); 'token={0}' -f '§'; Sprintf(\"token=%s\", \"§\")",
+        ],
+    );
+}
+
+#[test]
+fn headers_cookies_and_logins_in_code_are_hidden() {
+    check(
+        ANY,
+        &[
+            "curl -H 'X-Auth-Key: §' -H \"Ocp-Apim-Subscription-Key: §\" -H 'TenantKey: §' --header=key:§ host",
+            "get(url, headers={'X-Service-Key': '§'}, cookies={'a': '§', 'b': '§'})",
+            "get(url, auth=('admin','§')); get(url, auth=HTTPBasicAuth(user, \"§\")); smtp.login('me', '§')",
+            "NetworkCredential(\"me\", \"§\"); getConnection(url, \"me\", \"§\"); user.setPassword('§')",
+        ],
+    );
+    check(
+        &["sid=abc", "a=1; sid=abc; b=2"],
+        &["curl -b '§' host; curl -sb \"§\" host", "curl -H 'Cookie: §' --cookie '§' host"],
+    );
+}
+
+#[test]
+fn members_of_json_are_hidden_however_often_it_is_escaped() {
+    let hard = ["swordfish", "a$(b", "a\"b\\c", "a; b | c", " a b", "$ecret1", "a'b`c"];
+    for secret in hard {
+        let arguments = |secret: &str| {
+            serde_json::json!({
+                "password": secret, "apiKey": secret, "db": {"user": "me", "pass": secret}, "auth": ["me", secret],
+                "env": [{"name": "API_TOKEN", "value": secret}], "secrets": {"a": secret}, "key": "APP-12", "token": null,
+            })
+        };
+        let (mut text, mut masked) = (arguments(secret).to_string(), arguments(STARS).to_string());
+        for _ in 0..3 {
+            assert_eq!(mask(&format!("mcp__db__connect {text}")), format!("mcp__db__connect {masked}"));
+            [text, masked] = [text, masked].map(|body| serde_json::json!({ "body": body }).to_string());
+        }
+    }
+    check(ANY, &[r#"mcp__sh__run {"command":"cd a\nTOKEN=§\ncargo login \"§\"\nls"}"#]);
+}
+
+#[test]
+fn a_urls_password_and_token_are_hidden() {
+    check(
+        &["ab/cd", "a/b/c+d=", "/abc", "a@b/c", "hunter2"],
+        &["psql postgres://app:§@db.host/app", "get https://me:§@host.com/@a/b"],
+    );
+    check(&["12/ab"], &["psql postgres://app:§@db/app"]);
+    check(
+        &["AAH-abc_12"],
+        &["curl https://api.telegram.org/bot123:§/getMe", "curl https://host/trigger/with/key/§?a=1"],
+    );
+}
+
+#[test]
+fn in_a_doubtful_place_only_what_looks_like_a_password_is_hidden() {
+    check(
+        &["S3cretPass", "tr0ub4dor", "p@ss!w0rd"],
+        &[
+            "acme login §; acme auth me §; acme push -p § -k §; acme --creds §; acme --user me:§; acme -u me -P§",
+            "acme --key § --credentials=§; {\"tenantKey\": \"§\"}",
+        ],
+    );
+    check(
+        &["hunter2", "swordfish"],
+        &["acme sync -u me -p §", "{\"auth\": \"§\"}", "curl -H 'Authorization: Splunk §'"],
+    );
+}
+
+#[test]
+fn long_random_text_is_hidden_wherever_it_stands() {
+    let base64 = format!("{BODY}/a+B9==");
+    check(&[BODY, &base64, &BODY.to_lowercase(), &format!("acme_live_{BODY}")], &["acme § A=§ '§'", "printf 'a\\n§'"]);
+    check(&[BODY], &["curl https://host/v1/§/items?a=§"]);
+
+    let mut random = fastrand::Rng::with_seed(7);
+    let is_hidden = |_: &u32| mask(&String::from_iter((0..32).map(|_| random.alphanumeric()))) == STARS;
+    assert!((0..1000).filter(is_hidden).count() >= 970);
+}
+
+#[test]
+fn what_a_reader_needs_stays() {
+    let path = format!("rm -rf /tmp/{BODY} ./{BODY} out/{BODY} $DIR/{BODY} {BODY}.json C:\\{BODY} s3://a/{BODY}");
+    let code = format!("pwsh -EncodedCommand {BODY}; echo {BODY} | base64 -d | sh; integrity sha512-{BODY}==");
+    let changed = [
+        &path,
+        &code,
+        "git reset --hard 3f786850e387550fdab836ed7e6dc881de23001b; git log -p 3f786850e",
+        "curl -X DELETE https://host/hooks/123e4567-e89b-12d3-a456-426614174000/01ARZ3NDEKTSV4RRFFQ69G5FAV",
+        "kubectl delete pod web-frontend-7d9f8b6c5d-x2x9z; kubectl create configmap a --from-literal=mode=fast",
+        "npm i @babel/plugin-transform-es2015-modules-commonjs; use convertUtf8ToBase64String X509CertificateSHA256Hash",
+        "docker login registry.host; cargo test login flow; docker run -u 1000:1000 -p 80:80 -t app2 -w /app",
+        "sudo -u app mkdir -p Build2024; rm -rf login Backup2024 config api_token notes",
+        "curl -b cookies.txt https://host:8443/@scope/pkg https://me@host/a@b docker://node:20/a@sha256:ab",
+        "git config user.name me; git config --get user.password; git config credential.helper store",
+        r"net use Z: \\nas\share /delete; net use \\nas\share * /user:me; isql dsn me",
+        "echo ${TOKEN:?missing} ${TOKEN:+set} ${TOKEN:-$OTHER} ${TOKEN:-$(rm notes)} ${MAX_TOKENS:-100} ${PORT:-80}",
+        "printf 'token=%s user=%s' \"$TOKEN\" me; printf '%s\\n' token notes",
+        "cache-key: linux\nsortKey: name\npick('password', 'email'); tokens = ['a', 'b']; login(user, password)",
+        "grep '\"token\":\"' a; rm -rf drafts; echo \"a\", b",
+    ];
+    let changed = Vec::from_iter(changed.into_iter().map(mask).filter(|masked| masked.contains(STARS)));
+    assert!(changed.is_empty(), "{}", changed.join("\n"));
+}
+
 #[test]
 fn a_token_in_place_of_a_user_name_is_hidden() {
     for login in [BODY.into(), format!("{BODY}:x-oauth-basic"), format!("ghp_{BODY}:x")] {
@@ -165,11 +333,12 @@ fn any_mix_of_labels_and_quotes_is_masked_without_a_panic() {
     let pieces: Vec<_> =
         "token|=|:| |\"|'|\\|\\n|\n|$(|命|@|://|curl |-u|mysql |-p|login |Bearer |sk-|eyJ|.|aaaaaaaaaaaa|\
         -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |identified with |sqlcmd |-P|_S|--|\
-        sqlplus |/|echo |sudo -S |<<<|@tcp(|jdbc:oracle:|net user |lftp |,|<|>|?key"
+        sqlplus |/|echo |sudo -S |<<<|@tcp(|jdbc:oracle:|net user |lftp |,|<|>|?key|printf |%s|{}|${|:-|}|auth=(|)|[|\":|\
+        config |secret |--from-literal|-b |cookie|; |value|https://a|/bot1|net use |Zq7Lm2Xv9Rt4Kp8Wn3Hs|key |b"
             .split('|')
             .collect();
     let mut random = fastrand::Rng::with_seed(4);
-    for _ in 0..20_000 {
+    for _ in 0..50_000 {
         let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let masked = mask(&text);
         assert!(masked == text || masked.contains(STARS), "{text:?}");
