@@ -1,6 +1,7 @@
-//! The files that hold credentials, known by their names.
+//! The files that hold credentials, or often do, known by their names.
 
 use crate::AbsPath;
+use crate::word::among;
 
 /// Folders that hold little else.
 const FOLDERS: [&str; 9] =
@@ -73,7 +74,30 @@ const HARMLESS: [&str; 14] = [
 const CERTIFICATES: [&str; 5] = ["cert", "certificate", "chain", "ca", "csr"];
 const BACKUPS: [&str; 5] = [".bak", ".backup", ".old", ".orig", "~"];
 
+/// The start-up files of shells. A repository of dotfiles keeps them without their dots.
+const START_UP: &str = "bashrc bash_profile bash_login bash_logout bash_aliases zshrc zshenv zprofile zlogin zlogout \
+    kshrc mkshrc cshrc tcshrc xonshrc";
+const START_UP_ENDINGS: [&str; 6] =
+    ["/profile", "profile.ps1", "/config.fish", "/config.nu", "/env.nu", "/etc/environment"];
+/// Folders whose files a shell reads as it starts.
+#[rustfmt::skip]
+const START_UP_FOLDERS: [&str; 13] = [
+    "profile.d", ".bash", ".zsh", ".oh-my-zsh/custom", ".config/bash", ".config/zsh", ".config/fish", ".config/shell",
+    ".config/nushell", ".config/powershell", "etc/default", "etc/sysconfig", "environment.d",
+];
+
 impl AbsPath {
+    /// Whether a shell reads this as it starts. People export their keys there.
+    pub fn is_start_up_file(&self) -> bool {
+        let path = self.as_str().to_lowercase();
+        // `.zshrc.local`, `bash.bashrc` and `.bashrc.d/work` count, and `profile.py` does not.
+        let is_named =
+            |part: &str| part.starts_with(".profile") || part.split(['.', '-']).any(|piece| among(START_UP, piece));
+        path.split('/').any(is_named)
+            || START_UP_ENDINGS.iter().any(|ending| path.ends_with(ending))
+            || START_UP_FOLDERS.iter().any(|folder| path.contains(&format!("/{folder}/")))
+    }
+
     /// Whether this is a credential file, or a folder of them. Templates and public keys are not.
     pub fn is_credential(&self) -> bool {
         let whole = self.as_str().to_lowercase();
@@ -102,6 +126,18 @@ impl AbsPath {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn start_up_files_are_told_from_scripts() {
+        let start_up = ".bashrc .zshrc.local .profile .bash_profile dotfiles/zshenv .bashrc.d/work.sh /etc/profile \
+            /etc/bash.bashrc .config/fish/conf.d/a.fish Documents/PowerShell/Microsoft.PowerShell_profile.ps1";
+        for name in start_up.split_whitespace() {
+            assert!(AbsPath::new("/home/u").join(name).is_start_up_file(), "{name}");
+        }
+        for name in ["profile.py", "profile/run.sh", "scripts/bash/clean.sh", "src/config.js"] {
+            assert!(!AbsPath::new("/home/u").join(name).is_start_up_file(), "{name}");
+        }
+    }
 
     #[test]
     fn credentials_are_told_from_templates_and_public_keys() {

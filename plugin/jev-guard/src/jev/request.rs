@@ -60,12 +60,13 @@ impl Request {
 
         let mut parts: IndexMap<&str, IndexSet<String>> = IndexMap::new();
         parts.insert(Part::Command.key(lang), [mask(command).into_owned()].into());
-        for script in scripts {
+        let withheld = withheld(command, scripts);
+        for (script, is_withheld) in scripts.iter().zip(withheld) {
             let (part, text) = match script {
                 Script::Task { name, body } => (Part::Task, format!("\"{}\": {}", mask(name), shown(body))),
                 Script::File { path, text } => {
                     let text = match text {
-                        _ if leads_to_secrets(path) => say::script_sensitive(lang),
+                        _ if is_withheld => say::script_sensitive(lang),
                         Some(text) if !text.contains('\0') => shown(text),
                         _ => say::script_unreadable(lang),
                     };
@@ -86,6 +87,56 @@ impl Request {
     }
 }
 
+/// For each script, whether it may hold secrets that masking would miss.
+fn withheld(command: &str, scripts: &[Script]) -> Vec<bool> {
+    let (mut withheld, mut shown) = (Vec::new(), vec![command]);
+    let mut reads_secrets = names_a_private_file(command);
+    for script in scripts {
+        let (is_private, text) = match script {
+            Script::Task { body, .. } => (false, body.as_str()),
+            Script::File { path, text } => {
+                let text = text.as_deref().unwrap_or_default();
+                let stem = path.name().rsplit_once('.').map_or(path.name(), |(stem, _)| stem);
+                // What nothing else names, a private file has loaded, or is a link to.
+                let is_its_part = reads_secrets && !shown.iter().any(|text| text.contains(stem));
+                (is_its_part || leads_to_secrets(path) || only_sets_variables(text), text)
+            }
+        };
+        reads_secrets |= is_private || names_a_private_file(text);
+        shown.extend((!is_private).then_some(text));
+        withheld.push(is_private);
+    }
+    withheld
+}
+
+fn names_a_private_file(text: &str) -> bool {
+    let is_private = |path: AbsPath| path.is_credential() || path.is_start_up_file();
+    let mut words = text.split([' ', '\t', '\n', ';', '&', '|', '(', ')', '\'', '"']);
+    words.any(|word| word.contains(['.', '$']) && is_private(AbsPath::root().join(word.trim_start_matches('$'))))
+}
+
+/// Whether this is a `.env` by another name. It holds nothing for Jev to judge.
+fn only_sets_variables(text: &str) -> bool {
+    let is_setting = |line: &str| {
+        let setters = ["export ", "declare -x ", "set ", "$env:"];
+        let setting = setters.iter().find_map(|setter| line.strip_prefix(setter)).unwrap_or(line);
+        setting.split_once('=').is_some_and(|(name, value)| {
+            let is_name = name.trim_end().bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            is_name && is_one_literal(value.split(" #").next().unwrap_or_default().trim())
+        })
+    };
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
+    lines.peek().is_some() && lines.all(is_setting)
+}
+
+fn is_one_literal(value: &str) -> bool {
+    let inside = |quote: char| value.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote));
+    inside('\'').is_some()
+        || inside('"').is_some_and(|inside| !inside.contains("$(") && !inside.contains('`'))
+        || !value.contains([' ', '\t', ';', '&', '|', '(', '`', '>'])
+}
+
 fn leads_to_secrets(path: &AbsPath) -> bool {
     is_sensitive(path)
         || fs::canonicalize(path.to_native()).is_ok_and(|real| is_sensitive(&AbsPath::from_native(&real)))
@@ -93,7 +144,12 @@ fn leads_to_secrets(path: &AbsPath) -> bool {
 
 fn is_sensitive(path: &AbsPath) -> bool {
     let text = path.as_str().to_ascii_lowercase();
-    path.is_credential() || ["credential", "secret", "token", "/.env."].iter().any(|mark| text.contains(mark))
+    // Such as `.exports` and `.aliases`.
+    let is_dotfile = path.name().strip_prefix('.').is_some_and(|name| !name.contains('.'));
+    path.is_credential()
+        || path.is_start_up_file()
+        || is_dotfile
+        || ["credential", "secret", "token", "/.env."].iter().any(|mark| text.contains(mark))
 }
 
 #[cfg(test)]
@@ -150,6 +206,8 @@ mod tests {
             "/h/.ssh/setup.sh",
             "/h/.aws/x/y.py",
             "/w/a.pem",
+            "/h/.zshrc.local",
+            "/h/.exports",
             "/w/Secrets/a.sh",
         ] {
             assert_eq!(
@@ -159,6 +217,22 @@ mod tests {
         }
         for path in ["/w/environment.sh", "/w/.venv/bin/run", "/w/keyboard.py"] {
             assert!(!is_sensitive(&AbsPath::new(path)), "{path}");
+        }
+    }
+
+    #[test]
+    fn what_a_start_up_file_loads_is_withheld_with_it() {
+        let scripts = [file("/h/.bashrc", ". ~/work.sh"), file("/h/work.sh", "a"), file("/w/job.sh", "b")];
+        assert_eq!(withheld(". ~/.bashrc; ./job.sh", &scripts), [true, true, false]);
+        assert_eq!(withheld(". $PROFILE; ./job.sh", &scripts[1..]), [true, false]);
+        assert_eq!(withheld("./all", &scripts[1..]), [false, false]);
+    }
+
+    #[test]
+    fn a_file_of_settings_is_told_from_code() {
+        assert!(only_sets_variables("\u{feff}# a\r\nexport A=b # c\r\n\r\nB='c; d'\n$env:C = \"d e\""));
+        for code in ["", "A=b run", "A=$(run)", "A=\"$(run)\"", "A=b\nrun", "a = run()", "A='b'; run 'c'"] {
+            assert!(!only_sets_variables(code), "{code}");
         }
     }
 
