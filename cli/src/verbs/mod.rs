@@ -11,6 +11,8 @@ mod judge;
 mod key;
 mod log;
 pub mod plugin;
+mod profiles;
+mod repair;
 mod rules;
 mod schema;
 mod selftest;
@@ -32,6 +34,7 @@ pub enum Verb {
     Rules(rules::Args),
     Selftest(selftest::Args),
     Doctor(doctor::Args),
+    Repair(repair::Args),
     Hook(hook::Args),
     Undo(undo::Args),
     Threat(threat::Args),
@@ -45,6 +48,7 @@ impl Verb {
     pub fn run(self, app: &App) -> Outcome {
         match self {
             Self::Doctor(args) => doctor::run(args, app),
+            Self::Repair(args) => repair::run(args, app),
             Self::Hook(args) => hook::run(args, app),
             Self::Explain(args) => explain::run(args, app),
             Self::Judge(args) => judge::run(args, app),

@@ -13,6 +13,7 @@ mod key;
 #[allow(dead_code)]
 #[path = "../../../plugin/jev-guard/tests/services/mock.rs"]
 mod mock;
+mod repair;
 mod sandbox;
 mod secrets;
 mod stress;

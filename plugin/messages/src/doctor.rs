@@ -5,6 +5,35 @@ messages! {
     all_well() => "The guard is working.", "守卫工作正常。";
     some_failed(count) => "Checks that failed: {count}.", "有 {count} 项检查未通过。";
 
+    dsh_on_path(version, folder) => "version {version}, on PATH: {folder}", "版本 {version}，位于 PATH 上：{folder}";
+    dsh_in_profiles(version, folder) =>
+        "version {version}, linked from DSH's profiles: {folder}",
+        "版本 {version}，由 DSH 的 profile 链接：{folder}";
+    dsh_in_project(version, folder) => "version {version}, in this project: {folder}", "版本 {version}，位于本项目中：{folder}";
+    dsh_in_cache(version, folder) =>
+        "version {version}, in the cache of npx or pnpm dlx: {folder}",
+        "版本 {version}，位于 npx 或 pnpm dlx 的缓存中：{folder}";
+    dsh_not_found() =>
+        "version unknown: DSH was not found on PATH, in its profiles, in this project, or in the cache of npx or pnpm dlx",
+        "版本未知：在 PATH、DSH 的 profile、本项目以及 npx 或 pnpm dlx 的缓存中都没有找到 DSH";
+
+    sessions_sound(count) => "none needs repair; checked: {count}", "没有会话需要修复；已检查 {count} 个";
+    sessions_to_repair(count) =>
+        "sessions with a notice of the guard's that can keep a later DSH from opening them: {count}",
+        "有 {count} 个会话含有守卫的通知，可能导致新版 DSH 无法打开它们";
+    fix_sessions() =>
+        "run `dsh-guard repair`, which keeps a backup of each",
+        "运行 `dsh-guard repair`，它会为每个会话保留备份";
+    sessions_unchecked(count) =>
+        "files or folders that could not be checked: {count}; `dsh-guard repair --dry-run` says why",
+        "有 {count} 个文件或目录无法检查；`dsh-guard repair --dry-run` 会说明原因";
+
+    patch_is_no_list() =>
+        "DSH does not start unless this file is a list; an empty one is written `[]`",
+        "此文件必须是列表，否则 DSH 无法启动；空列表写作 `[]`";
+    maybe_disabled(profile, file) =>
+        "in DSH's profile {profile}; an expression in {file} decides whether it is enabled",
+        "已加入 DSH 的 profile {profile}；是否启用取决于 {file} 中的表达式";
     no_profile(home) => "DSH has no profile in {home}", "{home} 中没有 DSH 的 profile";
     not_in_profile(profile) => "not in DSH's profile {profile}", "不在 DSH 的 profile {profile} 中";
     enabled(profile) => "in DSH's profile {profile}, and enabled", "已加入 DSH 的 profile {profile} 并已启用";

@@ -23,6 +23,7 @@ pub mod evidence;
 pub mod explain;
 pub mod jev;
 pub mod plugin;
+pub mod repair;
 pub mod rules;
 pub mod text;
 pub mod threat;

@@ -1,0 +1,65 @@
+//! The guard's notices in one row of a session, and their spelling for formats 0 to 3.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// The value of `source.kind`, as JSON. Only from format 4 on is it right.
+const KIND: &str = r#""plugin:jev-guard""#;
+/// What takes its place, to give `"kind":"plugin","plugin":"jev-guard"`. DSH's migration to 4 turns it back.
+const MENDED: &str = r#""plugin","plugin":"jev-guard""#;
+
+// Values stay raw: their place in the row is what is wanted, and DSH's strings may hold half a surrogate pair.
+#[derive(Deserialize)]
+struct Event<'a> {
+    r#type: String,
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Messages<'a> {
+    #[serde(borrow, alias = "inserted")]
+    messages: Vec<Message<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    #[serde(borrow)]
+    source: Source<'a>,
+}
+
+#[derive(Deserialize)]
+struct Source<'a> {
+    #[serde(borrow)]
+    kind: &'a RawValue,
+}
+
+/// Adds `row` to `output` with its notices mended and every other byte as it is, and says how many there were.
+pub fn mend(row: &[u8], output: &mut Vec<u8>) -> serde_json::Result<usize> {
+    let starts = find(row)?;
+    let mut copied = 0;
+    for &start in &starts {
+        output.extend_from_slice(&row[copied..start]);
+        output.extend_from_slice(MENDED.as_bytes());
+        copied = start + KIND.len();
+    }
+    output.extend_from_slice(&row[copied..]);
+    Ok(starts.len())
+}
+
+/// Where in `row` each notice's kind starts. Only the source of a message that the event itself carries counts.
+fn find(row: &[u8]) -> serde_json::Result<Vec<usize>> {
+    // Most rows are ruled out without parsing.
+    if !str::from_utf8(row).is_ok_and(|row| row.contains(KIND)) {
+        return Ok(Vec::new());
+    }
+    let event: Event = serde_json::from_slice(row)?;
+    let Some(data) = event.data else { return Ok(Vec::new()) };
+    let messages = match event.r#type.as_str() {
+        "user/message" => vec![serde_json::from_str::<Message>(data.get())?],
+        "agent/inbox/spliced" | "session/title-llm-request" => serde_json::from_str::<Messages>(data.get())?.messages,
+        _ => Vec::new(),
+    };
+    let kinds = messages.iter().map(|message| message.source.kind.get());
+    Ok(kinds.filter(|kind| *kind == KIND).map(|kind| kind.as_ptr().addr() - row.as_ptr().addr()).collect())
+}
