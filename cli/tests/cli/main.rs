@@ -20,6 +20,7 @@ mod mock;
 mod network;
 mod place;
 mod plugin;
+mod repair;
 mod sandbox;
 mod secrets;
 mod spelling;
