@@ -69,7 +69,7 @@ fn what_cannot_exist_is_absent() {
 fn a_blob_that_git_cannot_give_back_is_no_copy() {
     let place = Place::new();
     let id = String::from_utf8(place.bed.run("git rev-parse HEAD:src/old.py").stdout).unwrap();
-    let blob = place.path(&format!(".git/objects/{}/{}", &id[..2], id[2..].trim()));
+    let blob = place.path(format!(".git/objects/{}/{}", &id[..2], id[2..].trim()));
     let sound = fs::read(&blob).unwrap();
     for length in [0, sound.len() / 2] {
         fs::write(&blob, &sound[..length]).unwrap();

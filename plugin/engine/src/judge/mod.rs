@@ -1,5 +1,6 @@
 //! A request in; its effects, evidence and verdict out. It remembers nothing of a session.
 
+mod call_line;
 mod folders;
 mod glance;
 mod jev;
@@ -20,10 +21,11 @@ use jev_guard::reason::Telling;
 use jev_guard::verdict::Verdict;
 use once_cell::sync::OnceCell;
 
+pub use self::call_line::call_line;
 pub use self::glance::Glance;
 pub use self::request::{Act, Request, changed_files, paths_of, resolve, workspace_of};
 pub use self::site::Site;
-pub use self::tools::{ToolKind, ToolSettings, call_line, tool_name};
+pub use self::tools::{ToolKind, ToolSettings, tool_name};
 use crate::config::Projects;
 use crate::session::Made;
 use crate::{Config, Environment, SettingsFiles, absolute};

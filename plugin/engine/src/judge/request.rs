@@ -10,8 +10,9 @@ use jev_guard::policy::tool_call;
 use once_cell::sync::OnceCell;
 use serde_json::{Value, json};
 
+use super::call_line;
 use super::folders::Folders;
-use super::tools::{ToolKind, ToolSettings, call_line, tool_name};
+use super::tools::{ToolKind, ToolSettings, tool_name};
 use crate::absolute;
 
 pub struct Request<'a> {

@@ -6,7 +6,6 @@ use effects::{Language, MCP_PREFIX, PLUGIN_MANAGER};
 use jev_guard::policy::Wildcard;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -47,11 +46,10 @@ impl ToolKind {
         match &*tool_name(tool) {
             "bash" => Some(Self::Shell(Language::Bash)),
             "pwsh" => Some(Self::Shell(Language::PowerShell)),
+            "run_code" | "cua_run_code" => Some(Self::Code),
             "terminal_send" => Some(Self::Terminal),
             "write" | "edit" | "str_replace_editor" | "apply_patch" => Some(Self::File),
             name if name.starts_with(MCP_PREFIX) || name == PLUGIN_MANAGER => Some(Self::Shaped),
-            // DSH's bundles bring their own, such as `cua_run_code`.
-            name if name.ends_with("run_code") => Some(Self::Code),
             _ => None,
         }
     }
@@ -63,27 +61,5 @@ pub fn tool_name(name: &str) -> Cow<'_, str> {
         _ if name.eq_ignore_ascii_case("powershell") => "pwsh".into(),
         _ if name.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_ascii_lowercase().into(),
         _ => name.into(),
-    }
-}
-
-/// A call as one line: the tool, then its arguments as JSON. The text of files, messages and forms is left out, since
-/// the line is logged and may go to Jev.
-pub fn call_line(tool: &str, arguments: &Value) -> String {
-    format!("{tool} {}", without_prose(arguments))
-}
-
-fn without_prose(value: &Value) -> Value {
-    const PROSE: [&str; 12] =
-        ["content", "contents", "text", "body", "data", "value", "message", "html", "diff", "patch", "string", "str"];
-    let member = |(name, value): (&String, &Value)| {
-        let key = name.to_ascii_lowercase();
-        let is_prose = value.is_string() && PROSE.iter().any(|ending| key.ends_with(ending));
-        let is_run = ["sql", "query", "command"].iter().any(|start| key.starts_with(start));
-        (name.clone(), if is_prose && !is_run { "…".into() } else { without_prose(value) })
-    };
-    match value {
-        Value::Object(members) => Value::Object(members.iter().map(member).collect()),
-        Value::Array(items) => items.iter().map(without_prose).collect(),
-        other => other.clone(),
     }
 }
