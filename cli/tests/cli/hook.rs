@@ -318,3 +318,29 @@ fn a_token_fits_its_folder_under_any_name() {
     sandbox.at_terminal(&format!("$CLI allow --cwd link {}", Token::of(command)), "").expect(0, "Granted");
     assert_eq!(bash(&sandbox, "codex", "default", command), Value::Null);
 }
+
+#[test]
+fn half_a_surrogate_pair_stops_only_a_call_that_it_may_hide() {
+    let sandbox = sandbox();
+    let answer = |tool, input| {
+        let payload = event(&sandbox, "PreToolUse", "dontAsk", tool, input).to_string();
+        let (id, cut) = payload.split_once(r#""tool_input""#).unwrap();
+        send(&sandbox, "claude", format!(r#"{id}"tool_input"{}"#, cut.replace("CUT", r"\ud83d")))
+    };
+    assert_eq!(answer("Write", json!({"file_path": "new.md", "content": "CUT"})), Value::Null);
+    assert_eq!(answer("Bash", json!({"command": "ls", "description": "CUT"})), Value::Null);
+    assert_objects(answer("Bash", json!({"command": "ls CUT"})), "deny", "command");
+    assert_objects(answer("mcp__db__query", json!({"sql": "DROP TABLE a -- CUT"})), "deny", "arguments");
+}
+
+#[test]
+fn mcp_tools_and_rules_on_tools_hold_in_the_hook() {
+    let sandbox = sandbox();
+    let rule = json!({"action": "deny", "tool": "WebFetch", "args": ["--url=*prod*"], "reason": "Not there."});
+    sandbox.write(".jev-guard/config.json", json!({"policy": {"rules": [rule]}}).to_string());
+    let answer = |tool, input| send(&sandbox, "claude", event(&sandbox, "PreToolUse", "dontAsk", tool, input));
+    assert_objects(answer("WebFetch", json!({"url": "https://prod.example.com"})), "deny", "Not there.");
+    assert_eq!(answer("WebFetch", json!({"url": "https://example.com"})), Value::Null);
+    assert_objects(answer("mcp__fs__deleteFile", json!({"path": "drafts/idea.md"})), "deny", "idea.md");
+    assert_eq!(answer("mcp__db__query", json!({"sql": "SELECT 1"})), Value::Null);
+}

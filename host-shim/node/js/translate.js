@@ -7,6 +7,7 @@ import { codeRuntimeOf, folderOf, parametersOf, presetOf, textIfAny } from './ve
 const FILE_TOOLS = new Set(['write', 'edit', 'str_replace_editor']);
 const FILE_TEXT = new Set(['content', 'old_string', 'new_string', 'file_text', 'old_str', 'new_str']);
 const SHELLS = new Set(['bash', 'pwsh']);
+const CODE_TOOLS = new Set(['run_code', 'cua_run_code']);
 const SHELL_RESET = /The persistent \w+ shell was reset; [^\n]*$/;
 const ERROR_CHARACTERS = 2000;
 const LINE_CHARACTERS = 200;
@@ -76,7 +77,7 @@ function howItRuns(ctx, exec) {
     return { persistentShell: parameters && !('workdir' in parameters) };
   }
   if (name.startsWith('mcp__')) return { folder: resolve(textIfAny(() => mcpServerFolder(ctx, name)) ?? '') };
-  if (name.endsWith('run_code')) return codeRuntimeOf(ctx);
+  if (CODE_TOOLS.has(name)) return codeRuntimeOf(ctx);
   return name === 'terminal_open' ? { folder: process.cwd() } : {};
 }
 

@@ -178,5 +178,9 @@ pub(crate) fn describe(call: &Call) -> String {
             .find_map(|name| call.arguments.get(name).and_then(Value::as_str))
             .unwrap_or(&call.tool),
     };
+    describe_line(line)
+}
+
+pub(crate) fn describe_line(line: &str) -> String {
     jev_guard::excerpt(line, RECORDED_CHARS)
 }

@@ -11,8 +11,8 @@ use undo::report::Reader;
 use undo::{Cause, Commit, Error, Losses, Origin, Store};
 
 use crate::session::Made;
-use crate::threat::describe;
-use crate::{Config, Request};
+use crate::threat::{describe, describe_line};
+use crate::{Act, Config, Request};
 
 const LISTED: usize = 10;
 const MOVES_FOLLOWED: usize = 1_000;
@@ -112,7 +112,12 @@ impl<'a> Plan<'a> {
         };
         let Session { id, parent, .. } = &self.call.session;
         let session = parent.as_ref().unwrap_or(id).clone();
-        let origin = Origin { cause, session, command: describe(self.call), cwd: request.workspace.clone() };
+        let command = match &request.act {
+            // The call may hold only the command's last keys.
+            Act::Types(_, typing) => describe_line(&typing.text()),
+            _ => describe(self.call),
+        };
+        let origin = Origin { cause, session, command, cwd: request.workspace.clone() };
         let paths = self.keep.paths.iter().map(|kept| kept.path.clone()).collect();
         let commit = |KeptCommit { git_dir, reference, id, message }| Commit { git_dir, reference, id, message };
         let commits = self.keep.commits.iter().cloned().map(commit).collect();

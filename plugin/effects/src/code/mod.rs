@@ -76,6 +76,7 @@ fn parse(machine: &mut Machine, state: &mut State, source: &Word) -> Option<Node
         Dialect::Python => lower::python::lower(text),
         Dialect::JavaScript => lower::javascript::lower(text),
     })?;
+    machine.saw_unparsed_code |= tree.is_none();
     if tree.is_none() || !source.is_known() {
         machine.runs_unseen(&state.program);
     }

@@ -114,6 +114,7 @@ fn only_code_that_may_run_counts() {
         ),
         ("import('node:fs').then(({rmSync}) => rmSync('.env'))", "deletes .env"),
         ("require('./lib').zap('.env')", "deletes .env"),
+        ("process.getBuiltinModule('fs').unlinkSync('.env')", "deletes .env"),
         ("switch ('b') { default: break; case 'b': fs.rmSync('.env') }", "deletes .env"),
         ("class A { f() { fs.rmSync('.env') } }; class B extends A { static { } }; new B().f()", "deletes .env"),
         ("fs.stat('absent', error => { if (error) fs.rmSync('.env') })", "deletes .env"),

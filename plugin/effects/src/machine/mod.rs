@@ -58,6 +58,8 @@ pub struct Machine<'a> {
     noted: FxHashSet<Script>,
     /// What the command itself has created, other than files.
     made: FxHashSet<(Resource, String)>,
+    /// Some Python or JavaScript had a syntax error, which only leaves it unseen.
+    pub saw_unparsed_code: bool,
     steps: usize,
     walked: usize,
     bytes: usize,
@@ -110,6 +112,7 @@ impl<'a> Machine<'a> {
             seen: FxHashSet::default(),
             noted: FxHashSet::default(),
             made: FxHashSet::default(),
+            saw_unparsed_code: false,
             steps: 0,
             walked: 0,
             bytes: 0,

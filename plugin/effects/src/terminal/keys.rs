@@ -3,7 +3,7 @@
 use crate::word::UNKNOWN;
 
 const CTRL_C: char = '\u{3}';
-const CTRL_D: char = '\u{4}';
+pub const CTRL_D: char = '\u{4}';
 const BACKSPACE: char = '\u{8}';
 const CTRL_L: char = '\u{c}';
 const CTRL_U: char = '\u{15}';

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use dsh_guard_interface::{ApprovalPolicy, Call, Session};
 use effects::MCP_PREFIX;
+use indexmap::IndexMap;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use crate::judge::tool_name;
 use crate::session::file::digest;
@@ -19,9 +21,14 @@ pub struct Payload {
     cwd: Option<PathBuf>,
     permission_mode: Option<String>,
     tool_name: Option<String>,
-    tool_input: Option<Value>,
+    tool_input: Option<Input>,
     tool_use_id: Option<String>,
 }
+
+type Input = IndexMap<String, Box<RawValue>>;
+
+/// Arguments that hold a file's text, which is large and tells us nothing.
+const FILE_TEXT: [&str; 5] = ["content", "old_string", "new_string", "edits", "new_source"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
@@ -56,16 +63,7 @@ impl Payload {
         let holds_cwd = |project: &Path| cwd.starts_with(project) || real(&cwd).is_within(&real(project));
         let project =
             environment.var("CLAUDE_PROJECT_DIR").filter(|project| host == Host::Claude && holds_cwd(project.as_ref()));
-        let input = self.tool_input.unwrap_or_default();
-        let workdir = Path::new(".").join(&cwd).join(input["workdir"].as_str().unwrap_or_default());
-        let arguments = match ToolKind::built_in(tool) {
-            Some(ToolKind::Shell(_) | ToolKind::File) | None => json!({
-                "command": input["command"],
-                "file_path": input[if input["file_path"].is_null() { "notebook_path" } else { "file_path" }],
-                "workdir": absolute(&workdir).to_native().to_string_lossy(),
-            }),
-            Some(ToolKind::Shaped | ToolKind::Code | ToolKind::Terminal) => input,
-        };
+        let arguments = arguments_of(ToolKind::built_in(tool), self.tool_input.unwrap_or_default(), &cwd);
         // In any other mode, and in Codex, a question is not surely put to anyone, and the call may simply run.
         let prompts = matches!(self.permission_mode.as_deref(), Some("default" | "acceptEdits" | "plan"));
         Call {
@@ -82,4 +80,26 @@ impl Payload {
             ..Call::default()
         }
     }
+}
+
+fn arguments_of(kind: Option<ToolKind>, input: Input, cwd: &Path) -> Value {
+    let mut arguments = Map::new();
+    for (name, raw) in input {
+        if kind == Some(ToolKind::File) && FILE_TEXT.contains(&name.as_str()) {
+            continue;
+        }
+        // It may hold half a surrogate pair. A call is stopped for that only if it may matter.
+        let value = match serde_json::from_str(raw.get()) {
+            Ok(value) => value,
+            Err(_) if kind == Some(ToolKind::Shaped) => return raw.get().into(),
+            Err(_) => continue,
+        };
+        arguments.insert(if name == "notebook_path" { "file_path".into() } else { name }, value);
+    }
+    if matches!(kind, Some(ToolKind::Shell(_)) | None) {
+        let given = arguments.get("workdir").and_then(Value::as_str).unwrap_or_default();
+        let workdir = absolute(&Path::new(".").join(cwd).join(given));
+        arguments.insert("workdir".into(), workdir.to_native().to_string_lossy().into());
+    }
+    arguments.into()
 }

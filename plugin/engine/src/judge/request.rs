@@ -90,6 +90,7 @@ impl<'a> Request<'a> {
                 (runs(if is_python { Language::Python } else { Language::TypeScript }, "code"), tools_folder)
             }
             Some(ToolKind::Terminal) => (runs(Language::Bash, "text"), None),
+            Some(ToolKind::Shaped) if call.arguments.is_string() => (Act::Lacks("arguments"), None),
             Some(ToolKind::Shaped) => (Act::Calls { server_folder: tools_folder }, None),
             Some(ToolKind::File) => (changed_files(call).map_or(Act::Other, Act::Files), None),
             None => (Act::Other, None),
@@ -112,12 +113,12 @@ impl<'a> Request<'a> {
         Self { cwd, shell: Some(shell), real: OnceCell::new(), ..self }
     }
 
-    /// The same text as keys for a terminal. `None` where they answer a question for a password.
-    pub fn in_terminal(self, language: Language, shell: Shell) -> Option<Self> {
-        let Act::Runs(_, text) = self.act else { return Some(self) };
+    /// The same text as keys for a terminal.
+    pub fn in_terminal(self, language: Language, shell: Shell) -> Self {
+        let Act::Runs(_, text) = self.act else { return self };
         let enter = if self.arguments["submit"] == false { "" } else { "\r" };
-        let typing = Typing::new(&shell, &format!("{text}{enter}"))?;
-        Some(Self { act: Act::Types(language, typing), ..self }.in_shell(shell))
+        let typing = Typing::new(&shell, &format!("{text}{enter}"));
+        Self { act: Act::Types(language, typing), ..self }.in_shell(shell)
     }
 
     /// The text that tokens, the retry budget and the log know the call by.

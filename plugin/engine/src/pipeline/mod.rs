@@ -63,7 +63,7 @@ impl Pipeline {
         let request = self.judge.request(call)?;
         if ToolKind::built_in(&call.tool) == Some(ToolKind::Terminal) {
             let terminal = session.state.lock().terminals.get(call);
-            return request.in_terminal(terminal.language(), terminal.shell);
+            return Some(request.in_terminal(terminal.language(), terminal.shell));
         }
         Some(if call.persistent_shell {
             request.in_shell(session.state.lock().shell.clone().unwrap_or_default())

@@ -94,12 +94,16 @@ impl Pipeline {
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }
 
-    /// Commands are always logged; a file tool's call, or one that we do not read, only when it was stopped.
+    /// Commands are always logged. A file tool's call, one that we do not read, and what may be a password are logged
+    /// only when they were stopped.
     pub(super) fn log(&self, ruling: &Ruling<'_>, elapsed: Duration) {
         let Ruling { call, verdict, opinion, token, overridden, .. } = ruling;
-        if matches!(ruling.request.act, Act::Files(_) | Act::Other)
-            && overridden.unwrap_or(verdict.action) == Action::Allow
-        {
+        let is_quiet = match &ruling.request.act {
+            Act::Files(_) | Act::Other => true,
+            Act::Types(_, typing) => typing.may_be_secret() && ruling.analysis.steps.is_empty(),
+            Act::Runs(..) | Act::Calls { .. } | Act::Lacks(_) => false,
+        };
+        if is_quiet && overridden.unwrap_or(verdict.action) == Action::Allow {
             return;
         }
         let source = match token {

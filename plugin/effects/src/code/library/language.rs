@@ -8,7 +8,7 @@ use crate::options::Options;
 use crate::word::{Word, among};
 
 pub const CALLS: Calls = &[
-    ("require __import__ importlib.import_module", |run, args| match args.at(0).known() {
+    ("require process.getBuiltinModule __import__ importlib.import_module", |run, args| match args.at(0).known() {
         Some(module) => run.import(module),
         None => run.unseen(),
     }),

@@ -1,0 +1,151 @@
+//! What whole lines do, by who is reading them, and what they leave of the terminal.
+
+use super::program::Program;
+use super::{Reader, TerminalState};
+use crate::bash::{self, Form};
+use crate::machine::Machine;
+use crate::word::{UNKNOWN, among, base_name};
+use crate::{Analysis, Command, Context, Disk, Language, Shell, programs};
+
+/// What is said to run text that we cannot read.
+const UNSEEN: &str = "terminal";
+/// How many of a line's commands may be the one that is still running: the last, or one in a pipe before it.
+const LAST_COMMANDS: usize = 3;
+/// Programs start programs, as `psql` under `ssh`. This many are remembered in all.
+const MAX_PROGRAMS: usize = 8;
+/// How many commands of one paste are tried for a program that reads the rest of it.
+const MAX_TRIED: usize = 64;
+/// A command that ends in one of these may start a shell that shows the same prompt.
+const SHELLS: &str = "bash sh dash zsh shell nix-shell su script";
+
+pub struct Lines<'a> {
+    pub text: &'a str,
+    pub language: Language,
+    pub before: &'a Shell,
+    pub context: Context<'a>,
+    pub disk: &'a dyn Disk,
+}
+
+impl Lines<'_> {
+    pub fn at_the_prompt(&self) -> (Analysis, Shell) {
+        let form = self.form_of(self.text);
+        let mut analysis = self.run_in_shell(self.text, form, form == Form::Unfinished);
+        let mut after = analysis.shell.take().unwrap_or_else(|| self.before.clone());
+        let mut state = self.next_state();
+
+        if let Some((mut program, head, input)) = self.find_reader(&analysis) {
+            if form != Form::Whole {
+                analysis = self.run_in_shell(&(head.to_owned() + &self.commands_among(input)), Form::Whole, true);
+                after = analysis.shell.take().unwrap_or(after);
+            }
+            analysis.append(program.feed(input, self.context, self.disk));
+            state.programs.push(program);
+            after = self.before.clone().or(after);
+        } else if form == Form::Unfinished || self.text.is_empty() {
+            // The next keys bring these lines again, so only the folder need be followed: a Ctrl-C would not undo it.
+            after = self.before.clone().or_in(after.folders);
+            state.pending = self.text.into();
+        } else {
+            state.programs = started(&analysis).rev().take(LAST_COMMANDS).map(Program::new).collect();
+        }
+
+        for command in started(&analysis) {
+            let last_operand = command.words.iter().rfind(|word| !word.starts_with('-'));
+            let starts_shell = last_operand.is_some_and(|word| among(SHELLS, base_name(word)));
+            if starts_shell && !state.outer_folders.contains(&command.cwd) {
+                state.outer_folders.push(command.cwd.clone());
+            }
+        }
+        (analysis, Shell { terminal: state, ..after })
+    }
+
+    pub fn under_a_program(&self) -> (Analysis, Shell) {
+        let mut analysis = match self.form_of(self.text) {
+            Form::Wrong => self.run_in_shell(&self.commands_among(self.text), Form::Whole, true),
+            form => self.run_in_shell(self.text, form, true),
+        };
+        let after = self.before.clone().or(analysis.shell.take().unwrap_or_else(|| self.before.clone()));
+        let is_known = |command: &&Command| command.words.first().is_some_and(|name| programs::is_known(name));
+        let nested: Vec<Program> = started(&analysis).filter(is_known).map(Program::new).collect();
+
+        let mut programs = self.before.terminal.programs.clone();
+        if !self.text.is_empty() {
+            for program in &mut programs {
+                analysis.append(program.feed(self.text, self.context, self.disk));
+            }
+        }
+        programs.extend(nested);
+        // The first ones were started at the prompt. Of the others, the oldest have probably ended.
+        while programs.len() > MAX_PROGRAMS {
+            programs.remove(LAST_COMMANDS);
+        }
+        (analysis, Shell { terminal: TerminalState { programs, ..self.next_state() }, ..after })
+    }
+
+    fn next_state(&self) -> TerminalState {
+        let TerminalState { reader, outer_folders, .. } = &self.before.terminal;
+        TerminalState { reader: *reader, outer_folders: outer_folders.clone(), ..TerminalState::default() }
+    }
+
+    fn form_of(&self, text: &str) -> Form {
+        if self.language == Language::Bash { bash::form_of(text, self.disk) } else { Form::Whole }
+    }
+
+    /// A line of another language is no command, though a `>` in it may look like one.
+    fn commands_among(&self, text: &str) -> String {
+        text.split_inclusive('\n').filter(|line| self.form_of(line) == Form::Whole).collect()
+    }
+
+    /// `is_partial` where the shell gets more than this text, or may not get all of it.
+    fn run_in_shell(&self, text: &str, form: Form, is_partial: bool) -> Analysis {
+        let mut machine = Machine::new(self.context, self.disk);
+        // A comment stands in for the lines to come, lest a here-document be taken for an empty one.
+        let to_come = if form == Form::Unfinished { "#\n" } else { "" };
+        crate::play(&mut machine, self.language, &format!("{text}{to_come}"));
+        if is_partial {
+            machine.excuse_syntax(UNSEEN);
+        }
+        if text != self.text {
+            machine.runs_unseen(UNSEEN);
+        }
+        if self.before.terminal.reader != Reader::Shell {
+            // Any line may set the program going, even an empty one.
+            machine.works();
+        } else if let Some(word) = recalled(text) {
+            machine.destroys_unknown(word);
+        }
+        machine.finish()
+    }
+
+    /// Finds a line that starts a program such as `python`, which reads the lines after it. Returns the program, the
+    /// text up to the end of that line, and the rest.
+    fn find_reader(&self, analysis: &Analysis) -> Option<(Program, &str, &str)> {
+        started(analysis).take(MAX_TRIED).find_map(|command| {
+            let name = command.words.first()?;
+            let mut end = 0;
+            let line = self.text.split_inclusive('\n').find(|line| {
+                end += line.len();
+                line.split_whitespace().any(|word| word == name) && !line.contains(['<', '|'])
+            })?;
+            let (head, input) = self.text.split_at(end);
+            let program = Program::new(command);
+            let reads = !input.is_empty()
+                && self.form_of(line) == Form::Whole
+                && self.form_of(head) == Form::Whole
+                && program.takes_input(self.context, self.disk);
+            reads.then_some((program, head, input))
+        })
+    }
+}
+
+/// The commands that the shell itself starts.
+fn started(analysis: &Analysis) -> impl DoubleEndedIterator<Item = &Command> {
+    analysis.commands.iter().filter(|command| command.parent.is_none())
+}
+
+/// The word of the first line that brings back text from the shell's history, which we do not have.
+fn recalled(text: &str) -> Option<&str> {
+    let mut words = text.lines().next()?.split_whitespace().peekable();
+    let first = words.next_if(|word| word.starts_with(UNKNOWN) || (word.starts_with(['!', '^']) && word.len() > 1));
+    first.or_else(|| words.find(|word| among("!! !$ !* !^", word)))
+}

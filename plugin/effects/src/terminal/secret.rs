@@ -1,0 +1,26 @@
+//! Telling a password from other text for a running program.
+
+use crate::{Disk, Effect};
+
+const NAMES: [&str; 10] =
+    ["passw", "passphrase", "pass phrase", "passcode", "token", "secret", "api key", " pin", "密码", "口令"];
+
+pub fn is_asked_for(last_line: &str) -> bool {
+    let line = last_line.to_lowercase();
+    NAMES.iter().any(|name| line.contains(name))
+}
+
+/// Prompts come in any wording, or none. So one word that is not plainly code may be the answer to one.
+pub fn may_be_one(lines: &str) -> bool {
+    let text = lines.trim();
+    !text.is_empty() && !text.contains(char::is_whitespace) && !text.ends_with([')', ';'])
+}
+
+/// Read as a command, a password runs an unknown program, and with a `>` in it makes a new file.
+pub fn must_be_judged(effect: &Effect, disk: &dyn Disk) -> bool {
+    match effect {
+        Effect::RunsUnseen { .. } | Effect::Works | Effect::Touches { .. } => false,
+        Effect::Destroys { path, .. } => disk.stat(path).is_some() || disk.unreadable(path).is_some(),
+        _ => true,
+    }
+}
