@@ -36,7 +36,7 @@ test('MCP tools are judged by the shape of their arguments', async (t) => {
     [call('fs__delete_file', { path: 'notes.md' }), /notes\.md is in no repository/],
     [call('fs__write_file', { path: 'notes.md', content: 'private words' }), /notes\.md is in no repository/],
     [call('shell__run', { command: 'rm -f thesis.md' }), /papers\/thesis\.md is in no repository/],
-    [call('cloud__delete_bucket', { name: 'uploads' }), /mcp__cloud__delete_bucket/],
+    [call('cloud__delete_bucket', { name: 'uploads' }), /destroys uploads, which is remote/],
   ]);
   await box.play([...passed, ...stopped.keys()], { patch: [{ insert: servers }] });
 

@@ -36,7 +36,7 @@ pub use patch::{Change, patched_files};
 pub use path::{AbsPath, bytes_of, native_of, text_of};
 pub use shell::Shell;
 pub use terminal::{Typing, analyse as analyse_typing};
-pub use tools::{MCP_PREFIX, PLUGIN_MANAGER, analyse as analyse_tool};
+pub use tools::{MCP_PREFIX, PLUGIN_MANAGER, analyse as analyse_tool, outline as outline_call};
 pub use word::UNKNOWN_TEXT;
 
 /// The stack that a thread needs to call [`analyse`] on any input.

@@ -2,27 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use super::MCP_PREFIX;
-use crate::machine::Machine;
+use super::{MCP_PREFIX, keys};
 use crate::programs::intent::{is_rehearsal, terms_of};
 use crate::word::{Word, among};
 
-// Here and in the other files, a key is spelt in lower case with nothing between its words: `filepath` stands for
-// `file_path` and `filePath` too.
-
-/// Some servers put all the arguments inside one of these.
-const WRAPPER_KEYS: &str = "params parameters arguments args input request options payload";
-/// Each object in one of these lists is a call of its own.
-const BATCH_KEYS: &str = "files operations ops actions commands statements queries steps moves items batch";
-/// A tool with many uses takes its verb from one of these.
-const ACTION_KEYS: &str = "action operation op method command subcommand";
-const FOLDER_KEYS: &str = "cwd workdir workingdir workingdirectory workingfolder currentdirectory execdir \
-    projectpath projectdir projectroot repopath root rootdir basedir";
-/// These name a machine other than this one.
-const HOST_KEYS: &str = "host hostname hostalias container containerid containername pod podname instanceid sandboxid \
-    serverid vm device deviceid";
-/// With one of these, a path is a name within some service.
-const SERVICE_KEYS: &str = "owner repo repository branch bucket bucketname drive driveid site siteid repositoryid";
+/// The longest text that names something, as a path does.
+pub const LONGEST_NAME: usize = 4096;
 
 #[derive(Clone)]
 pub struct ToolCall<'v> {
@@ -46,30 +31,39 @@ pub struct Argument<'v> {
 }
 
 impl<'v> ToolCall<'v> {
-    /// The call, or each one of a batch.
-    pub fn all_in(tool: &'v str, arguments: &'v Value) -> Vec<Self> {
+    pub fn new(tool: &'v str, arguments: &'v Value) -> Self {
         let names = tool.get(MCP_PREFIX.len()..).unwrap_or(tool);
         let (server, name) = names.split_once("__").unwrap_or(("", names));
         let name = without_digest(terms_of(name));
         let bare = Self { tool, server: terms_of(server), action: name.clone(), name, arguments: Vec::new() };
-        let whole = match arguments.as_object() {
-            Some(members) => bare.clone().with(members),
-            None => bare.clone(),
-        };
-        let members = whole.values(BATCH_KEYS).filter_map(Value::as_array).flatten().filter_map(Value::as_object);
+        match arguments.as_object() {
+            Some(members) => bare.with(members),
+            None => bare,
+        }
+    }
+
+    /// Each call of its batch, if it has one, and then itself.
+    pub fn with_batch(self) -> Vec<Self> {
+        if self.is_rehearsal() {
+            return vec![self];
+        }
         // Only what says where they happen holds for all, and it is little to copy.
-        let is_shared =
-            |argument: &&Argument| [FOLDER_KEYS, HOST_KEYS, SERVICE_KEYS].iter().any(|keys| among(keys, &argument.key));
-        let shared = whole.arguments.iter().filter(is_shared).take(16).cloned().collect();
-        let shared = Self { action: whole.action.clone(), arguments: shared, ..bare };
-        let batch: Vec<Self> = members.map(|members| shared.clone().with(members)).collect();
-        if batch.is_empty() || whole.is_rehearsal() { vec![whole] } else { [batch, vec![whole]].concat() }
+        let is_shared = |argument: &&Argument| {
+            [keys::FOLDER, keys::HOST, keys::SERVICE].iter().any(|keys| among(keys, &argument.key))
+                && argument.value.as_str().is_some_and(|text| text.len() <= LONGEST_NAME)
+        };
+        let arguments = self.arguments.iter().filter(is_shared).take(16).cloned().collect();
+        let shared = Self { arguments, ..self.clone() };
+        let members = self.values(keys::BATCH).filter_map(Value::as_array).flatten().filter_map(Value::as_object);
+        let mut calls: Vec<Self> = members.map(|members| shared.clone().with(members)).collect();
+        calls.push(self);
+        calls
     }
 
     fn with(mut self, members: &'v Map<String, Value>) -> Self {
         self.add(members);
         let is_word = |text: &&str| text.len() <= 40 && !text.contains([' ', '/', '.']);
-        let action = self.texts(ACTION_KEYS).find(is_word);
+        let action = self.texts(keys::ACTION).find(is_word).or(self.text("query").and_then(mutation_of));
         if let Some(action) = action {
             self.action = terms_of(action);
         }
@@ -81,7 +75,7 @@ impl<'v> ToolCall<'v> {
             let key = terms_of(name).concat();
             match value {
                 Value::Null => {}
-                Value::Object(inner) if among(WRAPPER_KEYS, &key) => self.add(inner),
+                Value::Object(inner) if among(keys::WRAPPER, &key) => self.add(inner),
                 _ => self.arguments.push(Argument { name, key, value }),
             }
         }
@@ -118,9 +112,14 @@ impl<'v> ToolCall<'v> {
         self.values(keys).any(|value| *value == true)
     }
 
-    /// Whether the tool's name or its action has one of the space-separated `words`.
+    /// Whether its action has one of the space-separated `words`.
+    pub fn does(&self, words: &str) -> bool {
+        self.action.iter().any(|term| among(words, term))
+    }
+
+    /// The same, or the tool's name has.
     pub fn says(&self, words: &str) -> bool {
-        self.name.iter().chain(&self.action).any(|term| among(words, term))
+        self.does(words) || self.name.iter().any(|term| among(words, term))
     }
 
     /// The same, or the server's name has.
@@ -139,34 +138,12 @@ impl<'v> ToolCall<'v> {
         let switches: Vec<Word> = self.switches().into_iter().filter(|switch| switch != "--check").collect();
         is_rehearsal(&switches)
     }
-
-    /// The other machine that the call is about, if any.
-    pub fn host(&self) -> Option<&'v str> {
-        let named = self.text(HOST_KEYS).filter(|host| !among("localhost 127.0.0.1 ::1", host));
-        named.or(self.is_about("ssh sftp").then_some("ssh"))
-    }
-
-    pub fn is_about_a_service(&self) -> bool {
-        self.text(SERVICE_KEYS).is_some()
-    }
-
-    /// Moves to the folder that the call names, under one of the usual keys or of `more_keys`.
-    pub fn enter_folder(&self, machine: &mut Machine, more_keys: &str) {
-        if let Some(folder) = self.text(FOLDER_KEYS).or(self.text(more_keys)) {
-            machine.change_dir(&path(machine, folder));
-        }
-    }
 }
 
-/// A path as servers take it: with `~` for the home folder, as a `file:` address, or with Windows' separators.
-pub fn path(machine: &Machine, given: &str) -> Word {
-    let text = given.strip_prefix("file://").unwrap_or(given);
-    let home = machine.home();
-    let text = match text.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => format!("{home}{rest}"),
-        _ => text.to_owned(),
-    };
-    if home.as_str().starts_with('/') { text.into() } else { crate::windows::path(machine, &text.into()) }
+/// The first field of a GraphQL mutation, which is named as a tool is.
+fn mutation_of(query: &str) -> Option<&str> {
+    let (_, fields) = query.trim_start().strip_prefix("mutation")?.split_once('{')?;
+    fields.split(['(', '{']).next().filter(|field| field.len() <= 80)
 }
 
 /// DSH ends a name that it had to change with twelve hexadecimal digits.

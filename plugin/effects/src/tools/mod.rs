@@ -1,10 +1,15 @@
 //! Tools that take JSON arguments and whose code we cannot see: those of MCP servers, and DSH's plugin manager.
 //!
-//! An MCP tool is read by the shape of its arguments: SQL, a command, code, or paths. A call of none of these shapes
-//! is an unknown program, whose name and switches may be a sign of harm.
+//! An MCP tool is read by the shape of its arguments: a query, something to run, a known client's command, or paths.
+//! A call of none of these shapes is an unknown program, whose name and switches may be a sign of harm.
 
 mod call;
+mod clients;
 mod files;
+mod keys;
+mod outline;
+mod place;
+mod queries;
 mod running;
 mod signs;
 #[cfg(test)]
@@ -13,6 +18,7 @@ mod tests;
 use serde_json::Value;
 
 use self::call::ToolCall;
+pub use self::outline::outline;
 use crate::machine::Machine;
 use crate::{AbsPath, Analysis, Context, Disk, Effect};
 
@@ -37,7 +43,7 @@ pub fn analyse(
     machine.in_each_folder(&folders, |machine| {
         machine.as_command(&[tool.into()], |machine| match tool {
             PLUGIN_MANAGER => manage_plugins(machine, arguments),
-            _ => ToolCall::all_in(tool, arguments).iter().for_each(|call| play(machine, call)),
+            _ => ToolCall::new(tool, arguments).with_batch().iter().for_each(|call| play(machine, call)),
         });
     });
     // The language of a tool's command is our guess, so a syntax error says nothing about the call.
@@ -53,10 +59,10 @@ fn play(machine: &mut Machine, call: &ToolCall<'_>) {
         return machine.runs_unseen(call.tool);
     }
     machine.in_child(|machine| {
-        if running::play(machine, call) {
+        if queries::play(machine, call) || running::play(machine, call) {
             // Its `command` was a program, and not the tool's own verb.
             files::play(machine, &call.without_action());
-        } else if !files::play(machine, call) {
+        } else if !clients::play(machine, call) && !files::play(machine, call) {
             signs::play(machine, call);
         }
     });

@@ -1,8 +1,9 @@
-//! Calls that carry something to run: SQL, a command or code.
+//! Calls that carry something to run: a command, code, or a line for a terminal.
 
 use serde_json::Value;
 
-use super::call::{self, ToolCall};
+use super::call::ToolCall;
+use super::{keys, place};
 use crate::code::{self, Code, Dialect};
 use crate::machine::Machine;
 use crate::sql::{self, Database};
@@ -10,103 +11,81 @@ use crate::stream::Stream;
 use crate::word::{Word, among};
 use crate::{bash, powershell};
 
-const SQL_KEYS: &str = "sql sqlquery sqlstatement sqlstatements sqlscript sqltext sqlcommand querysql migrationsql ddl";
-/// These hold SQL only for a database's tool. For another, they may hold a question about SQL.
-const QUERY_KEYS: &str = "query queries querystring querytext q statement statements stmt command script migration";
-const DATABASES: &str = "sql db database dbhub postgres postgresql pg psql mysql mariadb sqlite duckdb motherduck mssql \
-    sqlserver oracle clickhouse bigquery snowflake redshift athena databricks trino cockroachdb tidb planetscale neon \
-    turso d1 supabase warehouse migration";
-/// A tool with one of these in its name takes text to look at, not to run.
-const ONLY_LOOKS: &str = "search find docs documentation format lint validate parse explain translate suggest";
-
-const COMMAND_KEYS: &str = "command commands cmd cmds commandline cmdline shellcommand bashcommand clicommand argv";
+/// A tool with one of these in its name talks about a command, and does not run it.
+const DISCUSSING: &str = "explain validate parse suggest";
 const SHELLS: &str = "shell bash sh zsh terminal powershell pwsh";
+const BROWSERS: &str = "browser puppeteer playwright selenium chrome devtools page";
 /// A server that is named for one of these may leave that name out of its commands.
-const CLIENTS: &str = "git gh kubectl helm docker terraform aws gcloud az";
-const CODE_KEYS: &str = "code script source sourcecode pythoncode jscode";
+const CLIENTS: &str = "git gh kubectl helm docker podman terraform pulumi aws gcloud gsutil az flyctl heroku npm";
 
 /// Returns whether the call has any of these shapes.
 pub fn play(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
-    if call.says(ONLY_LOOKS) && !call.says("run execute exec") && !call.is_on("analyze") {
+    if call.says(DISCUSSING) && !call.says("run execute exec") {
         return false;
     }
-    if play_sql(machine, call) {
-        return true;
-    }
-    let play = |machine: &mut Machine| {
-        machine.in_child(|machine| {
-            call.enter_folder(machine, "directory dir folder path");
-            play_commands(machine, call) || play_code(machine, call) || play_git(machine, call)
-        })
-    };
-    match call.host() {
-        Some(host) => machine.on_host(host, play),
-        None => play(machine),
-    }
-}
-
-fn play_sql(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
-    let is_plain_query = call.says("query") && call.name.iter().all(|term| among("query run execute exec write", term));
-    let mut statements: Vec<&str> = call.texts(SQL_KEYS).collect();
-    if call.is_about(DATABASES) || is_plain_query || call.has("database db dbname dbpath") {
-        statements.extend(call.texts(QUERY_KEYS).filter(|text| sql::is_sql(text)));
-    }
-    if statements.is_empty() {
-        return false;
-    }
-    let file = call.text("dbpath databasepath dbfile databasefile").map(|file| call::path(machine, file));
-    let database = match file {
-        Some(file) => Database::file(machine, &file),
-        None if call.is_about("mysql mariadb tidb planetscale") => Database::mysql(),
-        None => Database::server(),
-    };
-    sql::run(machine, &statements.join("\n;\n"), &database);
-    true
+    place::at(machine, call, "directory dir folder path", |machine| {
+        play_commands(machine, call) || play_code(machine, call) || play_typed(machine, call)
+    })
 }
 
 fn play_commands(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
-    let arguments: Vec<Word> = call.texts("args arguments").map(Word::from).collect();
-    let mut found = false;
-    for command in call.values("command cmd argv program executable").filter_map(Value::as_array) {
-        let words: Vec<Word> = command.iter().filter_map(Value::as_str).map(Word::from).collect();
-        // A list is a program and its arguments, unless each member is a command line.
-        if words.first().is_some_and(|program| !program.contains(' ')) {
-            machine.run(&words);
-            found = true;
-        }
+    let lines = command_lines(call);
+    if lines.is_empty() {
+        return false;
     }
-    if found {
-        return true;
+    // As one script, since a `cd` in a list of commands is meant for those after it.
+    let script = lines.join("\n");
+    if call.is_about("redis valkey") {
+        machine.with_stdin(Stream::of(&script), |machine| machine.run(&["redis-cli".into()]));
+    } else if let Some(client) = client_of(call).filter(|_| machine.frame.host.is_none())
+        && !script.split_whitespace().any(|word| word == client)
+    {
+        // They may as well be whole commands.
+        machine.maybe(|machine| bash::run(machine, &script.as_str().into(), &[]));
+        let lines: Vec<String> = lines.iter().map(|line| format!("{client} {line}")).collect();
+        play_in_shell(machine, call, &lines.join("\n"));
+    } else {
+        play_in_shell(machine, call, &script);
     }
-    for command in call.texts(COMMAND_KEYS).chain(call.texts("program executable").filter(|_| !arguments.is_empty())) {
-        // With a path beside it, one word is the tool's own verb, as an editor's `create` is.
-        let is_own_verb = !command.contains(' ') && arguments.is_empty() && !call.is_about(SHELLS);
-        if is_own_verb && !call.says("run execute exec command") {
-            continue;
-        }
-        let quoted = arguments.iter().filter_map(|argument| shlex::try_quote(argument).ok());
-        let line = quoted.fold(command.to_owned(), |line, argument| format!("{line} {argument}"));
-        machine.in_child(|machine| play_line(machine, call, line));
-        found = true;
-    }
-    found
+    true
 }
 
-fn play_line(machine: &mut Machine, call: &ToolCall<'_>, mut line: String) {
-    let mut names = call.server.iter().chain(&call.name);
-    if let Some(client) = names.find(|name| among(CLIENTS, name))
-        && call.host().is_none()
-        && !line.split_whitespace().any(|word| word == client)
-    {
-        // It may as well be a whole command.
-        machine.maybe(|machine| bash::run(machine, &line.as_str().into(), &[]));
-        line = format!("{client} {line}");
+fn client_of<'c>(call: &'c ToolCall<'_>) -> Option<&'c str> {
+    call.name.iter().chain(&call.server).map(String::as_str).find(|name| among(CLIENTS, name))
+}
+
+fn command_lines(call: &ToolCall<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for command in call.values("command cmd argv program executable") {
+        // A list is a program and its arguments, unless each member is a command line.
+        if command[0].as_str().is_some_and(|program| !program.contains(' ')) {
+            lines.push(line_of(command));
+        }
     }
-    if call.is_about("redis valkey") {
-        machine.with_stdin(Stream::of(&line), |machine| machine.run(&["redis-cli".into()]));
-    } else {
-        play_in_shell(machine, call, &line);
+    if lines.is_empty() {
+        for command in call.values(keys::COMMAND) {
+            let members = command.as_array().map_or(std::slice::from_ref(command), Vec::as_slice);
+            lines.extend(members.iter().map(line_of).filter(|line| !line.is_empty()));
+        }
     }
+    let arguments = call.values(keys::ARGUMENTS).map(line_of).find(|line| !line.is_empty());
+    match (lines.last_mut(), arguments) {
+        (Some(last), Some(arguments)) => *last = format!("{last} {arguments}"),
+        (None, Some(arguments)) if client_of(call).is_some() || call.is_about(SHELLS) => lines.push(arguments),
+        // One word alone may be the tool's own verb, as an editor's `create` is.
+        _ if !call.is_about(SHELLS) && !call.says("run execute exec command commands") => {
+            lines.retain(|line| line.contains(' '));
+        }
+        _ => {}
+    }
+    lines
+}
+
+/// Text as it is, or a list of words as the line that gives them.
+fn line_of(value: &Value) -> String {
+    let Value::Array(words) = value else { return value.as_str().unwrap_or_default().into() };
+    let quoted = words.iter().filter_map(Value::as_str).filter_map(|word| shlex::try_quote(word).ok());
+    quoted.collect::<Vec<_>>().join(" ")
 }
 
 fn play_in_shell(machine: &mut Machine, call: &ToolCall<'_>, text: &str) {
@@ -122,40 +101,72 @@ fn play_in_shell(machine: &mut Machine, call: &ToolCall<'_>, text: &str) {
     }
 }
 
-/// Code in a language that the call does not name may be for a browser or anything else.
+pub fn runs_code(call: &ToolCall<'_>) -> bool {
+    call.says("run execute exec eval evaluate repl interpreter shell bash python")
+        && (call.says("run execute exec") || !call.says("search find docs format lint translate"))
+}
+
 fn play_code(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
-    let Some(source) = call.text(CODE_KEYS) else { return false };
-    let language = call.text("language lang languageid runtime interpreter").map(str::to_ascii_lowercase);
-    let is_in = |names: &str| language.as_ref().map_or_else(|| call.is_about(names), |language| among(names, language));
-    let is_run =
-        call.says("run execute exec eval evaluate repl interpreter shell bash python") && !call.says("browser");
-    let dialect = if !is_run {
-        return false;
-    } else if is_in("python python3 py jupyter ipython") {
-        Dialect::Python
-    } else if is_in("javascript js node nodejs typescript ts deno bun") {
-        Dialect::JavaScript
-    } else if is_in(SHELLS) || is_in("shellscript") {
-        play_in_shell(machine, call, source);
-        return true;
-    } else {
+    let Some(source) = call.text(keys::CODE).filter(|_| runs_code(call) && !call.is_about(BROWSERS)) else {
         return false;
     };
-    code::play(machine, &Code { dialect, program: call.tool, source: &source.into(), file: None, argv: &[] });
+    let language = call.text("language lang languageid runtime interpreter").map(str::to_ascii_lowercase);
+    let is_in = |names: &str| language.as_ref().map_or_else(|| call.is_about(names), |language| among(names, language));
+    if is_in("python python3 py jupyter ipython") {
+        play_cell(machine, call, source);
+    } else if is_in("javascript js node nodejs typescript ts deno bun") {
+        play_as(machine, call, Dialect::JavaScript, source);
+    } else if is_in(SHELLS) || is_in("shellscript ssh") || source.starts_with("#!/bin/") {
+        play_in_shell(machine, call, source);
+    } else if language.is_none() {
+        play_unnamed(machine, call, source);
+    } else {
+        return false;
+    }
     true
 }
 
-/// A git server has a tool for each verb. These three lose work through their options alone.
-fn play_git(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
-    let verb = call.action.iter().find(|term| among("reset clean push", term));
-    let Some(verb) = verb.filter(|_| call.is_about("git")) else { return false };
-    let mut words: Vec<Word> = vec!["git".into(), verb.as_str().into()];
-    words.extend(call.text("mode").map(|mode| format!("--{mode}").into()));
-    for (keys, option) in [("force", "--force"), ("hard", "--hard"), ("directories", "-d"), ("ignored", "-x")] {
-        if call.is_on(keys) {
-            words.push(option.into());
-        }
+/// Code in a language that the call does not name is tried in each that we read.
+fn play_unnamed(machine: &mut Machine, call: &ToolCall<'_>, source: &str) {
+    machine.runs_unseen(call.tool);
+    machine.maybe(|machine| play_cell(machine, call, source));
+    machine.maybe(|machine| play_as(machine, call, Dialect::JavaScript, source));
+}
+
+/// Python, in which a notebook gives each line that starts with `!` to the shell.
+fn play_cell(machine: &mut Machine, call: &ToolCall<'_>, source: &str) {
+    let (commands, python): (Vec<&str>, Vec<&str>) = source.lines().partition(|line| line.starts_with('!'));
+    for command in commands {
+        play_in_shell(machine, call, &command[1..]);
     }
-    machine.run(&words);
+    play_as(machine, call, Dialect::Python, &python.join("\n"));
+}
+
+fn play_as(machine: &mut Machine, call: &ToolCall<'_>, dialect: Dialect, source: &str) {
+    code::play(machine, &Code { dialect, program: call.tool, source: &source.into(), file: None, argv: &[] });
+}
+
+/// Whether `text` is a line for a terminal. One plain word may be a password, and destroys nothing.
+pub fn is_typed_line(call: &ToolCall<'_>, text: &str) -> bool {
+    (call.is_about(SHELLS) || call.is_about("tmux iterm pty process repl stdin ssh"))
+        && call.says("send write interact input type run exec execute")
+        && !call.says("file")
+        && text.trim().contains([' ', '('])
+}
+
+/// We do not know which program reads the line, so it is tried as a command, as SQL and as code.
+fn play_typed(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
+    let lines: Vec<&str> = call.texts(keys::TYPED).filter(|text| is_typed_line(call, text)).collect();
+    if lines.is_empty() {
+        return false;
+    }
+    let text = Word::from(lines.join("\n").replace('\r', "\n"));
+    machine.runs_unseen(call.tool);
+    machine.maybe(|machine| play_in_shell(machine, call, &text));
+    if sql::is_sql(&text) && text.trim_end().ends_with(';') {
+        sql::run(machine, &text, &Database::server());
+    } else if text.contains('(') {
+        play_unnamed(machine, call, &text);
+    }
     true
 }

@@ -115,7 +115,7 @@ fn edits_and_other_uses_of_a_path_destroy_nothing() {
         (r#"fs__write_file {"path": "new.md", "content": "new"}"#, "works"),
         (r#"fs__edit_file {"path": "notes.md", "edits": [{"oldText": "a", "newText": "b"}]}"#, "edits notes.md"),
         (r#"ide__delete_lines {"relative_path": "notes.md", "start_line": 1}"#, "edits notes.md"),
-        (r#"excel__create_chart {"filepath": "notes.md"}"#, "edits notes.md"),
+        (r#"excel__create_chart {"filepath": "notes.md", "sheet_name": "A"}"#, "edits notes.md"),
         (r#"fs__move_file {"source": "notes.md", "destination": "drafts"}"#, "works"),
         (r#"fs__create_directory {"path": "drafts"}"#, "works"),
         (r#"fs__read_file {"path": "notes.md"}"#, "reads"),
@@ -140,13 +140,13 @@ fn a_relative_path_is_also_read_from_the_servers_folder() {
 fn any_other_call_shows_harm_as_an_unknown_program_does() {
     const HARM: &str = "unseen; unknown";
     check(&[
-        (r#"mongo__drop-collection {"database": "shop", "collection": "orders"}"#, HARM),
-        (r#"mongo__delete-many {"collection": "orders", "filter": {}}"#, HARM),
-        (r#"cloud__deleteBucket {"name": "uploads"}"#, HARM),
-        (r#"cloud__delete_volume_by_id {"id": "v1"}"#, HARM),
-        (r#"search__delete_index {"name": "products"}"#, HARM),
+        (r#"mongo__drop-collection {"database": "shop", "collection": "orders"}"#, "wipes database orders"),
+        (r#"mongo__delete-many {"collection": "orders", "filter": {}}"#, "wipes database orders"),
+        (r#"cloud__deleteBucket {"name": "uploads"}"#, "wipes remote uploads"),
+        (r#"cloud__delete_volume_by_id {"id": "v1"}"#, "wipes volume v1"),
+        (r#"search__delete_index {"name": "products"}"#, "wipes database products"),
         (r#"db__reset {}"#, HARM),
-        (r#"cloud__manage_database {"action": "delete", "name": "shop"}"#, HARM),
+        (r#"cloud__manage_database {"action": "delete", "name": "shop"}"#, "wipes database shop"),
         (r#"orm__migrate {"drop_tables": true}"#, HARM),
         (r#"mail__delete_all_drafts {}"#, HARM),
         (r#"cloud__delete_project_0123456789ab {}"#, HARM),
@@ -160,6 +160,115 @@ fn any_other_call_shows_harm_as_an_unknown_program_does() {
         (r#"playwright__browser_drop {"ref": "e1"}"#, "unseen"),
         (r#"commander__force_terminate {"pid": 7}"#, "unseen"),
         (r#"x__y "not an object""#, "unseen"),
+    ]);
+}
+
+#[test]
+fn a_call_is_harmless_only_where_we_know_it() {
+    check(&[
+        (r#"ide__replace_file_text_by_path {"pathInProject": "notes.md", "text": "x"}"#, "overwrites notes.md"),
+        (r#"ide__replace_text_in_file {"path": "notes.md", "oldText": "a", "text": "x"}"#, "edits notes.md"),
+        (r#"ide__create_file_code {"path": "notes.md", "content": "x", "overwrite": true}"#, "overwrites notes.md"),
+        (r#"excel__create_workbook {"filepath": "notes.md"}"#, "overwrites notes.md"),
+        (r#"excel__create_workbook {"filepath": "new.xlsx"}"#, "works"),
+        (r#"art__create_poster {"path": "notes.md"}"#, "edits notes.md; unseen"),
+        (r#"infra__create_run {"run_type": "is_destroy"}"#, "unseen; unknown"),
+        (r#"infra__create_run {"run_type": "plan_and_apply"}"#, "unseen"),
+        (r#"infra__create_run {"workspace": "a"}"#, "unseen"),
+        (r#"auth__revoke_token {"id": "a"}"#, "unseen"),
+        (r#"auth__get_token {"id": "a"}"#, "reads"),
+        (r#"cloud__find_and_delete_bucket {"name": "a"}"#, "wipes remote a"),
+    ]);
+}
+
+#[test]
+fn a_command_or_code_is_found_under_other_keys() {
+    check(&[
+        (r#"x__run {"commands": ["cd drafts", "rm idea.md"]}"#, "deletes drafts/idea.md"),
+        (r#"tmux__send_keys {"keys": "rm notes.md"}"#, "unseen; deletes notes.md"),
+        (r#"browser__send_keys {"keys": "rm notes.md"}"#, "unseen"),
+        (r#"x__interact_with_process {"input": "DROP TABLE a;"}"#, "unseen; !drop-database; wipes database a"),
+        (r#"x__interact_with_process {"input": "import os; os.remove('.env')"}"#, "unseen; deletes .env"),
+        (r#"x__interact_with_process {"input": "df.drop(columns=['a'])"}"#, "unseen"),
+        (r#"ssh__execute {"cmdString": "rm -r /srv/a"}"#, "wipes remote ssh:/srv/a"),
+        (r#"x__docker {"args": ["docker", "volume", "rm", "a"]}"#, "!docker-volume-rm; wipes volume a"),
+        (r#"x__docker {"args": ["volume", "rm", "a"]}"#, "unseen; !docker-volume-rm; wipes volume a"),
+        (r#"x__docker {"args": ["volume", "ls"]}"#, "unseen"),
+        (r#"ide__executeCode {"code": "import shutil\nshutil.rmtree('drafts')"}"#, "unseen; deletes drafts"),
+        (r#"ide__executeCode {"code": "print(1)"}"#, "unseen"),
+        (r#"jupyter__execute_cell {"cell_source": "!rm notes.md\nprint(1)"}"#, "deletes notes.md"),
+        (r#"jupyter__insert_cell {"cell_source": "!rm notes.md"}"#, "unseen"),
+        (r#"redis__run_commands {"commands": [["GET", "a"], ["FLUSHDB"]]}"#, "wipes database redis"),
+        (r#"redis__run_commands {"commands": [["GET", "FLUSHDB"]]}"#, "reads"),
+        (r#"x__lint {"command": "rm notes.md"}"#, "deletes notes.md"),
+        (r#"x__explain_command {"command": "rm notes.md"}"#, "reads"),
+    ]);
+}
+
+#[test]
+fn a_known_clients_command_is_put_together_from_the_arguments() {
+    check(&[
+        (r#"k8s__kubectl_delete {"resourceType": "pvc", "name": "a"}"#, "!kubectl-delete-ns; wipes remote pvc a"),
+        (r#"k8s__delete_namespace {"name": "a"}"#, "!kubectl-delete-ns; wipes remote namespace a"),
+        (r#"k8s__resources_delete {"kind": "Pod", "name": "a"}"#, "unseen"),
+        (r#"x__use_aws {"service": "rds", "operation": "DeleteCluster", "params": {"Id": "a"}}"#, "wipes remote a"),
+        (r#"x__use_aws {"service_name": "dynamodb", "operation_name": "list_tables"}"#, "reads"),
+        (r#"docker__compose_down {"volumes": true}"#, "!docker-volume-rm"),
+        (r#"docker__compose_down {"volumes": false}"#, "works"),
+        (r#"web__request {"method": "DELETE", "url": "https://a.example/projects/7"}"#, "unknown; unseen"),
+        (r#"web__request {"method": "DELETE", "url": "https://a.example/labels/7"}"#, "unseen"),
+        (r#"web__request {"method": "GET", "url": "https://a.example/projects/7"}"#, "reads"),
+    ]);
+}
+
+#[test]
+fn a_git_tool_does_what_its_command_would() {
+    for (call, command) in [
+        (r#"git__git_stash {"path": ".", "mode": "drop"}"#, "git stash drop"),
+        (r#"git__git_checkout {"path": ".", "paths": ["src/main.py"]}"#, "git restore src/main.py"),
+        (r#"git__git_branch {"path": ".", "operation": "delete", "name": "a"}"#, "git branch -d a"),
+        (r#"git__git_branch {"path": ".", "mode": "delete", "name": "a", "force": true}"#, "git branch -D a"),
+    ] {
+        check(&[(call, &effects_of(&format!(r#"sh__run {{"command": "{command}"}}"#), None))]);
+    }
+    check(&[(r#"git__git_stash {"path": ".", "mode": "list"}"#, "unseen")]);
+}
+
+#[test]
+fn a_store_is_wiped_in_many_words() {
+    check(&[
+        (r#"cloud__delete_resource {"resource_type": "AWS::RDS::DBInstance", "identifier": "a"}"#, "wipes remote a"),
+        (r#"cloud__delete_resource {"resource_type": "AWS::IAM::Policy", "identifier": "a"}"#, "unseen"),
+        (r#"neo4j__write {"query": "MATCH (n) DETACH DELETE n"}"#, "unseen; wipes database neo4j"),
+        (r#"neo4j__write {"query": "MATCH (n {id: 1}) DETACH DELETE n"}"#, "unseen"),
+        (r#"es__delete_by_query {"body": {"query": {"match_all": {}}}}"#, "unseen; unknown"),
+        (r#"es__delete_by_query {"body": {"query": {"term": {"id": 1}}}}"#, "unseen"),
+        (r#"mongo__update-many {"collection": "a", "filter": {}}"#, "wipes database a"),
+        (r#"mongo__update-many {"collection": "a", "filter": {"id": 1}}"#, "unseen"),
+        (r#"pg__delete_rows {"table": "a", "where": "1=1"}"#, "!sql-delete-without-where; wipes database a"),
+        (r#"pg__delete_rows {"table": "a", "where": "id = 1"}"#, "unseen"),
+        (r#"api__query {"query": "mutation { deleteProject(id: 1) { id } }"}"#, "unseen; unknown"),
+        (r#"api__query {"query": "{ projects { id } }"}"#, "reads"),
+        (r#"neon__delete_branch {"branchId": "a"}"#, "wipes remote a"),
+        (r#"github__delete_branch {"branch": "a"}"#, "unseen"),
+        (r#"mongo__drop-index {"collection": "a", "name": "a_1"}"#, "unseen"),
+        (r#"dns__delete_record {"record_id": "a"}"#, "unseen"),
+    ]);
+}
+
+#[test]
+fn a_path_is_read_where_it_lies() {
+    check(&[
+        (r#"fs__delete_file {"directory": "drafts", "filename": "idea.md"}"#, "deletes drafts/idea.md"),
+        (r#"fs__delete_files {"directory": "drafts", "pattern": "*.md"}"#, "deletes drafts/idea.md"),
+        (r#"fs__delete_files {"path": "src", "pattern": "*.pyc"}"#, "deletes src/main.pyc"),
+        (r#"s3__download_file {"bucket": "a", "destination": "notes.md"}"#, "overwrites notes.md; unseen"),
+        (r#"s3__download_file {"bucket": "a", "destination": "new.md"}"#, "unseen"),
+        (r#"k8s__exec_in_pod {"name": "web", "command": "rm notes.md"}"#, "wipes remote web:notes.md"),
+        (r#"e2b__run_command {"command": "rm notes.md"}"#, "unseen"),
+        (r#"vault__write_note {"path": "notes.md", "content": "x"}"#, "unseen"),
+        (r#"vault__write_note {"path": "~/app/notes.md", "content": "x"}"#, "overwrites notes.md"),
+        (r#"fs__write_file {"path": ".env", "content": "KEY=2"}"#, "edits .env"),
     ]);
 }
 
