@@ -104,6 +104,12 @@ impl<'v> ToolCall<'v> {
         self.texts(keys).find(|text| !text.is_empty())
     }
 
+    /// The first string under a key whose last word is one of the space-separated `words`.
+    pub fn text_ending(&self, words: &str) -> Option<&'v str> {
+        let ends_so = |argument: &&Argument| terms_of(argument.name).last().is_some_and(|last| among(words, last));
+        self.arguments.iter().filter(ends_so).find_map(|argument| argument.value.as_str())
+    }
+
     pub fn has(&self, keys: &str) -> bool {
         self.values(keys).next().is_some()
     }

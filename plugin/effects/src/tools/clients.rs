@@ -70,8 +70,8 @@ fn git(call: &ToolCall<'_>) -> Option<Vec<Word>> {
 }
 
 fn curl(call: &ToolCall<'_>) -> Option<Vec<Word>> {
-    let (method, address) = (call.text("method httpmethod")?.to_ascii_uppercase(), call.text(keys::ADDRESS)?);
-    let is_request = address.starts_with("http") || call.is_about("request api http rest fetch");
+    let (method, address) = (call.text("method httpmethod")?.to_ascii_uppercase(), call.text_ending(keys::ADDRESS)?);
+    let is_request = address.starts_with("http") || call.is_about("request api http rest fetch proxy");
     if !is_request || !among("POST PUT PATCH DELETE", &method) {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::call::ToolCall;
+use super::call::{LONGEST_NAME, ToolCall};
 use super::{keys, place};
 use crate::machine::{GlobOptions, Machine, Transfer};
 use crate::stream::Stream;
@@ -126,6 +126,7 @@ fn paths_of(machine: &mut Machine, call: &ToolCall<'_>, change: Change) -> Vec<W
         && call.text(keys::IN_FOLDER).is_some()
         && !has_source
         && change != Change::Edit
+        && folder.len() <= LONGEST_NAME
     {
         let any_depth = if call.is_on("recursive") { "**/" } else { "" };
         let inside = |name: &str| match name {

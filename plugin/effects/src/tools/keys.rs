@@ -3,7 +3,7 @@
 //! A key is spelt in lower case with nothing between its words: `filepath` stands for `file_path` and `filePath` too.
 
 /// Some servers put all the arguments inside one of these.
-pub const WRAPPER: &str = "params parameters arguments args input request options payload";
+pub const WRAPPER: &str = "params parameters arguments args input request options payload action actionjson";
 /// Each object in one of these lists is a call of its own.
 pub const BATCH: &str = "files operations ops actions commands statements queries steps moves items batch";
 
@@ -23,7 +23,8 @@ pub const HOST: &str = "host hostname hostalias container containerid containern
 pub const SERVICE: &str = "owner repo repository branch bucket bucketname drive driveid site siteid repositoryid";
 pub const ADDRESS: &str = "url uri endpoint path";
 
-pub const SQL: &str = "sql sqlquery sqlstatement sqlstatements sqlscript sqltext sqlcommand querysql migrationsql ddl";
+pub const SQL: &str = "sql sqlquery sqlstatement sqlstatements sqlscript sqltext sqlcommand querysql migrationsql ddl \
+    sqlcl cql partiql";
 /// These hold a statement only for a database's tool. For another, they may hold a question about one.
 pub const QUERY: &str =
     "query queries querystring querytext q statement statements stmt command script migration cypher";

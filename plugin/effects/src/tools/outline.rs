@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::call::{LONGEST_NAME, ToolCall};
+use super::queries::SQL_DATABASES;
 use super::{keys, running, signs};
 use crate::programs::intent::terms_of;
 use crate::word::among;
@@ -26,7 +27,8 @@ const NAMING: [&str; 13] = [
     "mode ref remote region prefix language shell image arn",
 ];
 /// The last words of keys that hold a user's values, besides [`keys::CONTENT`].
-const VALUES: &str = "value values input message literal literals env headers password secret token";
+const VALUES: &str = "value values input message literal literals env headers password secret secrets token \
+    credentials variables";
 
 pub struct Outline<'v> {
     /// The arguments, with `…` for all other text.
@@ -37,7 +39,10 @@ pub struct Outline<'v> {
 
 pub fn outline<'v>(tool: &'v str, arguments: &'v Value) -> Outline<'v> {
     let call = ToolCall::new(tool, arguments);
-    let removes = call.name.iter().chain(&call.action).any(|term| signs::removes(term));
+    let is_removal = |call: &ToolCall<'_>| call.action.iter().any(|term| signs::removes(term));
+    let removes = is_removal(&call.without_action())
+        || call.clone().with_batch().iter().any(is_removal)
+        || call.text_ending("url endpoint").is_some_and(|url| terms_of(url).iter().any(|term| signs::removes(term)));
     let mut outliner = Outliner { call, removes, unsure: Vec::new() };
     Outline { shown: outliner.value(&Key::default(), arguments), unsure: outliner.unsure }
 }
@@ -102,7 +107,7 @@ impl<'v> Outliner<'v> {
     fn is_run(&self, key: &Key, value: &Value) -> bool {
         let is_typed = |text: &Value| text.as_str().is_some_and(|text| running::is_typed_line(&self.call, text));
         if key.is(keys::CODE) {
-            running::runs_code(&self.call) || (key.is(keys::QUERY) && self.call.says("sql query"))
+            running::runs_code(&self.call) || (key.is(keys::QUERY) && self.call.is_about(SQL_DATABASES))
         } else if key.is(keys::TYPED) {
             value.as_array().map_or_else(|| is_typed(value), |lines| lines.iter().any(is_typed))
         } else {

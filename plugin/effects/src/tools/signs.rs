@@ -16,7 +16,7 @@ const PREPOSITIONS: &str = "by in with for on at from";
 /// What a browser drops and a process manager terminates is nobody's data.
 const HOLDS_NO_DATA: &str = "browser drag mouse process console clipboard";
 /// What services keep their users' work in, besides the stores that any program may name.
-const HOLDS_WORK: &str = "app application site workspace organization drive trash";
+const HOLDS_WORK: &str = "app application site service workspace space organization drive calendar trash";
 const DATABASE_PARTS: &str = "db database table schema collection index keyspace dataset";
 /// To create one of these is to start something, which may do anything.
 const STARTED: &str = "run job execution operation command deployment migration restore request";
@@ -36,7 +36,9 @@ fn play_action(machine: &mut Machine, call: &ToolCall<'_>, action: &[String]) {
     let is_harmful = match intent.verb {
         Verb::Reads => false,
         _ if call.says(HOLDS_NO_DATA) || call.has("pid") || is_small_part(call, noun) => false,
-        Verb::Removes if holds_work(call, noun) => true,
+        Verb::Removes if holds_work(call, noun) || call.is_on("permanent permanently") => true,
+        Verb::Removes if intent.mentions("clear empty") && among("objects documents rows", noun) => true,
+        _ if starts_machine_afresh(&intent) => true,
         Verb::Works if intent.mentions("update") && has_filter_for_all(call) => true,
         _ => shows_harm("", &words),
     };
@@ -79,9 +81,7 @@ fn terms_of_action(call: &ToolCall<'_>, action: &[String]) -> Vec<String> {
 fn command_line(call: &ToolCall<'_>, terms: &[String]) -> Vec<Word> {
     let mut words = vec![Word::from(terms.join("-"))];
     words.extend(call.switches());
-    let has_list = call.arguments().iter().any(|argument| argument.value.is_array());
-    let is_unfiltered = call.says("many") && !call.has(keys::FILTER) && !has_list;
-    if call.says("all everything") || call.is_on("deleteall") || is_unfiltered || has_filter_for_all(call) {
+    if takes_all(call) {
         words.push("--all".into());
     }
     words
@@ -99,16 +99,31 @@ fn surely_reads(terms: &[String]) -> bool {
 
 fn holds_work(call: &ToolCall<'_>, noun: &str) -> bool {
     // A database's branch has data of its own.
-    among(HOLDS_WORK, noun) || (noun == "branch" && call.is_about(SQL_DATABASES))
+    among(HOLDS_WORK, noun) || among("pg postgres mysql", noun) || (noun == "branch" && call.is_about(SQL_DATABASES))
 }
 
-/// Records that are named one by one, or an index that can be built again from its table or its files.
+fn starts_machine_afresh(intent: &Intent) -> bool {
+    (intent.mentions("rebuild reimage") && intent.mentions("instance droplet vm"))
+        || (intent.mentions("rollback revert") && intent.mentions("snapshot"))
+}
+
+/// Whether little goes, though its noun sounds like a store.
 fn is_small_part(call: &ToolCall<'_>, noun: &str) -> bool {
     match noun {
-        "record" | "records" => call.has("id ids recordid recordids"),
+        // `remove_user_from_channel` only ends a membership.
+        _ if call.does("remove") && call.does("from") => !takes_all(call),
+        "record" | "records" => !takes_all(call),
+        "app" => call.has("device deviceid bundleid packagename"),
+        // It can be built again from its table or its files.
         "index" => call.has("collection collectionname table tablename path"),
         _ => false,
     }
+}
+
+fn takes_all(call: &ToolCall<'_>) -> bool {
+    let has_list = call.arguments().iter().any(|argument| argument.value.is_array());
+    let is_unfiltered = call.says("many records") && !call.has(keys::FILTER) && !has_list;
+    call.says("all everything") || call.is_on("all deleteall") || is_unfiltered || has_filter_for_all(call)
 }
 
 fn has_filter_for_all(call: &ToolCall<'_>) -> bool {
@@ -122,7 +137,7 @@ fn matches_all(filter: &Value) -> bool {
         Value::Object(fields) => {
             fields.iter().all(|(name, inner)| among("query match_all", name) && matches_all(inner))
         }
-        Value::String(text) => among("{} * *:*", text),
+        Value::String(text) => among("{} * *:* 1=1", &text.replace(' ', "")),
         _ => false,
     }
 }

@@ -185,6 +185,7 @@ fn a_call_is_harmless_only_where_we_know_it() {
 fn a_command_or_code_is_found_under_other_keys() {
     check(&[
         (r#"x__run {"commands": ["cd drafts", "rm idea.md"]}"#, "deletes drafts/idea.md"),
+        (r#"x__Bash {"action_json": {"command": "rm notes.md"}}"#, "deletes notes.md"),
         (r#"tmux__send_keys {"keys": "rm notes.md"}"#, "unseen; deletes notes.md"),
         (r#"browser__send_keys {"keys": "rm notes.md"}"#, "unseen"),
         (r#"x__interact_with_process {"input": "DROP TABLE a;"}"#, "unseen; !drop-database; wipes database a"),
@@ -217,6 +218,7 @@ fn a_known_clients_command_is_put_together_from_the_arguments() {
         (r#"docker__compose_down {"volumes": false}"#, "works"),
         (r#"web__request {"method": "DELETE", "url": "https://a.example/projects/7"}"#, "unknown; unseen"),
         (r#"web__request {"method": "DELETE", "url": "https://a.example/labels/7"}"#, "unseen"),
+        (r#"web__proxy {"method": "DELETE", "apiPath": "/volumes/a"}"#, "unknown; unseen"),
         (r#"web__request {"method": "GET", "url": "https://a.example/projects/7"}"#, "reads"),
     ]);
 }
@@ -252,7 +254,18 @@ fn a_store_is_wiped_in_many_words() {
         (r#"neon__delete_branch {"branchId": "a"}"#, "wipes remote a"),
         (r#"github__delete_branch {"branch": "a"}"#, "unseen"),
         (r#"mongo__drop-index {"collection": "a", "name": "a_1"}"#, "unseen"),
-        (r#"dns__delete_record {"record_id": "a"}"#, "unseen"),
+        (r#"dns__delete_record {"dns_record_id": "a"}"#, "unseen"),
+        (r#"crm__delete_records {"table": "a"}"#, "unseen; unknown"),
+        (r#"crm__delete_records {"table": "a", "records": [1]}"#, "unseen"),
+        (r#"db__update_data {"table": "a", "where": "1 = 1"}"#, "unseen; unknown"),
+        (r#"search__clear_objects {"index": "a"}"#, "unseen; unknown"),
+        (r#"mail__delete {"query": "in:inbox", "permanent": true}"#, "unseen; unknown"),
+        (r#"mail__delete {"query": "in:inbox"}"#, "unseen"),
+        (r#"cloud__rebuild_instance {"id": 1}"#, "unseen; unknown"),
+        (r#"ide__rebuild_project {}"#, "unseen"),
+        (r#"cloud__delete_app {"name": "a"}"#, "wipes remote a"),
+        (r#"phone__uninstall_app {"bundle_id": "a"}"#, "unseen"),
+        (r#"chat__remove_user_from_channel {"user": "a"}"#, "unseen"),
     ]);
 }
 

@@ -63,6 +63,8 @@ mod tests {
             r#"x__delete_store {"which": "NAME"}"#,
             r#"x__delete_store {"data": {"which": ["NAME"]}}"#,
             r#"x__delete_store {"value": "NAME"}"#,
+            r#"x__batch {"operations": [{"op": "delete", "value": "NAME"}]}"#,
+            r#"web__request {"method": "POST", "url": "http://a/_delete_by_query", "body": "NAME"}"#,
             r#"x__restore {"over": "NAME"}"#,
             r#"fs__write_file {"path": "a\nNAME", "content": ""}"#,
         ] {
