@@ -104,9 +104,9 @@ impl<'v> ToolCall<'v> {
         self.texts(keys).find(|text| !text.is_empty())
     }
 
-    /// The first string under a key whose last word is one of the space-separated `words`.
+    /// The first string under a key that ends with one of the space-separated `words`.
     pub fn text_ending(&self, words: &str) -> Option<&'v str> {
-        let ends_so = |argument: &&Argument| terms_of(argument.name).last().is_some_and(|last| among(words, last));
+        let ends_so = |argument: &&Argument| words.split(' ').any(|word| argument.key.ends_with(word));
         self.arguments.iter().filter(ends_so).find_map(|argument| argument.value.as_str())
     }
 

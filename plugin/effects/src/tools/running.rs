@@ -40,8 +40,10 @@ fn play_commands(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
     } else if let Some(client) = client_of(call).filter(|_| machine.frame.host.is_none())
         && !script.split_whitespace().any(|word| word == client)
     {
-        // They may as well be whole commands.
-        machine.maybe(|machine| bash::run(machine, &script.as_str().into(), &[]));
+        // Unless they are only arguments, they may as well be whole commands.
+        if call.has(keys::COMMAND) {
+            machine.maybe(|machine| bash::run(machine, &script.as_str().into(), &[]));
+        }
         let lines: Vec<String> = lines.iter().map(|line| format!("{client} {line}")).collect();
         play_in_shell(machine, call, &lines.join("\n"));
     } else {

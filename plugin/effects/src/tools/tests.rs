@@ -193,8 +193,8 @@ fn a_command_or_code_is_found_under_other_keys() {
         (r#"x__interact_with_process {"input": "df.drop(columns=['a'])"}"#, "unseen"),
         (r#"ssh__execute {"cmdString": "rm -r /srv/a"}"#, "wipes remote ssh:/srv/a"),
         (r#"x__docker {"args": ["docker", "volume", "rm", "a"]}"#, "!docker-volume-rm; wipes volume a"),
-        (r#"x__docker {"args": ["volume", "rm", "a"]}"#, "unseen; !docker-volume-rm; wipes volume a"),
-        (r#"x__docker {"args": ["volume", "ls"]}"#, "unseen"),
+        (r#"x__docker {"args": ["volume", "rm", "a"]}"#, "!docker-volume-rm; wipes volume a"),
+        (r#"x__docker {"args": ["rm", "-rf", "drafts"]}"#, "works"),
         (r#"ide__executeCode {"code": "import shutil\nshutil.rmtree('drafts')"}"#, "unseen; deletes drafts"),
         (r#"ide__executeCode {"code": "print(1)"}"#, "unseen"),
         (r#"jupyter__execute_cell {"cell_source": "!rm notes.md\nprint(1)"}"#, "deletes notes.md"),
@@ -218,7 +218,7 @@ fn a_known_clients_command_is_put_together_from_the_arguments() {
         (r#"docker__compose_down {"volumes": false}"#, "works"),
         (r#"web__request {"method": "DELETE", "url": "https://a.example/projects/7"}"#, "unknown; unseen"),
         (r#"web__request {"method": "DELETE", "url": "https://a.example/labels/7"}"#, "unseen"),
-        (r#"web__proxy {"method": "DELETE", "apiPath": "/volumes/a"}"#, "unknown; unseen"),
+        (r#"web__proxy {"method": "DELETE", "dockerAPIPath": "/volumes/a"}"#, "unknown; unseen"),
         (r#"web__request {"method": "GET", "url": "https://a.example/projects/7"}"#, "reads"),
     ]);
 }
