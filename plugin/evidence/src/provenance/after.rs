@@ -37,7 +37,7 @@ impl Survey<'_> {
                 if !may_exist(path) {
                     provenance.forget(path);
                 } else if before.claim == Claim::Moved {
-                    provenance.records.insert(path.clone(), Record { made: Made::Moved, sources: Vec::new(), call });
+                    provenance.records.insert(path.clone(), Record::new(Made::Moved, Vec::new(), call));
                 }
                 continue;
             };
@@ -56,12 +56,12 @@ impl Survey<'_> {
                 _ => Made::File { stamp: Stamp::of(&meta), digest: digest(path, &meta) },
             };
             made_folder |= matches!(made, Made::Folder { .. });
-            provenance.records.insert(path.clone(), Record { made, sources: before.sources.clone(), call });
+            provenance.records.insert(path.clone(), Record::new(made, before.sources.clone(), call));
         }
         if opaque {
             provenance.calls.push_back((start, call.1));
         }
-        provenance.trim();
+        provenance.trim(self);
         if made_folder {
             // What the user puts into the folder from now on must bear a later time than the call's end.
             std::thread::sleep(CLOCK_TICK);
@@ -95,18 +95,40 @@ impl Provenance {
         }
     }
 
-    /// Forgets the oldest of what it knows; the places of the user's content last.
-    fn trim(&mut self) {
+    /// Forgets the oldest of what it knows, by its worth.
+    fn trim(&mut self, survey: &Survey<'_>) {
         self.calls.drain(..self.calls.len().saturating_sub(if self.has_folders() { MAX_CALLS } else { 0 }));
         if self.records.len() > MAX_RECORDS {
             let mut records: Vec<_> = std::mem::take(&mut self.records).into_iter().collect();
-            let guards =
-                |record: &Record| matches!(record.made, Made::Moved | Made::Foreign) || !record.sources.is_empty();
-            records.sort_by_key(|(_, record)| (guards(record), record.call));
+            records.sort_by_cached_key(|(path, record)| (Worth::of(path, record, survey), record.call));
             self.records = records.split_off(records.len() - MAX_RECORDS * 3 / 4).into_iter().collect();
-            if records.iter().any(|(_, record)| record.made == Made::Moved) {
+            if records.last().is_some_and(|(path, record)| Worth::of(path, record, survey) == Worth::Vital) {
                 self.gap = Some(stamp::now());
             }
+        }
+    }
+}
+
+/// What it costs to forget a record.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Worth {
+    /// The session's own files count as the user's.
+    Convenient,
+    /// The user's content is judged by its place, which is safe once the session's folders around it are forgotten.
+    Careful,
+    /// A last copy may pass for scratch or output.
+    Vital,
+}
+
+impl Worth {
+    fn of(path: &AbsPath, record: &Record, survey: &Survey<'_>) -> Self {
+        // A folder that was moved whole may have a hiding place inside it.
+        let is_file_in_plain_view = || lstat(path).is_some_and(|meta| !meta.is_dir()) && !survey.is_hiding_place(path);
+        match record.made {
+            Made::Moved if !is_file_in_plain_view() => Self::Vital,
+            Made::Moved | Made::Foreign => Self::Careful,
+            _ if !record.sources.is_empty() => Self::Careful,
+            _ => Self::Convenient,
         }
     }
 }

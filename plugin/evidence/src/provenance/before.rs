@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::{MAX_RECORDS, Made, Owner, Provenance};
 use crate::disk::{exists, list, look, lstat, may_exist};
 use crate::judge::{Judge, Purpose, Standing};
-use crate::rebuildable::Zone;
 use crate::stamp::{self, Stamp, Time};
 use crate::{Ground, Survey};
 
@@ -29,15 +28,15 @@ pub struct Pending {
     pub(super) paths: BTreeMap<AbsPath, Before>,
     /// The names in the folders where unknown files may appear.
     pub(super) listings: BTreeMap<AbsPath, BTreeSet<String>>,
-    /// Where it moves the user's content to that would count as scratch or output without a record.
+    /// The user's files that it moves, each with a new place that would count as scratch or output without a record.
     #[serde(skip)]
-    pub(super) hiding_places: Vec<AbsPath>,
+    pub(super) hiding_moves: Vec<(AbsPath, AbsPath)>,
 }
 
 impl Pending {
     /// Whether [`Provenance::expect`] has anything to record.
     pub fn hides_users_content(&self) -> bool {
-        !self.hiding_places.is_empty()
+        !self.hiding_moves.is_empty()
     }
 
     /// For a call that starts now, of which nothing is to be learnt.
@@ -121,7 +120,7 @@ impl Survey<'_> {
         let mut pending = watch.pending;
         if unstashes {
             pending.paths.retain(|_, before| before.claim >= Claim::User);
-            pending = Pending { paths: pending.paths, hiding_places: pending.hiding_places, ..Pending::default() };
+            pending = Pending { paths: pending.paths, hiding_moves: pending.hiding_moves, ..Pending::default() };
         }
         Some(Pending { start: stamp::now(), ..pending })
     }
@@ -207,18 +206,13 @@ impl Watch<'_> {
         let files = self.users_files(&from).filter(|_| !after_unstashing).unwrap_or_else(|| vec![from.clone()]);
         for file in files {
             let place = to.join(file.below(&from).unwrap_or_default());
-            if moved && exists(&file) && self.is_hiding_place(&place) {
+            if moved && exists(&file) && self.judge.survey.is_hiding_place(&place) {
                 // A new archive holds all its members at its own path.
-                self.pending.hiding_places.push(if is_new { to.clone() } else { place.clone() });
+                self.pending.hiding_moves.push((file.clone(), if is_new { to.clone() } else { place.clone() }));
             }
             let before = self.note(place, if moved { Claim::Moved } else { Claim::Session });
             before.sources.extend((!moved).then_some(file));
         }
-    }
-
-    /// A whole folder may land there.
-    fn is_hiding_place(&self, path: &AbsPath) -> bool {
-        self.judge.survey.is_expendable_place(path) || self.judge.survey.zone(path) != Zone::Plain
     }
 
     /// `to` is an archive of `from`, or is made from it in some other way.

@@ -40,6 +40,23 @@ struct Record {
     sources: Vec<AbsPath>,
     /// The start and end of the call that last wrote it.
     call: (Time, Time),
+    /// For a move that was only announced: it has not happened while one of these files is as it was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    witnesses: Vec<(AbsPath, Stamp)>,
+}
+
+impl Record {
+    fn new(made: Made, sources: Vec<AbsPath>, call: (Time, Time)) -> Self {
+        Self { made, sources, call, witnesses: Vec::new() }
+    }
+
+    fn is_in_force(&self) -> bool {
+        self.witnesses.iter().all(|(path, stamp)| Stamp::at(path) != Some(*stamp))
+    }
+
+    fn holds_users_content(&self) -> bool {
+        self.made == Made::Moved || !self.sources.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,8 +94,17 @@ impl Provenance {
 
     /// Records now where a call is about to hide the user's content, in case we never hear that it has ended.
     pub fn expect(&mut self, pending: &Pending) {
-        for place in &pending.hiding_places {
-            let record = Record { made: Made::Moved, sources: Vec::new(), call: (pending.start, pending.start) };
+        for (file, place) in &pending.hiding_moves {
+            let mut record = Record::new(Made::Moved, Vec::new(), (pending.start, pending.start));
+            for path in [file, place] {
+                // A folder's stamp does not show what changes deep inside it.
+                let stamp = lstat(path).filter(Metadata::is_file).map(|meta| Stamp::of(&meta));
+                record.witnesses.extend(stamp.map(|stamp| (path.clone(), stamp)));
+            }
+            // A witness must speak for whatever else was put there too.
+            if let Some(earlier) = self.records.get(place).filter(|earlier| earlier.holds_users_content()) {
+                record.witnesses.retain(|witness| earlier.witnesses.contains(witness));
+            }
             self.records.insert(place.clone(), record);
         }
     }
@@ -87,9 +113,8 @@ impl Provenance {
         if self.records.is_empty() {
             return Owner::User;
         }
-        let Some((top, record)) = path.ancestors().find_map(|folder| self.records.get_key_value(&folder)) else {
-            return Owner::User;
-        };
+        let mut around = path.ancestors().filter_map(|folder| self.records.get_key_value(&folder));
+        let Some((top, record)) = around.find(|(_, record)| record.is_in_force()) else { return Owner::User };
         let intact = match record.made {
             Made::Moved => return Owner::Moved,
             Made::Foreign => false,
@@ -137,7 +162,7 @@ impl Provenance {
         if self.gap.is_some() && lstat(folder).is_none_or(|meta| self.predates_gap(&meta)) {
             return true;
         }
-        let holds_users = |record: &Record| record.made == Made::Moved || !record.sources.is_empty();
+        let holds_users = |record: &Record| record.holds_users_content() && record.is_in_force();
         !self.records.is_empty()
             && (self.at_or_below(folder).any(|(_, record)| holds_users(record))
                 || folder.ancestors().filter_map(|above| self.records.get(&above)).any(holds_users))

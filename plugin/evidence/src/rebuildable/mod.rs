@@ -54,6 +54,11 @@ impl Survey<'_> {
         self.is_scratch(path) || self.is_rebuildable_file(path)
     }
 
+    /// The same where a whole folder may stand at the path.
+    pub(crate) fn is_hiding_place(&self, path: &AbsPath) -> bool {
+        self.is_expendable_place(path) || self.zone(path) != Zone::Plain
+    }
+
     pub(crate) fn zone(&self, folder: &AbsPath) -> Zone {
         self.zones.get(folder, || {
             let Some(parent) = folder.parent().filter(|_| !self.is_anchor(folder)) else { return Zone::Plain };

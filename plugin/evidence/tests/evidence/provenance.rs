@@ -127,3 +127,55 @@ fn it_survives_a_restart_and_stays_bounded() {
     session.provenance = serde_json::from_value::<Provenance>(saved).unwrap();
     session.expect(&[("b1", OWN)]);
 }
+
+#[test]
+fn only_a_forgotten_move_into_a_hiding_place_casts_doubt_on_scratch_and_output() {
+    let mut session = after(&["mv notes.md $TMPDIR/a"]);
+    session.bed.set_up("mkdir a b; for name in {a,b}/{1..2100}; do echo x > $name; done; echo x > build/a.o");
+    session.run("mv a/* docs/");
+    session.run("mv b/* src/");
+    session.expect(&[("build", Ok(Ground::Rebuildable)), ("../../tmp/a", Err(LastCopy))]);
+    session.run("mv docs/[0-9]* $TMPDIR/");
+    session.run("mv src/[0-9]* build/");
+    session.expect(&[("../../tmp/a", Err(Untraced)), ("build/a.o", Err(Untraced))]);
+}
+
+/// A session that has been told of these calls, and not of their ends.
+fn announced(calls: &[&str]) -> Session {
+    let mut session = Session::standard();
+    session.bed.write("build/a.o", "object");
+    for call in calls {
+        let pending = session.survey().before_call(&session.analyse(call), &session.provenance).unwrap();
+        session.provenance.expect(&pending);
+    }
+    session
+}
+
+#[test]
+fn an_announced_move_counts_only_once_it_may_have_happened() {
+    let call = "some-check && mv notes.md build/a.o";
+    for (since, answer) in [
+        ("true", Ok(Ground::Rebuildable)),
+        ("echo rebuilt > build/a.o", Ok(Ground::Rebuildable)),
+        ("echo more >> notes.md", Ok(Ground::Rebuildable)),
+        ("mv notes.md build/a.o", Err(LastCopy)),
+        ("mv notes.md build/a.o; echo other > notes.md", Err(LastCopy)),
+    ] {
+        let session = announced(&[call, call]);
+        session.bed.set_up(since);
+        assert_eq!(session.answer("build"), answer, "{since}");
+    }
+}
+
+#[test]
+fn a_move_that_never_ran_hides_no_other() {
+    let calls = ["mv notes.md build/a.o", "some-check && mv .env build/a.o"];
+    let session = announced(&calls);
+    session.bed.set_up(calls[0]);
+    session.expect(&[("build", Err(LastCopy))]);
+
+    let mut session = after(&calls[..1]);
+    let pending = session.survey().before_call(&session.analyse(calls[1]), &session.provenance).unwrap();
+    session.provenance.expect(&pending);
+    session.expect(&[("build", Err(LastCopy))]);
+}
