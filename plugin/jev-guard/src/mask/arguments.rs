@@ -7,22 +7,23 @@ use super::clients::{Flag, Form, OPERANDS, password_flags, takes_no_password};
 use super::literal::{Literals, Quote};
 use super::operands::Place;
 use super::random::{could_be_a_password, is_like_a_password, is_like_a_word};
-use super::{ahead, operands, run_end, shaped};
+use super::{Word, ahead, operands, run_end, shaped};
 
 /// What the words so far have said about the command that is being read.
 #[derive(Default)]
-pub struct Arguments {
+pub struct Arguments<'a> {
     /// Those of the programs that it has named.
     flags: Vec<Flag>,
-    /// Where the word before this one is.
-    previous: Range<usize>,
+    /// The word before this one.
+    previous: &'a str,
     names_a_user: bool,
     /// It has named a program whose arguments are files or prose, so nothing is guessed.
     is_plain: bool,
 }
 
-impl Arguments {
+impl<'a> Arguments<'a> {
     /// Notes a byte between words.
+    #[inline]
     pub fn pass(&mut self, text: &[u8], index: usize) {
         let ends_command = match text[index] {
             b';' | b'|' | b'\n' => !text[..index].ends_with(b"\\") && !text[..index].ends_with(b"\\\r"),
@@ -34,13 +35,13 @@ impl Arguments {
     }
 
     /// The secret that follows this word, be it a program or one of its flags. One further on is expected.
-    pub fn secret(&mut self, text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
-        let (name, rest) = (&text[word.clone()], &text[word.end..]);
+    #[inline]
+    pub fn secret(&mut self, text: &str, word: Word<'a>, literals: &mut Literals) -> Option<Range<usize>> {
+        let Word { before, name, rest, .. } = word;
         let found = self.flags.iter().find_map(|&flag| Some((flag, value_offset(flag, name, rest)?)));
         // As in `cargo.exe +nightly login`, some words stand between a program and its subcommand.
-        let is_program =
-            !name.starts_with('-') && !name.eq_ignore_ascii_case("exe") && !text[..word.start].ends_with('+');
-        let operand = is_program.then(|| self.note_program(text, word.clone(), literals)).flatten();
+        let is_program = !name.starts_with('-') && !name.eq_ignore_ascii_case("exe") && !before.ends_with('+');
+        let operand = is_program.then(|| self.note_program(text, word, literals)).flatten();
         let Some(((flag, form), offset)) = found else { return operand.or_else(|| self.guess(text, word, literals)) };
         // In `sshpass -p x ssh -p 22`, the second is a port.
         if flag == "-p" {
@@ -51,21 +52,22 @@ impl Arguments {
     }
 
     /// Notes the flags of the program or subcommand that this word may be, and gives the login that follows it.
-    fn note_program(&mut self, text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
-        let previous = std::mem::replace(&mut self.previous, word.clone());
-        let end = if [".exe", ".EXE"].iter().any(|exe| text[word.end..].starts_with(exe)) {
+    #[inline]
+    fn note_program(&mut self, text: &str, word: Word<'a>, literals: &mut Literals) -> Option<Range<usize>> {
+        let previous = std::mem::replace(&mut self.previous, word.name);
+        let end = if [".exe", ".EXE"].iter().any(|exe| word.rest.starts_with(exe)) {
             word.end + ".exe".len()
         } else {
             word.end
         };
         // The quote is that of a list, as in `["mysql", "-p…"]`.
-        if !text[end..].starts_with([' ', '\t', '\'', '"']) {
+        if !matches!(text.as_bytes().get(end), Some(b' ' | b'\t' | b'\'' | b'"')) {
             return None;
         }
-        let name = &*in_lower_case(&text[word]);
+        let name = &*in_lower_case(word.name);
         self.is_plain |= takes_no_password(name);
         let mut login = None;
-        for &flag in password_flags(&text[previous], name) {
+        for &flag in password_flags(previous, name) {
             match flag {
                 (OPERANDS, Form::Operands(Place::Likely | Place::Setting)) if self.is_plain => {}
                 (OPERANDS, Form::Operands(place)) => operands::expect(text, end, place, literals),
@@ -81,14 +83,15 @@ impl Arguments {
     }
 
     /// For a program that we do not know: the flags that often take a password, where the value looks like one.
-    fn guess(&mut self, text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
-        let name = &text[word.clone()];
+    #[inline]
+    fn guess(&mut self, text: &str, word: Word, literals: &mut Literals) -> Option<Range<usize>> {
+        let name = word.name;
         if self.is_plain || !name.starts_with('-') {
             return None;
         }
         let start = value_start(text, word.end);
         if let "-u" | "-U" | "--user" | "--username" | "-user" | "-username" = name {
-            self.names_a_user = &text[self.previous.clone()] != "sudo";
+            self.names_a_user = self.previous != "sudo";
             let colon = text[ahead::word(text, start)].find(':')?;
             return literals.guess(text, start + colon + 1, is_like_a_password);
         }

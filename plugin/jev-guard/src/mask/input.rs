@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::clients::reads_password;
 use super::literal::Literals;
-use super::{just_before, nearby, run_end};
+use super::{Word, just_before, nearby, run_end};
 
 const BETWEEN_COMMANDS: [char; 4] = [';', '&', '|', '\n'];
 
 /// What this word prints, if it is an `echo` or a `printf` that is piped to such a command.
-pub fn echoed(text: &str, word: Range<usize>, literals: &mut Literals) -> Option<Range<usize>> {
-    let ("echo" | "printf") = &text[word.clone()] else { return None };
+#[inline]
+pub fn echoed(text: &str, word: Word, literals: &mut Literals) -> Option<Range<usize>> {
+    let ("echo" | "printf") = word.name else { return None };
     let (arguments, reader) = nearby(text, word.end).split_once('|')?;
     let is_preamble = |word: &&str| word.starts_with('-') || word.contains("%s");
     let mut printed = arguments.split(' ').filter(|word| !word.is_empty()).skip_while(is_preamble);
@@ -21,6 +22,7 @@ pub fn echoed(text: &str, word: Range<usize>, literals: &mut Literals) -> Option
 }
 
 /// The text of a here-string that starts at `index` and feeds such a command.
+#[inline]
 pub fn here_string(text: &str, index: usize, literals: &mut Literals) -> Option<Range<usize>> {
     let is_operator = matches!(text.as_bytes()[index..], [b'<', b'<', b'<', next, ..] if next != b'<');
     let start = is_operator.then(|| run_end(text, index + 3, |byte| byte == b' '))?;

@@ -8,25 +8,21 @@ use super::names::{
     signs_a_url,
 };
 use super::random::{is_like_a_password, is_like_a_word};
-use super::run_end;
+use super::{Word, run_end};
 
 /// A shorter value after a name that says little is more likely a word.
 const SHORTEST_KEY: usize = 12;
 
 /// The secret that this word names. `assigned` is its [`assigned_value`].
-pub fn secret(
-    text: &str,
-    word: Range<usize>,
-    assigned: Option<usize>,
-    literals: &mut Literals,
-) -> Option<Range<usize>> {
-    let (before, name, rest) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
+#[inline]
+pub fn secret(text: &str, word: Word, assigned: Option<usize>, literals: &mut Literals) -> Option<Range<usize>> {
+    let Word { before, name, rest, .. } = word;
     let next_word = run_end(text, word.end, |byte| byte == b' ');
     let is_spaced = next_word > word.end;
-    if let Some(start) = sql_password(text, word.clone()) {
+    if let Some(start) = sql_password(text, word) {
         return literals.at(text, start);
     }
-    if name == "Bearer" && is_spaced || before.ends_with(['?', '&']) && rest.starts_with('=') && signs_a_url(name) {
+    if name == "Bearer" && is_spaced || rest.starts_with('=') && before.ends_with(['?', '&']) && signs_a_url(name) {
         return literals.at(text, next_word.max(word.end + 1)).filter(|value| value.len() >= SHORTEST_KEY);
     }
     if before.ends_with('<') && rest.starts_with('>') && ends_tellingly(name) {
@@ -101,15 +97,16 @@ fn is_folder(value: &str) -> bool {
 }
 
 /// Where the password starts in SQL's `PASSWORD 'x'`, `PASSWORD('x')` and `IDENTIFIED [WITH plugin] BY 'x'`.
-fn sql_password(text: &str, word: Range<usize>) -> Option<usize> {
+#[inline]
+fn sql_password(text: &str, word: Word) -> Option<usize> {
     let skip_space = |start| run_end(text, start, |byte| byte.is_ascii_whitespace());
     let next = |word: &Range<usize>| skip_space(word.end)..run_end(text, skip_space(word.end), super::is_word_byte);
     let is = |word: &Range<usize>, keyword: &str| text[word.clone()].eq_ignore_ascii_case(keyword);
-    if is(&word, "password") {
+    if word.name.eq_ignore_ascii_case("password") {
         let start = run_end(text, word.end, |byte| b" (".contains(&byte));
         return (start > word.end && text[start..].starts_with('\'')).then_some(start);
     }
-    let mut by = is(&word, "identified").then(|| next(&word))?;
+    let mut by = word.name.eq_ignore_ascii_case("identified").then(|| next(&(word.start..word.end)))?;
     if is(&by, "with") {
         by = next(&next(&by));
     }
@@ -119,8 +116,9 @@ fn sql_password(text: &str, word: Range<usize>) -> Option<usize> {
     (is_bare || text[start..].starts_with(['\'', '"', '\\'])).then_some(start)
 }
 
-/// Where the value starts, if `=`, `:` or their like follows the name that ends here.
-pub fn assigned_value(text: &str, name_end: usize) -> Option<usize> {
+/// Where the value starts, if `=`, `:` or their like follows the word.
+#[inline]
+pub fn assigned_value(text: &str, Word { end: name_end, .. }: Word) -> Option<usize> {
     let skip_space = |start| run_end(text, start, |byte| byte == b' ' || byte == b'\t');
     let sign = skip_space(run_end(text, name_end, |byte| matches!(byte, b'\\' | b'"' | b'\'' | b']')));
     match text.as_bytes()[sign..] {

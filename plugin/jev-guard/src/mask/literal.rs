@@ -65,7 +65,12 @@ impl Literals {
     }
 
     /// The next expected literal that starts before `end`.
+    #[inline]
     pub fn due(&mut self, text: &str, end: usize) -> Option<Range<usize>> {
+        if self.expected.is_empty() { None } else { self.first_due(text, end) }
+    }
+
+    fn first_due(&mut self, text: &str, end: usize) -> Option<Range<usize>> {
         while let Some(start) = self.expected.first().copied().filter(|start| *start < end) {
             self.expected.remove(&start);
             if let Some(literal) = self.at(text, start) {

@@ -73,38 +73,67 @@ fn secrets(text: &str) -> Vec<Range<usize>> {
     scan(text, literals)
 }
 
+/// A run of letters, digits, `_` and `-`, with the text around it.
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    start: usize,
+    end: usize,
+    before: &'a str,
+    name: &'a str,
+    rest: &'a str,
+}
+
+impl<'a> Word<'a> {
+    fn at(text: &'a str, start: usize) -> Self {
+        let end = run_end(text, start, is_word_byte);
+        let (before, from_here) = text.split_at(start);
+        let (name, rest) = from_here.split_at(end - start);
+        Self { start, end, before, name, rest }
+    }
+}
+
 /// Asks each kind about each word. What lies inside a secret is skipped.
+///
+/// Nearly every word is no secret, so the kinds are inlined here, and each makes its cheapest test first.
 fn scan(text: &str, mut literals: Literals) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let (mut secrets, mut start) = (Vec::new(), 0);
     let (mut arguments, mut net) = (Arguments::default(), Net::default());
     while start < bytes.len() {
+        let (next, secret);
         if bytes[start] == b' ' {
             start += 1;
             continue;
-        }
-        let word = start..run_end(text, start, is_word_byte);
-        // In `\nghp_…` the `n` belongs to the escape.
-        let next = word.end.max(start + if let [b'\\', b'n' | b't', ..] = bytes[start..] { 2 } else { 1 });
-        let secret = if let Some(secret) = literals.due(text, next) {
-            Some(secret)
-        } else if word.is_empty() {
-            arguments.pass(bytes, start);
-            input::here_string(text, start, &mut literals)
-        } else if text[word.end..].starts_with("://") {
-            secrets.extend(url::secrets(text, word));
-            None
+        } else if is_word_byte(bytes[start]) {
+            let word = Word::at(text, start);
+            next = word.end;
+            secret = if let Some(secret) = literals.due(text, next) {
+                Some(secret)
+            } else if word.rest.starts_with("://") {
+                secrets.extend(url::secrets(text, word.start..word.end));
+                None
+            } else {
+                let assigned = labelled::assigned_value(text, word);
+                structured::expect(text, word, assigned, &mut literals);
+                shaped::secret(text, word)
+                    .or_else(|| arguments.secret(text, word, &mut literals))
+                    .or_else(|| input::echoed(text, word, &mut literals))
+                    .or_else(|| labelled::secret(text, word, assigned, &mut literals))
+                    .or_else(|| net.secret(text, word))
+            };
         } else {
-            let assigned = labelled::assigned_value(text, word.end);
-            structured::expect(text, word.clone(), assigned, &mut literals);
-            shaped::secret(text, word.clone())
-                .or_else(|| arguments.secret(text, word.clone(), &mut literals))
-                .or_else(|| input::echoed(text, word.clone(), &mut literals))
-                .or_else(|| labelled::secret(text, word.clone(), assigned, &mut literals))
-                .or_else(|| net.secret(text, word.start))
-        };
-        start = secret.as_ref().map_or(next, |secret| secret.end.max(next));
-        secrets.extend(secret);
+            // In `\nghp_…` the `n` belongs to the escape.
+            next = start + if let [b'\\', b'n' | b't', ..] = bytes[start..] { 2 } else { 1 };
+            secret = literals.due(text, next).or_else(|| {
+                arguments.pass(bytes, start);
+                input::here_string(text, start, &mut literals)
+            });
+        }
+        start = next;
+        if let Some(secret) = secret {
+            start = secret.end.max(next);
+            secrets.push(secret);
+        }
     }
     merged(secrets)
 }
@@ -131,10 +160,22 @@ fn just_before(text: &str, end: usize) -> &str {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 /// Where the bytes from `start` stop being `wanted`.
 fn run_end(text: &str, start: usize, wanted: impl Fn(u8) -> bool) -> usize {
-    start + text.as_bytes()[start..].iter().take_while(|&&byte| wanted(byte)).count()
+    let mut end = start;
+    while text.as_bytes().get(end).is_some_and(|&byte| wanted(byte)) {
+        end += 1;
+    }
+    end
 }

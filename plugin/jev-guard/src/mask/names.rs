@@ -54,7 +54,7 @@ pub fn holds_secrets(name: &str) -> bool {
 
 /// `PASS`, `--db-pass`, `DB_PW`, `smtpPass`: as often a count or a folder.
 pub fn is_short_for_password(name: &str) -> bool {
-    let last = name.rsplit(['-', '_']).next().unwrap_or(name);
+    let last = &name[name.bytes().rposition(|byte| matches!(byte, b'-' | b'_')).map_or(0, |dash| dash + 1)..];
     (["pass", "pwd", "pw"].iter().any(|short| last.eq_ignore_ascii_case(short)) || last.ends_with("Pass"))
         && !name.starts_with("--no-")
 }
@@ -78,5 +78,11 @@ pub fn has_telling_word(name: &str) -> bool {
 #[inline]
 pub fn ends_with_any(name: &str, endings: &[&str]) -> bool {
     let same = |(a, b): (u8, u8)| a.eq_ignore_ascii_case(&b);
-    endings.iter().any(|ending| name.len() >= ending.len() && name.bytes().rev().zip(ending.bytes().rev()).all(same))
+    // Letters differ in case by this bit alone.
+    let last = |text: &str| text.bytes().next_back().map(|byte| byte | 0x20);
+    endings.iter().any(|ending| {
+        last(ending) == last(name)
+            && name.len() >= ending.len()
+            && name.bytes().rev().zip(ending.bytes().rev()).all(same)
+    })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::names::ends_with_any;
-use super::{is_word_byte, nearby, run_end};
+use super::{Word, is_word_byte, nearby, run_end};
 
 /// Shorter random text cannot be told from a name.
 const SHORTEST: usize = 20;
@@ -20,13 +20,17 @@ pub struct Net {
 
 impl Net {
     /// The run of characters that starts with this word, if it is random.
-    pub fn secret(&mut self, text: &str, start: usize) -> Option<Range<usize>> {
+    #[inline]
+    pub fn secret(&mut self, text: &str, Word { start, end, before, .. }: Word) -> Option<Range<usize>> {
         if start < self.seen {
             return None;
         }
-        self.seen = run_end(text, start, |byte| is_word_byte(byte) || byte == b'+' || byte == b'/');
-        let (before, run, after) = (&text[..start], &text[start..self.seen], &text[self.seen..]);
-        if run.len() < SHORTEST || is_path(before, run, after) || is_checksum(run) || !is_random(run) {
+        self.seen = run_end(text, end, |byte| is_word_byte(byte) || byte == b'+' || byte == b'/');
+        if self.seen - start < SHORTEST {
+            return None;
+        }
+        let (run, after) = text[start..].split_at(self.seen - start);
+        if is_path(before, run, after) || is_checksum(run) || !is_random(run) {
             return None;
         }
         let end = run_end(text, self.seen, |byte| byte == b'=');

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::literal::ends_word;
-use super::{is_word_byte, nearby, run_end};
+use super::{Word, is_word_byte, nearby, run_end};
 
-/// Each prefix, with the fewest characters that must follow it.
+/// Each prefix in lower case, with the fewest characters that must follow it.
 #[rustfmt::skip]
 const PREFIXES: &[(&str, usize)] = &[
     ("apikey_", 8), ("apikey-", 8), ("as_sk_", 8), ("sk-", 9), ("sk_", 9), ("rk_live_", 10), ("whsec_", 10), ("tvly-", 9),
@@ -19,19 +19,22 @@ const SHORTEST: usize = 12;
 /// From this length, a user name may be a token.
 const LONG_USER: usize = 16;
 
-pub fn secret(text: &str, word: Range<usize>) -> Option<Range<usize>> {
-    let name = &text[word.clone()];
-    if text[..word.start].ends_with("jdbc:oracle:") {
+#[inline]
+pub fn secret(text: &str, word: Word) -> Option<Range<usize>> {
+    let Word { before, name, rest, .. } = word;
+    if before.ends_with("jdbc:oracle:") {
         oracle_login(text, run_end(text, word.end, |byte| byte == b':'))
-    } else if is_bot(name) && text[word.end..].starts_with(':') && text[..word.start].ends_with('/') {
+    } else if rest.starts_with(':') && before.ends_with('/') && is_bot(name) {
         Some(word.end + 1..run_end(text, word.end + 1, is_word_byte))
-    } else if let Some(password) = mysql_dsn(text, word.end) {
+    } else if rest.starts_with(':')
+        && let Some(password) = mysql_dsn(text, word.end + 1)
+    {
         Some(password)
     } else if name == "-----BEGIN" {
         private_key(text, word.end)
     } else if name.len() < SHORTEST {
         None
-    } else if name.starts_with("eyJ") && text[word.end..].starts_with('.') {
+    } else if name.starts_with("eyJ") && rest.starts_with('.') {
         Some(word.start + 3..run_end(text, word.end, |byte| is_word_byte(byte) || byte == b'.'))
     } else {
         // The ends stay, so that the owner can tell which key it was.
@@ -45,8 +48,11 @@ fn is_bot(word: &str) -> bool {
 }
 
 pub fn is_vendor_key(word: &str) -> bool {
+    let first = word.bytes().next().unwrap_or_default().to_ascii_lowercase();
     let loose = |&(prefix, more): &(&str, usize)| {
-        word.len() >= prefix.len() + more && word.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
+        prefix.as_bytes()[0] == first
+            && word.len() >= prefix.len() + more
+            && word.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
     };
     let solid = |&(prefix, more): &(&str, usize)| {
         word.strip_prefix(prefix).is_some_and(|rest| rest.len() >= more && !rest.contains(['_', '-']))
@@ -54,10 +60,10 @@ pub fn is_vendor_key(word: &str) -> bool {
     PREFIXES.iter().any(loose) || SOLID_PREFIXES.iter().any(solid)
 }
 
-/// The password in Go's `user:password@tcp(host)/db` and `user:password@/db`.
-fn mysql_dsn(text: &str, user_end: usize) -> Option<Range<usize>> {
-    let start = text[user_end..].starts_with(':').then_some(user_end + 1)?;
-    let word = nearby(text, start).split([' ', '\n', '\'', '"', '=', ':']).next()?;
+/// The password in Go's `user:password@tcp(host)/db` and `user:password@/db`, if one starts here.
+fn mysql_dsn(text: &str, start: usize) -> Option<Range<usize>> {
+    let near = nearby(text, start);
+    let word = &near[..run_end(near, 0, |byte| !matches!(byte, b' ' | b'\n' | b'\'' | b'"' | b'=' | b':'))];
     let ends_password =
         |(at, _): &(usize, &str)| ["@tcp(", "@unix(", "@/"].iter().any(|to| word[*at..].starts_with(to));
     literal_password(text, start..start + word.match_indices('@').find(ends_password)?.0)

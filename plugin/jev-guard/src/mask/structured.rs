@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::literal::{Literals, Quote};
 use super::names::{ends_with_any, holds_secrets, names_a_secret};
-use super::{ahead, is_word_byte, just_before, run_end};
+use super::{Word, ahead, is_word_byte, just_before, run_end};
 
 /// The calls and lists whose names end so take a password, after this many other things.
 #[rustfmt::skip]
@@ -16,8 +16,9 @@ const LOGINS: [(&[&str], usize); 3] = [
 ];
 
 /// Expects the secrets that this word points to. `assigned` is where its value starts, if it is given one.
-pub fn expect(text: &str, word: Range<usize>, assigned: Option<usize>, literals: &mut Literals) {
-    let (name, open) = (&text[word.clone()], assigned.unwrap_or(word.end));
+#[inline]
+pub fn expect(text: &str, word: Word, assigned: Option<usize>, literals: &mut Literals) {
+    let (name, open) = (word.name, assigned.unwrap_or(word.end));
     let items = || ahead::items(text, open + 1).into_iter();
     let mut expect_string = |start: usize| {
         if Quote::at(text, start).is_some() {
@@ -25,7 +26,7 @@ pub fn expect(text: &str, word: Range<usize>, assigned: Option<usize>, literals:
         }
     };
     // Outside JSON, `tokens` are mostly a parser's.
-    let is_parsers = || name == "tokens" && !text[word.end..].starts_with(['"', '\\']);
+    let is_parsers = || name == "tokens" && !word.rest.starts_with(['"', '\\']);
     match text.as_bytes().get(open) {
         Some(b'[' | b'{') if assigned.is_some() && holds_secrets(name) && !is_parsers() => {
             items().for_each(expect_string)
@@ -35,7 +36,7 @@ pub fn expect(text: &str, word: Range<usize>, assigned: Option<usize>, literals:
                 items().skip(*before).take(1).for_each(expect_string);
             }
         }
-        _ => partner(text, word.clone()).into_iter().for_each(&mut expect_string),
+        _ => partner(text, word).into_iter().for_each(&mut expect_string),
     }
     if let Some(start) = value_member(text, word, assigned) {
         literals.expect(start);
@@ -43,15 +44,17 @@ pub fn expect(text: &str, word: Range<usize>, assigned: Option<usize>, literals:
 }
 
 /// The value in `("TOKEN", "…")`, `["--token", "…"]` and `env.TOKEN || "…"`.
-fn partner(text: &str, word: Range<usize>) -> Option<usize> {
-    let (before, name) = (&text[..word.start], &text[word.clone()]);
+#[inline]
+fn partner(text: &str, word: Word) -> Option<usize> {
+    let Word { before, name, .. } = word;
     let closed = run_end(text, word.end, |byte| matches!(byte, b'\\' | b'"' | b'\''));
     let is_first = || before.trim_end_matches(['\\', '\'', '"']).ends_with('(') || name.contains('-');
     let end = if closed > word.end && text[closed..].starts_with(',') && is_first() {
         closed + 1
     } else {
         let operator = run_end(text, closed, |byte| matches!(byte, b')' | b']' | b' '));
-        ["||", "??", "or "].iter().any(|or| text[operator..].starts_with(or)).then_some(operator + 2)?
+        matches!(text.as_bytes()[operator..], [b'|', b'|', ..] | [b'?', b'?', ..] | [b'o', b'r', b' ', ..])
+            .then_some(operator + 2)?
     };
     let start = run_end(text, end, |byte| byte == b' ');
     // In `("password", "email")` both are names.
@@ -60,8 +63,9 @@ fn partner(text: &str, word: Range<usize>) -> Option<usize> {
 }
 
 /// The value in `name: TOKEN, value: …`, `--name TOKEN --value …` and `ParameterKey=TOKEN,ParameterValue=…`.
-fn value_member(text: &str, word: Range<usize>, assigned: Option<usize>) -> Option<usize> {
-    let name = &text[word.clone()];
+#[inline]
+fn value_member(text: &str, word: Word, assigned: Option<usize>) -> Option<usize> {
+    let name = word.name;
     if !["value", "-value", "--value", "ParameterValue"].iter().any(|value| name.eq_ignore_ascii_case(value)) {
         return None;
     }

@@ -34,7 +34,7 @@ fn in_printf(text: &str, literals: &mut Literals) {
 
 fn in_code(text: &str, literals: &mut Literals) {
     let mut opening = 0;
-    for quote in (0..text.len()).filter(|&index| matches!(text.as_bytes()[index], b'\'' | b'"')) {
+    for quote in memchr::memchr2_iter(b'\'', b'"', text.as_bytes()) {
         // The names and places are in the last piece of the template that holds no quote.
         let template = &text[std::mem::replace(&mut opening, quote + 1)..quote];
         let after = run_end(text, quote + 1, |byte| byte == b' ');
