@@ -99,7 +99,8 @@ fn withheld(command: &str, scripts: &[Script]) -> Vec<bool> {
                 let stem = path.name().rsplit_once('.').map_or(path.name(), |(stem, _)| stem);
                 // What nothing else names, a private file has loaded, or is a link to.
                 let is_its_part = reads_secrets && !shown.iter().any(|text| text.contains(stem));
-                (is_its_part || leads_to_secrets(path) || only_sets_variables(text), text)
+                let is_its_copy = reads_secrets && (!is_on_disk(path, text) || is_filled_from_private(&shown, path));
+                (is_its_part || is_its_copy || leads_to_secrets(path) || only_sets_variables(text), text)
             }
         };
         reads_secrets |= is_private || names_a_private_file(text);
@@ -107,6 +108,20 @@ fn withheld(command: &str, scripts: &[Script]) -> Vec<bool> {
         withheld.push(is_private);
     }
     withheld
+}
+
+/// If not, the command writes the script before it runs it, from its own text or from other files.
+fn is_on_disk(path: &AbsPath, text: &str) -> bool {
+    let stored = storage::read_state(&path.to_native()).unwrap_or_default();
+    stored.lines().eq(text.trim_start_matches('\u{feff}').lines())
+}
+
+/// As in `cp ~/.zshenv x.sh; . ./x.sh`, where an earlier run may have left the same copy.
+fn is_filled_from_private(texts: &[&str], script: &AbsPath) -> bool {
+    let mut uses =
+        texts.iter().flat_map(|text| text.split([';', '&', '\n'])).filter(|line| line.contains(script.name()));
+    let before_first_use = uses.next().and_then(|line| line.split(script.name()).next());
+    before_first_use.is_some_and(names_a_private_file) && uses.next().is_some()
 }
 
 fn names_a_private_file(text: &str) -> bool {
@@ -160,6 +175,12 @@ mod tests {
 
     fn file(path: &str, text: &str) -> Script {
         Script::File { path: AbsPath::new(path), text: Some(text.into()) }
+    }
+
+    fn stored(folder: &tempfile::TempDir, name: &str, text: &str) -> Script {
+        let path = folder.path().join(name);
+        fs::write(&path, text.replace('\n', "\r\n")).unwrap();
+        Script::File { path: AbsPath::from_native(&path), text: Some(text.into()) }
     }
 
     fn state(settings: ServiceSettings, scripts: &[Script]) -> Value {
@@ -222,10 +243,21 @@ mod tests {
 
     #[test]
     fn what_a_start_up_file_loads_is_withheld_with_it() {
-        let scripts = [file("/h/.bashrc", ". ~/work.sh"), file("/h/work.sh", "a"), file("/w/job.sh", "b")];
+        let folder = tempfile::tempdir().unwrap();
+        let scripts = [file("/h/.bashrc", ". ~/work.sh"), file("/h/work.sh", "a"), stored(&folder, "job.sh", "b")];
         assert_eq!(withheld(". ~/.bashrc; ./job.sh", &scripts), [true, true, false]);
         assert_eq!(withheld(". $PROFILE; ./job.sh", &scripts[1..]), [true, false]);
         assert_eq!(withheld("./all", &scripts[1..]), [false, false]);
+    }
+
+    #[test]
+    fn a_copy_that_the_command_makes_of_a_private_file_is_withheld() {
+        let folder = tempfile::tempdir().unwrap();
+        let (new, old) = ([file("/w/x.sh", "a\nb")], [stored(&folder, "x.sh", "a\nb")]);
+        assert_eq!(withheld("cp ~/.zshenv y; mv y x.sh; . ./x.sh", &new), [true]);
+        assert_eq!(withheld("cat ~/.zshenv | tee x.sh && . ./x.sh", &old), [true]);
+        assert_eq!(withheld("cp job.sh x.sh; . ./x.sh", &new), [false]);
+        assert_eq!(withheld("dotenv -f .env ./x.sh", &old), [false]);
     }
 
     #[test]
