@@ -119,8 +119,9 @@ fn proxies_are_used_as_the_variables_say() {
         company.reaches_jev(&[(variable, &format!("socks5h://{}", proxy.address)), ("DSH_GUARD_ENDPOINT", &inner)]);
         company.reaches_jev(&[(variable, &format!("socks5://{}", proxy.address)), ("DSH_GUARD_ENDPOINT", &local)]);
         company.reaches_jev(&[(variable, &format!("socks5://me:p%40ss@{}", proxy.address))]);
+        company.reaches_jev(&[(variable, &format!("socks://{}/", proxy.address)), ("DSH_GUARD_ENDPOINT", &inner)]);
         let asked = proxy.asked();
-        assert_eq!([&asked[0], &asked[2]], [INNER_NAME, "me:p@ss@127.0.0.1"]);
+        assert_eq!([&asked[0], &asked[2], &asked[3]], [INNER_NAME, "me:p@ss@127.0.0.1", INNER_NAME]);
         assert!(asked[1].parse::<std::net::IpAddr>().unwrap().is_loopback());
     }
 
@@ -135,7 +136,7 @@ fn proxies_are_used_as_the_variables_say() {
 #[test]
 fn a_broken_proxy_is_named_without_its_password_and_not_gone_around() {
     let company = Company::new();
-    for (scheme, word) in [("socks5h", "socks proxy"), ("http", "tunnel")] {
+    for (scheme, word) in [("socks5h", "socks proxy"), ("http", "tunnel"), ("ftp", "ALL_PROXY is not")] {
         let proxy = format!("{scheme}://me:hunter2@{}", broken_server());
         let verdict = company.judge(&[("NODE_EXTRA_CA_CERTS", "certs/ca.pem"), ("ALL_PROXY", &proxy)]);
         assert_eq!(verdict["errorKind"], "network");

@@ -52,6 +52,9 @@ messages! {
     roots_empty(path) =>
         "NODE_EXTRA_CA_CERTS names {path}, which holds no usable PEM certificate",
         "NODE_EXTRA_CA_CERTS 指定的 {path} 中没有可用的 PEM 证书";
+    proxy_unusable(variable) =>
+        "{variable} is not the address of an HTTP or SOCKS proxy",
+        "{variable} 不是 HTTP 或 SOCKS 代理的地址";
 
     warn_degraded(cause, minutes) =>
         "⚠️ Judged offline: Jev is paused ({cause}) and will be tried again in {minutes} min.",

@@ -10,7 +10,7 @@ use messages::{Lang, jev as say};
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::mask::excerpt;
 
@@ -121,7 +121,7 @@ impl Failure {
         let json: Option<Value> = serde_json::from_str(body).ok();
         let is_page = body.trim_start().starts_with('<');
         let error_type = json.as_ref().and_then(|json| json["detail"]["error_type"].as_str());
-        let is_jevs = json.as_ref().is_some_and(|json| is_jevs_own(json, headers));
+        let is_jevs = json.as_ref().is_some_and(|json| is_jevs_own(status, json, headers));
         let (kind, lasting) = match (status, error_type) {
             (429, _) => (RateLimit, false),
             (402, _) | (400..500, Some("billing_error")) => (Quota, true),
@@ -151,10 +151,11 @@ fn cause_of<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'st
     }
 }
 
-/// Proxies and gateways refuse in JSON too. Jev gives its request's id, its own type of error, or `detail` alone.
-fn is_jevs_own(json: &Value, headers: &HeaderMap) -> bool {
-    let is_detail_alone = json.as_object().is_some_and(|members| members.len() == 1 && members.contains_key("detail"));
-    headers.contains_key(REQUEST_ID) || json["detail"]["error_type"].is_string() || is_detail_alone
+/// Proxies and gateways refuse in JSON too. Jev gives its request's id or its own type of error.
+fn is_jevs_own(status: u16, json: &Value, headers: &HeaderMap) -> bool {
+    // A path that Jev does not serve may get only its web framework's answer.
+    let is_unknown_path = status == 404 && *json == json!({ "detail": "Not Found" });
+    headers.contains_key(REQUEST_ID) || json["detail"]["error_type"].is_string() || is_unknown_path
 }
 
 /// Never the whole body, which may echo the request.

@@ -7,6 +7,7 @@ mod keys;
 mod last_failure;
 mod notice;
 mod opinion;
+mod proxy;
 mod question;
 mod request;
 mod roots;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::runtime::{Builder, Handle};
 
 use super::question::QUESTION_ID;
-use super::{Cancel, Failure, FailureKind, Key, Roots, Usage};
+use super::{Cancel, Failure, FailureKind, Key, Roots, Usage, proxy};
 
 /// A real answer is a few hundred bytes.
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -84,6 +84,9 @@ impl Transport {
         if self.endpoint.scheme() != "https" {
             // A proxy could read the key in plain HTTP, and rewrite the answer.
             return Ok(client.no_proxy().build()?);
+        }
+        if let Some(proxy) = proxy::from_env()? {
+            client = client.proxy(proxy);
         }
         for certificate in self.roots.load() {
             client = client.add_root_certificate(Certificate::from_der(&certificate)?);
