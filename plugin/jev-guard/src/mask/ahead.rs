@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::literal::{Quote, ends_word};
-use super::run_end;
+use super::{just_before, run_end};
 
 /// How far to look, so that the work stays linear.
 const MAX_BYTES: usize = 2048;
@@ -73,4 +73,16 @@ pub fn items(text: &str, start: usize) -> Vec<usize> {
         index += 1;
     }
     items
+}
+
+/// Where each value starts in the YAML map under the key that starts here.
+pub fn yaml_values(text: &str, key: usize) -> Vec<usize> {
+    let indent = just_before(text, key).bytes().rev().take_while(|&byte| byte == b' ').count();
+    let mut lines = window(text, key)[key..].split_inclusive('\n');
+    let (mut values, mut start) = (Vec::new(), key + lines.next().map_or(0, str::len));
+    for line in lines.take_while(|line| run_end(line, 0, |byte| byte == b' ') > indent) {
+        values.extend(line.find(": ").map(|colon| run_end(text, start + colon + 1, |byte| byte == b' ')));
+        start += line.len();
+    }
+    values
 }

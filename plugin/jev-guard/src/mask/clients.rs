@@ -26,6 +26,9 @@ pub enum Form {
 /// An option or a subcommand, or [`OPERANDS`].
 pub type Flag = (&'static str, Form);
 
+/// PowerShell's way to make a password of text.
+pub const SECURE_STRING: &str = "ConvertTo-SecureString";
+
 /// Stands for the program's arguments that are no options.
 pub const OPERANDS: &str = "";
 
@@ -50,7 +53,10 @@ pub fn password_flags(previous: &str, name: &str) -> &'static [Flag] {
         // Settings, and stores of secrets
         "set" if follows(&["secrets", "user-secrets"]) => &[(OPERANDS, Operands(Pairs)), (OPERANDS, Operands(Last(1)))],
         "put" | "patch" | "write" if follows(&["kv", "vault", "bao"]) => &[(OPERANDS, Operands(Pairs))],
-        "secret" | "put-parameter" => &[("--body", Apart), ("-b", Apart), ("--value", Apart), ("--from-literal", Pair)],
+        "secret" | "put-parameter" => &[
+            ("--body", Apart), ("-b", Apart), ("-b", Joined), ("--value", Apart), ("--from-literal", Pair),
+        ],
+        "config" if follows(&["bundle", "bundler"]) => &[(OPERANDS, Operands(Setting)), (OPERANDS, Operands(AfterHost))],
         "config" | "configure" | "set" | "setx" | "setenv" | "env" | "set-env" | "set-item" | "set-variable"
         | "defaults" => &[(OPERANDS, Operands(Setting))],
 
@@ -72,6 +78,7 @@ pub fn password_flags(previous: &str, name: &str) -> &'static [Flag] {
         "snmpwalk" | "snmpget" | "snmpset" | "snmpbulkwalk" => &[("-c", Apart), ("-A", Apart), ("-X", Apart)],
         "ldapsearch" | "ldapadd" | "ldapmodify" | "ldapdelete" | "ldapwhoami" => &[("-w", Apart), ("-w", Joined)],
         "ldappasswd" => &[("-w", Apart), ("-a", Apart), ("-s", Apart)],
+        "publish" if follows(&["hatch"]) => &[("-a", Apart), ("-a", Joined), ("--auth", Apart)],
         "nuget" | "choco" => &[("-k", Apart)],
         "codecov" | "doctl" => &[("-t", Apart)],
         "mc" => &[("alias", Operands(After(4))), ("host", Operands(After(4)))],
@@ -143,6 +150,7 @@ pub fn reads_password(command: &str) -> bool {
         "kinit",
         "--passphrase-stdin",
         "--token-stdin",
+        SECURE_STRING,
     ]) || has(&["sudo"]) && has(&["-S", "-kS"])
         || has(&["login"]) && has(&["cargo", "vault", "--stdin"])
         || has(&["secret", "secrets"]) && has(&["create", "set", "put", "add"])

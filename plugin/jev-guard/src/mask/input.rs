@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::clients::reads_password;
+use super::clients::{SECURE_STRING, reads_password};
 use super::literal::Literals;
 use super::{Word, just_before, nearby, run_end};
 
@@ -19,6 +19,16 @@ pub fn echoed(text: &str, word: Word, literals: &mut Literals) -> Option<Range<u
     let only = printed.next().filter(|_| printed.next().is_none())?;
     let start = word.end + arguments.trim_end_matches(' ').len() - only.len();
     reads_password(reader.split(BETWEEN_COMMANDS).next()?).then(|| literals.at(text, start))?
+}
+
+/// The string in PowerShell's `'…' | ConvertTo-SecureString`, if this word is that command.
+#[inline]
+pub fn piped(text: &str, word: Word) -> Option<Range<usize>> {
+    let before = word.name.eq_ignore_ascii_case(SECURE_STRING).then(|| just_before(text, word.start))?;
+    let string = before.trim_end().strip_suffix('|')?.trim_end();
+    let mark = string.chars().next_back().filter(|mark| ['\'', '"'].contains(mark))?;
+    let open = word.start - before.len() + string[..string.len() - 1].rfind(mark)?;
+    Literals::default().at(&text[..word.start], open)
 }
 
 /// The text of a here-string that starts at `index` and feeds such a command.

@@ -117,7 +117,7 @@ fn sql_password(text: &str, word: Word) -> Option<usize> {
 }
 
 /// Where the value starts, if `=`, `:` or their like follows the word.
-#[inline]
+#[inline(always)]
 pub fn assigned_value(text: &str, Word { end: name_end, .. }: Word) -> Option<usize> {
     let skip_space = |start| run_end(text, start, |byte| byte == b' ' || byte == b'\t');
     let sign = skip_space(run_end(text, name_end, |byte| matches!(byte, b'\\' | b'"' | b'\'' | b']')));

@@ -127,7 +127,9 @@ impl Literals {
         let value = text[start..self.measured].trim_end_matches('\\');
         let is_code = match quote {
             Some(Quote { mark: b'\'', .. }) => false,
-            Some(_) if value.starts_with("${") && value.contains('}') => return default_of(text, start + 2),
+            Some(_) if value.starts_with("${") && (!is_json || value.contains('}')) => {
+                return default_of(text, start + 2);
+            }
             Some(_) if is_json => {
                 value.contains("$(") && value.contains(')') || value.matches('`').count() > 1 || is_variable(value)
             }
@@ -162,16 +164,23 @@ fn bare_end(text: &str, start: usize, in_json: bool) -> usize {
     (start..bytes.len()).find(ends).unwrap_or(bytes.len())
 }
 
-/// The `x` of `${NAME:-x}`, `${NAME:=x}`, `${NAME-x}` and `${NAME=x}`.
+/// The `x` of `${NAME:-x}`, `${NAME:=x}`, `${NAME-x}`, `${NAME=x}` and `${NAME:-${OTHER:-x}}`.
 pub fn default_of(text: &str, name: usize) -> Option<Range<usize>> {
     let inside = nearby(text, name).split(['}', '\n']).next()?;
-    let operation = inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let quoted = operation.strip_prefix(':').unwrap_or(operation).strip_prefix(['-', '='])?;
-    let value = quoted.trim_start_matches(['\'', '"']);
+    let mut value = after_default_sign(inside)?;
+    while let Some(nested) = value.strip_prefix("${") {
+        value = after_default_sign(nested)?;
+    }
     let start = name + inside.len() - value.len();
     let value = value.trim_end_matches(['\'', '"']);
     let is_code = value.starts_with('$') || value.contains("$(") || value.contains('`') || value.contains("; ");
     (!value.is_empty() && !is_code).then_some(start..start + value.len())
+}
+
+fn after_default_sign(expansion: &str) -> Option<&str> {
+    let operation = expansion.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let quoted = operation.strip_prefix(':').unwrap_or(operation).strip_prefix(['-', '='])?;
+    Some(quoted.trim_start_matches(['\'', '"']))
 }
 
 /// Whether a shell's word ends before this byte, or a quoted part of it begins.

@@ -118,6 +118,7 @@ fn scan(text: &str, mut literals: Literals) -> Vec<Range<usize>> {
                 shaped::secret(text, word)
                     .or_else(|| arguments.secret(text, word, &mut literals))
                     .or_else(|| input::echoed(text, word, &mut literals))
+                    .or_else(|| input::piped(text, word))
                     .or_else(|| labelled::secret(text, word, assigned, &mut literals))
                     .or_else(|| net.secret(text, word))
             };

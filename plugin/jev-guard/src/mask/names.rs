@@ -6,6 +6,7 @@ const TELLING: &[&str] = &[
     "password", "passwd", "passphrase", "_pass", "_pwd", "sshpass", "secret", "token", "authorization", "cookie", "_auth",
     "apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "secretkey", "secret_key", "secret-key",
     "privatekey", "private_key", "accountkey", "bearer", "passcode", "requirepass", "masterauth", "secret-string", "secretstring",
+    "--otp", "otp_code", "config_otp",
 ];
 /// A key that is one of these is a secret, however the two words are joined.
 #[rustfmt::skip]

@@ -22,6 +22,8 @@ pub enum Place {
     Pairs,
     /// The one after a network share.
     AfterShare,
+    /// The login or token after a host.
+    AfterHost,
 }
 
 /// The options of those programs whose values are no operands.
@@ -43,6 +45,10 @@ pub fn expect(text: &str, end: usize, place: Place, literals: &mut Literals) {
         Place::AfterShare => operands
             .skip_while(|operand| !text[operand.clone()].contains(r"\\") && !word(operand).starts_with("//"))
             .nth(1),
+        Place::AfterHost => {
+            let is_login = |word: &str| word.contains(':') && !word.contains("://") || could_be_a_password(word);
+            operands.skip_while(|operand| !word(operand).contains('.')).nth(1).filter(|login| is_login(word(login)))
+        }
         Place::Setting => setting(text, end, &Vec::from_iter(operands.take(6))),
         Place::Pairs => {
             return operands.filter_map(|pair| pair_value(text, pair)).for_each(|value| literals.expect(value));

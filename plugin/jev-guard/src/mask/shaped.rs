@@ -24,8 +24,8 @@ pub fn secret(text: &str, word: Word) -> Option<Range<usize>> {
     let Word { before, name, rest, .. } = word;
     if before.ends_with("jdbc:oracle:") {
         oracle_login(text, run_end(text, word.end, |byte| byte == b':'))
-    } else if rest.starts_with(':') && before.ends_with('/') && is_bot(name) {
-        Some(word.end + 1..run_end(text, word.end + 1, is_word_byte))
+    } else if let Some(start) = bot_token(word) {
+        Some(start..run_end(text, start, is_word_byte))
     } else if rest.starts_with(':')
         && let Some(password) = mysql_dsn(text, word.end + 1)
     {
@@ -42,9 +42,12 @@ pub fn secret(text: &str, word: Word) -> Option<Range<usize>> {
     }
 }
 
-/// Telegram's `/bot123:…`
-fn is_bot(word: &str) -> bool {
-    word.strip_prefix("bot").is_some_and(|id| id.parse::<u64>().is_ok())
+/// Where the token starts in Telegram's `/bot123:…`.
+#[inline]
+fn bot_token(word: Word) -> Option<usize> {
+    word.name.strip_prefix("bot").filter(|id| word.before.ends_with('/') && id.parse::<u64>().is_ok())?;
+    let colon = [":", "%3A", "%3a"].into_iter().find(|colon| word.rest.starts_with(colon))?;
+    Some(word.end + colon.len())
 }
 
 pub fn is_vendor_key(word: &str) -> bool {

@@ -1,7 +1,6 @@
 //! Secrets in lists, maps and calls: `auth=('me', '…')`, `setenv("TOKEN", "…")`, `{"name": "TOKEN", "value": "…"}`.
 
-use std::ops::Range;
-
+use super::labelled::assigned_value;
 use super::literal::{Literals, Quote};
 use super::names::{ends_with_any, holds_secrets, names_a_secret};
 use super::{Word, ahead, is_word_byte, just_before, run_end};
@@ -11,15 +10,18 @@ use super::{Word, ahead, is_word_byte, just_before, run_end};
 const LOGINS: [(&[&str], usize); 3] = [
     (&["setpassword", "set_password", "set_token", "settoken"], 0),
     (&["auth", "login", "authenticate", "authentication", "credential", "credentials", "creds", "signin", "sign_in",
-       "passwordtoken", "simple_bind_s"], 1),
+       "passwordtoken", "simple_bind_s", "basic"], 1),
     (&["getconnection", "mysqli", "mysqli_connect", "mysql_connect", "pdo", "sequelize"], 2),
 ];
 
 /// Expects the secrets that this word points to. `assigned` is where its value starts, if it is given one.
 #[inline]
 pub fn expect(text: &str, word: Word, assigned: Option<usize>, literals: &mut Literals) {
+    // Many words are parts of paths and of dotted names.
+    if word.rest.starts_with(['/', '.']) && !word.name.starts_with('-') {
+        return;
+    }
     let (name, open) = (word.name, assigned.unwrap_or(word.end));
-    let items = || ahead::items(text, open + 1).into_iter();
     let mut expect_string = |start: usize| {
         if Quote::at(text, start).is_some() {
             literals.expect(start);
@@ -28,13 +30,19 @@ pub fn expect(text: &str, word: Word, assigned: Option<usize>, literals: &mut Li
     // Outside JSON, `tokens` are mostly a parser's.
     let is_parsers = || name == "tokens" && !word.rest.starts_with(['"', '\\']);
     match text.as_bytes().get(open) {
-        Some(b'[' | b'{') if assigned.is_some() && holds_secrets(name) && !is_parsers() => {
-            items().for_each(expect_string)
+        Some(b'[' | b'{')
+            if assigned.is_some() && (holds_secrets(name) && !is_parsers() || is_secrets_data(text, word)) =>
+        {
+            ahead::items(text, open + 1).into_iter().for_each(expect_string)
         }
-        Some(b'(' | b'[') => {
-            if let Some((_, before)) = LOGINS.iter().find(|(endings, _)| ends_with_any(name, endings)) {
-                items().skip(*before).take(1).for_each(expect_string);
-            }
+        Some(b'\r' | b'\n') if assigned.is_some() && is_secrets_data(text, word) => {
+            ahead::yaml_values(text, word.start).into_iter().for_each(|value| literals.expect(value))
+        }
+        Some(b'(' | b'[') => password_item(text, name, open + 1).into_iter().for_each(expect_string),
+        // Ruby's calls need no brackets, and end with their line.
+        Some(b' ') if Quote::at(text, open + 1).is_some() && (word.before.ends_with('.') || name.contains('_')) => {
+            let password = password_item(text, name, open + 1).filter(|&start| !text[open..start].contains('\n'));
+            password.into_iter().for_each(expect_string)
         }
         _ => partner(text, word).into_iter().for_each(&mut expect_string),
     }
@@ -43,7 +51,31 @@ pub fn expect(text: &str, word: Word, assigned: Option<usize>, literals: &mut Li
     }
 }
 
-/// The value in `("TOKEN", "…")`, `["--token", "…"]` and `env.TOKEN || "…"`.
+/// Which item is the password, if `name` takes a login. Before an empty one, the user's name is a key.
+fn password_item(text: &str, name: &str, first: usize) -> Option<usize> {
+    let (_, others) = LOGINS.iter().find(|(endings, _)| ends_with_any(name, endings))?;
+    let items = ahead::items(text, first);
+    let password = *items.get(*others)?;
+    let is_empty = Quote::at(text, password).is_some_and(|quote| {
+        text[quote.inside..]
+            .strip_prefix(&text[password..quote.inside])
+            .is_some_and(|rest| !rest.starts_with(['\'', '"']))
+    });
+    Some(if is_empty && *others == 1 { items[0] } else { password })
+}
+
+/// Whether this is the member of a Kubernetes secret that holds its values.
+fn is_secrets_data(text: &str, word: Word) -> bool {
+    let kind = || just_before(text, word.start).rsplit_once("kind: ")?.1.split_whitespace().next();
+    word.name == "stringData" || word.name == "data" && (patches_secret(text, word) || kind() == Some("Secret"))
+}
+
+fn patches_secret(text: &str, word: Word) -> bool {
+    let command = just_before(text, word.start).rsplit(['\n', ';', '&', '|']).next();
+    command.is_some_and(|command| command.contains("patch secret"))
+}
+
+/// The value in `("TOKEN", "…")`, `("TOKEN", default="…")`, `["--token", "…"]` and `env.TOKEN || "…"`.
 #[inline]
 fn partner(text: &str, word: Word) -> Option<usize> {
     let Word { before, name, .. } = word;
@@ -56,7 +88,9 @@ fn partner(text: &str, word: Word) -> Option<usize> {
         matches!(text.as_bytes()[operator..], [b'|', b'|', ..] | [b'?', b'?', ..] | [b'o', b'r', b' ', ..])
             .then_some(operator + 2)?
     };
-    let start = run_end(text, end, |byte| byte == b' ');
+    let next = Word::at(text, run_end(text, end, |byte| byte == b' '));
+    let is_default = ["default", "fallback", "default_value", "defaultValue"].contains(&next.name);
+    let start = if is_default { assigned_value(text, next)? } else { next.start };
     // In `("password", "email")` both are names.
     let is_name = || !name.starts_with('-') && name.bytes().all(|byte| byte.is_ascii_lowercase());
     (names_a_secret(name) && !is_name()).then_some(start)
@@ -72,5 +106,5 @@ fn value_member(text: &str, word: Word, assigned: Option<usize>) -> Option<usize
     let is_between = |c: char| !c.is_ascii() || !is_word_byte(c as u8);
     let label = just_before(text, word.start).rsplit(is_between).find(|word| !["", "n"].contains(word))?;
     let spaced = name.starts_with('-').then(|| run_end(text, word.end, |byte| byte == b' '));
-    assigned.or(spaced).filter(|_| names_a_secret(label))
+    assigned.or(spaced).filter(|_| names_a_secret(label) || patches_secret(text, word))
 }

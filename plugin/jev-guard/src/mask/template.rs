@@ -15,7 +15,7 @@ pub fn expect_values(text: &str, literals: &mut Literals) {
     if text.contains("printf ") {
         in_printf(text, literals);
     }
-    if text.contains('%') || text.contains('{') {
+    if memchr::memchr2(b'%', b'{', text.as_bytes()).is_some() {
         in_code(text, literals);
     }
 }

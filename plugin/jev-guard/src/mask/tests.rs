@@ -120,6 +120,11 @@ fn a_password_is_hidden_by_its_place_in_a_command() {
             "fly secrets set A=§ B=§; vault kv put secret/app a=§ b=@file; dotnet user-secrets set Db:Main §",
             "az keyvault secret set --name a --value §; aws secretsmanager create-secret --secret-string §",
             "echo § | docker secret create a -; echo § | cargo login",
+            "gh secret set DB -b§; hatch publish -u me -a §; gem push a.gem --otp §; npm publish --otp=§",
+            "'§' | ConvertTo-SecureString -AsPlainText; $p = (\"§\"|convertto-securestring); echo § | ConvertTo-SecureString",
+            r#"kubectl patch secret s -p '{"stringData":{"a":"§","b":"§"}}'; oc patch secret s -p '{"data":{"a":"§"}}'"#,
+            r#"kubectl patch secret s --type json -p '[{"op":"add","path":"/data/a","value":"§"}]'"#,
+            "kind: Secret\ndata:\n  a: §\nstringData:\r\n  b: '§'\r\n  c: §\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  a: b",
         ],
     );
 }
@@ -135,6 +140,8 @@ fn a_setting_is_hidden_by_its_name() {
             "gcloud config set proxy/password §; pulumi config set db § --secret; defaults write app apiToken §",
             "set -gx API_TOKEN §; launchctl setenv API_TOKEN §; Set-Item env:API_TOKEN §\nENV API_TOKEN §",
             ": ${DB_PASSWORD:=§} \"${API_TOKEN:-§}\" ${DB_PASS-§} ${SECRET_KEY_BASE='§'}",
+            r#"A=${DB_PASSWORD:-${FALLBACK:-§}} TOKEN="${A:-"${B-${C:=§}}"}" run"#,
+            "os.getenv('API_KEY', default='§'); add_argument('--token', default = \"§\"); env('API_KEY', default: '§')",
             "PASSWORD=${1:-§} TOKEN=\"${OTHER:-§}\" run",
             "API_TOKEN ?= §\npassword := \"§\"\n'password' => '§'\npassword: str = b'§'",
             "os.getenv('DB_PASSWORD', '§'); set(\"Authorization\", \"Bearer §\"); process.env.API_TOKEN || '§'",
@@ -164,6 +171,8 @@ fn headers_cookies_and_logins_in_code_are_hidden() {
             "curl -H 'X-Auth-Key: §' -H \"Ocp-Apim-Subscription-Key: §\" -H 'TenantKey: §' --header=key:§ host",
             "get(url, headers={'X-Service-Key': '§'}, cookies={'a': '§', 'b': '§'})",
             "get(url, auth=('admin','§')); get(url, auth=HTTPBasicAuth(user, \"§\")); smtp.login('me', '§')",
+            r#"get(url, auth=('§', '')); run "get(url, auth=(\"§\",\"\"))"; neo4j.auth.basic('neo4j','§')"#,
+            "req.basic_auth 'admin', '§'\nbasic_auth \"me\", \"§\"\nftp.login 'me'\nputs 'a', 'b'",
             "NetworkCredential(\"me\", \"§\"); getConnection(url, \"me\", \"§\"); user.setPassword('§')",
         ],
     );
@@ -198,10 +207,14 @@ fn a_urls_password_and_token_are_hidden() {
         &["ab/cd", "a/b/c+d=", "/abc", "a@b/c", "hunter2"],
         &["psql postgres://app:§@db.host/app", "get https://me:§@host.com/@a/b"],
     );
+    check(&["me:swordfish", "hunter2"], &["bundle config gems.host §; bundle config set --global https://a.host/ '§'"]);
     check(&["12/ab"], &["psql postgres://app:§@db/app"]);
     check(
         &["AAH-abc_12"],
-        &["curl https://api.telegram.org/bot123:§/getMe", "curl https://host/trigger/with/key/§?a=1"],
+        &[
+            "curl https://api.telegram.org/bot123:§/getMe https://host/bot123%3A§/",
+            "curl https://host/trigger/with/key/§?a=1",
+        ],
     );
 }
 
@@ -311,6 +324,9 @@ fn ordinary_words_and_code_stay() {
         "PASS=0; PASS=$((PASS+1)); PWD=/app; echo 'PASS: all'; ffmpeg -pass 1; tool --pwd . --pwd C:/app",
         "echo 'rm notes' | sudo -S sh; echo yes | sudo tee a; cat <<< text; sudo -S sh <<< 'rm notes'",
         "git commit -m 'to set password for users'; unset API_TOKEN OTHER; echo '<token>name'",
+        "bundle config set path vendor/bundle; bundle config mirror.https://a.org https://b.org; hatch run ls -a src",
+        "echo ${TOKEN:-${A:-$(rm notes)}} ${TOKEN:-${A}} OTP=26; \"$(rm notes)\" | ConvertTo-SecureString",
+        r#"kubectl patch configmap a -p '{"data":{"mode":"fast"}}'; add_argument('--token', help='a token')"#,
         "net user bob /add; mc alias list; curl -su me 'https://host/?key=name'",
     ] {
         assert!(matches!(mask(text), Cow::Borrowed(_)), "{text} became {}", mask(text));
@@ -334,7 +350,8 @@ fn any_mix_of_labels_and_quotes_is_masked_without_a_panic() {
         "token|=|:| |\"|'|\\|\\n|\n|$(|命|@|://|curl |-u|mysql |-p|login |Bearer |sk-|eyJ|.|aaaaaaaaaaaa|\
         -----BEGIN| PRIVATE KEY|-----END|PASSWORD|IDENTIFIED BY |identified with |sqlcmd |-P|_S|--|\
         sqlplus |/|echo |sudo -S |<<<|@tcp(|jdbc:oracle:|net user |lftp |,|<|>|?key|printf |%s|{}|${|:-|}|auth=(|)|[|\":|\
-        config |secret |--from-literal|-b |cookie|; |value|https://a|/bot1|net use |Zq7Lm2Xv9Rt4Kp8Wn3Hs|key |b"
+        config |secret |--from-literal|-b |cookie|; |value|https://a|/bot1|net use |Zq7Lm2Xv9Rt4Kp8Wn3Hs|key |b|\
+        stringData:|ConvertTo-SecureString|.login |default=|bundle config |%3A"
             .split('|')
             .collect();
     let mut random = fastrand::Rng::with_seed(4);
