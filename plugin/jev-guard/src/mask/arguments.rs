@@ -65,7 +65,7 @@ impl<'a> Arguments<'a> {
             return None;
         }
         let name = &*in_lower_case(word.name);
-        self.is_plain |= takes_no_password(name);
+        self.is_plain = self.is_plain || takes_no_password(name);
         let mut login = None;
         for &flag in password_flags(previous, name) {
             match flag {

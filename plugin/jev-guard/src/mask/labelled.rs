@@ -35,7 +35,7 @@ pub fn secret(text: &str, word: Word, assigned: Option<usize>, literals: &mut Li
         return default_of(text, word.start).filter(is_secret);
     }
 
-    let is_option = name.starts_with('-') || name.starts_with("aws_") || name == "_authToken";
+    let is_option = is_option(name);
     let start = assigned.or((is_spaced && is_option).then_some(next_word))?;
     if is_spaced && text[start..].starts_with('-') {
         return None;
@@ -63,6 +63,17 @@ pub fn secret(text: &str, word: Word, assigned: Option<usize>, literals: &mut Li
     }
     let is_hinted = hints_at_a_secret(name) || is_short_for_password(name);
     is_hinted.then(|| literals.guess(text, start, is_like_a_password))?
+}
+
+/// Whether this name needs no sign or quote before its secret.
+#[inline]
+pub fn leads_a_word(name: &str) -> bool {
+    is_option(name) || name == "Bearer" || name.eq_ignore_ascii_case("identified")
+}
+
+#[inline]
+fn is_option(name: &str) -> bool {
+    name.starts_with('-') || name.starts_with("aws_") || name == "_authToken"
 }
 
 /// Whether this name's value is a secret. `MAX_TOKENS=4096` is a setting, and `PWD=/app` a folder.

@@ -19,6 +19,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod url;
+mod word;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -30,6 +31,7 @@ pub use self::analysis::{Secrets, mask_arguments, mask_targets};
 use self::arguments::Arguments;
 use self::literal::Literals;
 use self::random::Net;
+use self::word::{Word, is_word_byte};
 
 const STARS: &str = "****";
 /// A shorter key would match ordinary words.
@@ -73,25 +75,6 @@ fn secrets(text: &str) -> Vec<Range<usize>> {
     scan(text, literals)
 }
 
-/// A run of letters, digits, `_` and `-`, with the text around it.
-#[derive(Clone, Copy)]
-struct Word<'a> {
-    start: usize,
-    end: usize,
-    before: &'a str,
-    name: &'a str,
-    rest: &'a str,
-}
-
-impl<'a> Word<'a> {
-    fn at(text: &'a str, start: usize) -> Self {
-        let end = run_end(text, start, is_word_byte);
-        let (before, from_here) = text.split_at(start);
-        let (name, rest) = from_here.split_at(end - start);
-        Self { start, end, before, name, rest }
-    }
-}
-
 /// Asks each kind about each word. What lies inside a secret is skipped.
 ///
 /// Nearly every word is no secret, so the kinds are inlined here, and each makes its cheapest test first.
@@ -113,13 +96,16 @@ fn scan(text: &str, mut literals: Literals) -> Vec<Range<usize>> {
                 secrets.extend(url::secrets(text, word.start..word.end));
                 None
             } else {
-                let assigned = labelled::assigned_value(text, word);
-                structured::expect(text, word, assigned, &mut literals);
+                let can_lead = word.can_lead();
+                let assigned = can_lead.then(|| labelled::assigned_value(text, word)).flatten();
+                if can_lead {
+                    structured::expect(text, word, assigned, &mut literals);
+                }
                 shaped::secret(text, word)
                     .or_else(|| arguments.secret(text, word, &mut literals))
-                    .or_else(|| input::echoed(text, word, &mut literals))
                     .or_else(|| input::piped(text, word))
-                    .or_else(|| labelled::secret(text, word, assigned, &mut literals))
+                    .or_else(|| input::echoed(text, word, &mut literals))
+                    .or_else(|| can_lead.then(|| labelled::secret(text, word, assigned, &mut literals))?)
                     .or_else(|| net.secret(text, word))
             };
         } else {
@@ -158,18 +144,6 @@ fn nearby(text: &str, start: usize) -> &str {
 
 fn just_before(text: &str, end: usize) -> &str {
     &text[text.ceil_char_boundary(end.saturating_sub(NEARBY_BYTES))..end]
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
 }
 
 /// Where the bytes from `start` stop being `wanted`.

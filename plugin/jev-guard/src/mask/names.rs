@@ -2,22 +2,23 @@
 
 /// In any case.
 #[rustfmt::skip]
-const TELLING: &[&str] = &[
+const TELLING: Endings = Endings::new(&[
     "password", "passwd", "passphrase", "_pass", "_pwd", "sshpass", "secret", "token", "authorization", "cookie", "_auth",
     "apikey", "api_key", "api-key", "accesskey", "access_key", "access-key", "secretkey", "secret_key", "secret-key",
     "privatekey", "private_key", "accountkey", "bearer", "passcode", "requirepass", "masterauth", "secret-string", "secretstring",
     "--otp", "otp_code", "config_otp",
-];
+]);
 /// A key that is one of these is a secret, however the two words are joined.
 #[rustfmt::skip]
 const SECRET_KEYS: &[&str] = &[
     "auth", "private", "license", "licence", "master", "encryption", "signing", "subscription", "app", "application",
     "admin", "consumer", "shared",
 ];
+const SHORT: Endings = Endings::new(&["pass", "pwd", "pw"]);
 /// A name that ends so holds a secret about as often as it does not.
-const HINTING: &[&str] = &["key", "session", "sessionid", "_pat", "psk", "salt", "login"];
+const HINTING: Endings = Endings::new(&["key", "session", "sessionid", "_pat", "psk", "salt", "login"]);
 /// A name that ends so holds a login, or a word for a kind of login.
-const LOGINS: &[&str] = &["auth", "credential", "credentials", "creds", "jwt"];
+const LOGINS: Endings = Endings::new(&["auth", "credential", "credentials", "creds", "jwt"]);
 /// A name that ends so holds something about a secret, such as where it lies.
 #[rustfmt::skip]
 const ABOUT: &[&str] = &[
@@ -30,8 +31,7 @@ pub fn ends_tellingly(name: &str) -> bool {
         let kind = ends_with_any(name, &["key"]).then(|| name[..name.len() - 3].trim_end_matches(['-', '_']));
         kind.is_some_and(|kind| ends_with_any(kind, SECRET_KEYS))
     };
-    (name.ends_with("_KEY") || name == "Pwd" || ends_with_any(name, TELLING) || is_secret_key())
-        && !name.starts_with("--no-")
+    (name.ends_with("_KEY") || name == "Pwd" || TELLING.end(name) || is_secret_key()) && !name.starts_with("--no-")
 }
 
 /// For a name that stands apart from its value.
@@ -40,11 +40,11 @@ pub fn names_a_secret(name: &str) -> bool {
 }
 
 pub fn hints_at_a_secret(name: &str) -> bool {
-    ends_with_any(name, HINTING)
+    HINTING.end(name)
 }
 
 pub fn names_a_login(name: &str) -> bool {
-    ends_with_any(name, LOGINS) || name.eq_ignore_ascii_case("pin")
+    LOGINS.end(name) || name.eq_ignore_ascii_case("pin")
 }
 
 /// For a list or a map, all of whose values are secrets.
@@ -55,9 +55,9 @@ pub fn holds_secrets(name: &str) -> bool {
 
 /// `PASS`, `--db-pass`, `DB_PW`, `smtpPass`: as often a count or a folder.
 pub fn is_short_for_password(name: &str) -> bool {
-    let last = &name[name.bytes().rposition(|byte| matches!(byte, b'-' | b'_')).map_or(0, |dash| dash + 1)..];
-    (["pass", "pwd", "pw"].iter().any(|short| last.eq_ignore_ascii_case(short)) || last.ends_with("Pass"))
-        && !name.starts_with("--no-")
+    let is_last_part =
+        |short: &&str| name.rsplit(['-', '_']).next().is_some_and(|last| last.eq_ignore_ascii_case(short));
+    SHORT.end(name) && (SHORT.all.iter().any(is_last_part) || name.ends_with("Pass")) && !name.starts_with("--no-")
 }
 
 /// The parameters of a URL that let its holder in.
@@ -75,15 +75,38 @@ pub fn has_telling_word(name: &str) -> bool {
     (1..name.len()).filter(ends_word).any(|end| ends_tellingly(&name[..end])) && !ends_with_any(name, ABOUT)
 }
 
-/// In any case. It is asked many times about each name, so it starts from the end, where most endings differ.
+/// A list that every name is held against.
+struct Endings {
+    all: &'static [&'static str],
+    /// The [`mark`] of each, by which most names are ruled out at once.
+    marks: u128,
+}
+
+impl Endings {
+    const fn new(all: &'static [&'static str]) -> Self {
+        let (mut marks, mut index) = (0, 0);
+        while index < all.len() {
+            marks |= mark(all[index]);
+            index += 1;
+        }
+        Self { all, marks }
+    }
+
+    #[inline]
+    fn end(&self, name: &str) -> bool {
+        self.marks & mark(name) != 0 && ends_with_any(name, self.all)
+    }
+}
+
+/// One bit, chosen by the last two characters in any case.
+const fn mark(text: &str) -> u128 {
+    let [.., before, last] = text.as_bytes() else { return 0 };
+    1 << ((before.to_ascii_lowercase() as u32 * 27 + last.to_ascii_lowercase() as u32) % u128::BITS)
+}
+
+/// In any case. It starts from the end, where most endings differ.
 #[inline]
 pub fn ends_with_any(name: &str, endings: &[&str]) -> bool {
     let same = |(a, b): (u8, u8)| a.eq_ignore_ascii_case(&b);
-    // Letters differ in case by this bit alone.
-    let last = |text: &str| text.bytes().next_back().map(|byte| byte | 0x20);
-    endings.iter().any(|ending| {
-        last(ending) == last(name)
-            && name.len() >= ending.len()
-            && name.bytes().rev().zip(ending.bytes().rev()).all(same)
-    })
+    endings.iter().any(|ending| name.len() >= ending.len() && name.bytes().rev().zip(ending.bytes().rev()).all(same))
 }

@@ -45,8 +45,8 @@ pub fn secret(text: &str, word: Word) -> Option<Range<usize>> {
 /// Where the token starts in Telegram's `/bot123:…`.
 #[inline]
 fn bot_token(word: Word) -> Option<usize> {
-    word.name.strip_prefix("bot").filter(|id| word.before.ends_with('/') && id.parse::<u64>().is_ok())?;
     let colon = [":", "%3A", "%3a"].into_iter().find(|colon| word.rest.starts_with(colon))?;
+    word.name.strip_prefix("bot").filter(|id| word.before.ends_with('/') && id.parse::<u64>().is_ok())?;
     Some(word.end + colon.len())
 }
 

@@ -17,16 +17,13 @@ const LOGINS: [(&[&str], usize); 3] = [
 /// Expects the secrets that this word points to. `assigned` is where its value starts, if it is given one.
 #[inline]
 pub fn expect(text: &str, word: Word, assigned: Option<usize>, literals: &mut Literals) {
-    // Many words are parts of paths and of dotted names.
-    if word.rest.starts_with(['/', '.']) && !word.name.starts_with('-') {
-        return;
-    }
     let (name, open) = (word.name, assigned.unwrap_or(word.end));
     let mut expect_string = |start: usize| {
         if Quote::at(text, start).is_some() {
             literals.expect(start);
         }
     };
+    let is_quote = |index: usize| matches!(text.as_bytes().get(index), Some(b'\'' | b'"' | b'\\'));
     // Outside JSON, `tokens` are mostly a parser's.
     let is_parsers = || name == "tokens" && !word.rest.starts_with(['"', '\\']);
     match text.as_bytes().get(open) {
@@ -40,7 +37,7 @@ pub fn expect(text: &str, word: Word, assigned: Option<usize>, literals: &mut Li
         }
         Some(b'(' | b'[') => password_item(text, name, open + 1).into_iter().for_each(expect_string),
         // Ruby's calls need no brackets, and end with their line.
-        Some(b' ') if Quote::at(text, open + 1).is_some() && (word.before.ends_with('.') || name.contains('_')) => {
+        Some(b' ') if is_quote(open + 1) && (word.before.ends_with('.') || name.contains('_')) => {
             let password = password_item(text, name, open + 1).filter(|&start| !text[open..start].contains('\n'));
             password.into_iter().for_each(expect_string)
         }
@@ -100,11 +97,11 @@ fn partner(text: &str, word: Word) -> Option<usize> {
 #[inline]
 fn value_member(text: &str, word: Word, assigned: Option<usize>) -> Option<usize> {
     let name = word.name;
+    let start = assigned.or_else(|| name.starts_with('-').then(|| run_end(text, word.end, |byte| byte == b' ')))?;
     if !["value", "-value", "--value", "ParameterValue"].iter().any(|value| name.eq_ignore_ascii_case(value)) {
         return None;
     }
     let is_between = |c: char| !c.is_ascii() || !is_word_byte(c as u8);
     let label = just_before(text, word.start).rsplit(is_between).find(|word| !["", "n"].contains(word))?;
-    let spaced = name.starts_with('-').then(|| run_end(text, word.end, |byte| byte == b' '));
-    assigned.or(spaced).filter(|_| names_a_secret(label) || patches_secret(text, word))
+    (names_a_secret(label) || patches_secret(text, word)).then_some(start)
 }
