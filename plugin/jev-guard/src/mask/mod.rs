@@ -19,6 +19,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod url;
+mod word;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -30,6 +31,7 @@ pub use self::analysis::{Secrets, mask_arguments, mask_targets};
 use self::arguments::Arguments;
 use self::literal::Literals;
 use self::random::Net;
+use self::word::{Word, is_word_byte};
 
 const STARS: &str = "****";
 /// A shorter key would match ordinary words.
@@ -74,37 +76,51 @@ fn secrets(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Asks each kind about each word. What lies inside a secret is skipped.
+///
+/// Nearly every word is no secret, so the kinds are inlined here, and each makes its cheapest test first.
 fn scan(text: &str, mut literals: Literals) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let (mut secrets, mut start) = (Vec::new(), 0);
     let (mut arguments, mut net) = (Arguments::default(), Net::default());
     while start < bytes.len() {
+        let (next, secret);
         if bytes[start] == b' ' {
             start += 1;
             continue;
-        }
-        let word = start..run_end(text, start, is_word_byte);
-        // In `\nghp_…` the `n` belongs to the escape.
-        let next = word.end.max(start + if let [b'\\', b'n' | b't', ..] = bytes[start..] { 2 } else { 1 });
-        let secret = if let Some(secret) = literals.due(text, next) {
-            Some(secret)
-        } else if word.is_empty() {
-            arguments.pass(bytes, start);
-            input::here_string(text, start, &mut literals)
-        } else if text[word.end..].starts_with("://") {
-            secrets.extend(url::secrets(text, word));
-            None
+        } else if is_word_byte(bytes[start]) {
+            let word = Word::at(text, start);
+            next = word.end;
+            secret = if let Some(secret) = literals.due(text, next) {
+                Some(secret)
+            } else if word.rest.starts_with("://") {
+                secrets.extend(url::secrets(text, word.start..word.end));
+                None
+            } else {
+                let can_lead = word.can_lead();
+                let assigned = can_lead.then(|| labelled::assigned_value(text, word)).flatten();
+                if can_lead {
+                    structured::expect(text, word, assigned, &mut literals);
+                }
+                shaped::secret(text, word)
+                    .or_else(|| arguments.secret(text, word, &mut literals))
+                    .or_else(|| input::piped(text, word))
+                    .or_else(|| input::echoed(text, word, &mut literals))
+                    .or_else(|| can_lead.then(|| labelled::secret(text, word, assigned, &mut literals))?)
+                    .or_else(|| net.secret(text, word))
+            };
         } else {
-            let assigned = labelled::assigned_value(text, word.end);
-            structured::expect(text, word.clone(), assigned, &mut literals);
-            shaped::secret(text, word.clone())
-                .or_else(|| arguments.secret(text, word.clone(), &mut literals))
-                .or_else(|| input::echoed(text, word.clone(), &mut literals))
-                .or_else(|| labelled::secret(text, word.clone(), assigned, &mut literals))
-                .or_else(|| net.secret(text, word.start))
-        };
-        start = secret.as_ref().map_or(next, |secret| secret.end.max(next));
-        secrets.extend(secret);
+            // In `\nghp_…` the `n` belongs to the escape.
+            next = start + if let [b'\\', b'n' | b't', ..] = bytes[start..] { 2 } else { 1 };
+            secret = literals.due(text, next).or_else(|| {
+                arguments.pass(bytes, start);
+                input::here_string(text, start, &mut literals)
+            });
+        }
+        start = next;
+        if let Some(secret) = secret {
+            start = secret.end.max(next);
+            secrets.push(secret);
+        }
     }
     merged(secrets)
 }
@@ -130,11 +146,11 @@ fn just_before(text: &str, end: usize) -> &str {
     &text[text.ceil_char_boundary(end.saturating_sub(NEARBY_BYTES))..end]
 }
 
-fn is_word_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
-}
-
 /// Where the bytes from `start` stop being `wanted`.
 fn run_end(text: &str, start: usize, wanted: impl Fn(u8) -> bool) -> usize {
-    start + text.as_bytes()[start..].iter().take_while(|&&byte| wanted(byte)).count()
+    let mut end = start;
+    while text.as_bytes().get(end).is_some_and(|&byte| wanted(byte)) {
+        end += 1;
+    }
+    end
 }
