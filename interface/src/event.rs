@@ -140,6 +140,8 @@ pub struct Call {
     pub folder: Option<PathBuf>,
     /// What `run_code` runs: `typescript` or `python`.
     pub language: Option<String>,
+    /// What the terminal of a `terminal_send` shows last, just before the call.
+    pub last_line: Option<String>,
 }
 
 /// Whether a human can be asked.

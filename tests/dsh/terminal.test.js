@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { installDsh } from './support/fixture.js';
-import { sandbox } from './support/sandbox.js';
+import { act, sandbox } from './support/sandbox.js';
 
 // DSH does not depend on the tools' package, so it is named by its path.
 const entryOf = (id) => pathToFileURL(join(installDsh().modules, `@deepseek-ai/dsh-${id}/lib/index.js`));
@@ -12,7 +13,7 @@ const patch = [{ insert: ['terminal', 'terminal-bash', 'tool-terminal'].map((id)
 
 const open = (cwd) => ({ tool: 'terminal_open', args: { type: 'shell', cwd } });
 const send = (n, text, more) => ({ tool: 'terminal_send', args: { sessionId: `pty-${n}`, text, ...more } });
-const isRefused = ({ result }) => result.startsWith('Error: dsh-guard denied');
+const isRefused = ({ result }) => result?.startsWith('Error: dsh-guard denied');
 
 function workspaceWithNotes(t) {
   const box = sandbox(t);
@@ -68,15 +69,23 @@ test('a command that comes in pieces is judged whole', async (t) => {
   assert.equal(box.read('new.sh'), 'rm notes.md\n');
 });
 
+test('a slow command that has ended since leaves the terminal at its prompt', async (t) => {
+  const box = workspaceWithNotes(t);
+  const release = act(() => sleep(1000, box.write('go', '')));
+  const steps = [open(), send(1, 'until [ -e go ]; do sleep 0.1; done'), release, send(1, 'cd drafts')];
+  await expectRefused(box, [...steps, send(1, 'rm -f notes.md')], []);
+});
+
 test("a running program's input is judged as that, and a password is recorded nowhere", async (t) => {
   const box = workspaceWithNotes(t);
-  const refused = [send(1, "fs.rmSync('notes.md')")];
+  const refused = [send(1, "remove('notes.md')")];
   const steps = [
     open(),
     send(1, "read -sp 'Password: ' given"),
     send(1, 'swordfish'),
     send(1, 'node'),
     send(1, "[1, 2].map((n) => n > 1 && 'two')"),
+    send(1, 'const { rmSync: remove } = fs'),
     refused[0],
     send(1, '.exit'),
   ];

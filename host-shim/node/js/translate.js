@@ -78,7 +78,22 @@ function howItRuns(ctx, exec) {
   }
   if (name.startsWith('mcp__')) return { folder: resolve(textIfAny(() => mcpServerFolder(ctx, name)) ?? '') };
   if (CODE_TOOLS.has(name)) return codeRuntimeOf(ctx);
+  if (name === 'terminal_send') return { lastLine: lastLineOf(textIfAny(() => screenOf(ctx, exec))) };
   return name === 'terminal_open' ? { folder: process.cwd() } : {};
+}
+
+/**
+ * A profile may keep this service from us, and the result of the terminal's last call then has to do.
+ * @param {Context} ctx
+ * @param {Exec} exec
+ */
+function screenOf(ctx, { agent, arguments: args }) {
+  return ctx.get('terminals')?.read(agent, Object(args).sessionId, { count: 1 }).text;
+}
+
+/** @param {unknown} shown */
+function lastLineOf(shown) {
+  return typeof shown === 'string' && shown ? shown.slice(-LINE_CHARACTERS).split('\n').pop() : undefined;
 }
 
 /**
@@ -123,13 +138,10 @@ export function outcomeOf({ name, signal }, { isError, error, value }) {
  * @param {ToolValue} value
  */
 function terminalOutcome(tool, value) {
-  /** @type {(shown: unknown) => string | undefined} */
-  const lastLine = (shown) =>
-    typeof shown === 'string' && shown ? shown.slice(-LINE_CHARACTERS).split('\n').pop() : undefined;
   if (tool === 'terminal_open') return { terminal: textIfAny(() => value.sessionId) };
-  if (tool === 'terminal_send') return { lastLine: value.kind === 'background' ? '' : lastLine(value.viewport) };
+  if (tool === 'terminal_send') return { lastLine: value.kind === 'background' ? '' : lastLineOf(value.viewport) };
   // A page further back says nothing of the present.
-  return tool === 'terminal_read' && value.lineBegin === 0 ? { lastLine: lastLine(value.text) } : {};
+  return tool === 'terminal_read' && value.lineBegin === 0 ? { lastLine: lastLineOf(value.text) } : {};
 }
 
 /** @param {unknown} args */

@@ -66,6 +66,7 @@ interface Services {
   codeRuntime: { language: string };
   ptcRuntime: { language: string; isolation: string };
   ssh: object;
+  terminals: { read(owner: Agent | undefined, id: unknown, page: { count: number }): { text: string } };
   credentials: { resolve(name: string): Promise<{ value: string; source: string } | undefined> };
 }
 

@@ -5,7 +5,7 @@ use super::{Reader, TerminalState};
 use crate::bash::{self, Form};
 use crate::machine::Machine;
 use crate::word::{UNKNOWN, among, base_name};
-use crate::{Analysis, Command, Context, Disk, Language, Shell, programs};
+use crate::{Analysis, Command, Context, Disk, Effect, Language, Shell, Step, programs};
 
 /// What is said to run text that we cannot read.
 const UNSEEN: &str = "terminal";
@@ -13,11 +13,12 @@ const UNSEEN: &str = "terminal";
 const LAST_COMMANDS: usize = 3;
 /// Programs start programs, as `psql` under `ssh`. This many are remembered in all.
 const MAX_PROGRAMS: usize = 8;
-/// How many commands of one paste are tried for a program that reads the rest of it.
+/// How many commands of one paste, or lines of one command, are looked at one by one.
 const MAX_TRIED: usize = 64;
 /// A command that ends in one of these may start a shell that shows the same prompt.
 const SHELLS: &str = "bash sh dash zsh shell nix-shell su script";
 
+#[derive(Clone, Copy)]
 pub struct Lines<'a> {
     pub text: &'a str,
     pub language: Language,
@@ -41,14 +42,18 @@ impl Lines<'_> {
             analysis.append(program.feed(input, self.context, self.disk));
             state.programs.push(program);
             after = self.before.clone().or(after);
-        } else if form == Form::Unfinished || self.text.is_empty() {
-            // The next keys bring these lines again, so only the folder need be followed: a Ctrl-C would not undo it.
-            after = self.before.clone().or_in(after.folders);
-            state.pending = self.text.into();
+        } else if form == Form::Unfinished {
+            let (finished, unfinished) = self.split_at_unfinished();
+            after = self.run_in_shell(finished, Form::Whole, true).shell.unwrap_or(after);
+            state.pending = unfinished.into();
         } else {
             state.programs = started(&analysis).rev().take(LAST_COMMANDS).map(Program::new).collect();
         }
 
+        if let Some(word) = recalled(self.text, &analysis) {
+            let effect = Effect::DestroysUnknown { target: word.into(), within: None };
+            analysis.steps.push(Step { effect, command: None, script: None });
+        }
         for command in started(&analysis) {
             let last_operand = command.words.iter().rfind(|word| !word.starts_with('-'));
             let starts_shell = last_operand.is_some_and(|word| among(SHELLS, base_name(word)));
@@ -111,8 +116,6 @@ impl Lines<'_> {
         if self.before.terminal.reader != Reader::Shell {
             // Any line may set the program going, even an empty one.
             machine.works();
-        } else if let Some(word) = recalled(text) {
-            machine.destroys_unknown(word);
         }
         machine.finish()
     }
@@ -120,21 +123,37 @@ impl Lines<'_> {
     /// Finds a line that starts a program such as `python`, which reads the lines after it. Returns the program, the
     /// text up to the end of that line, and the rest.
     fn find_reader(&self, analysis: &Analysis) -> Option<(Program, &str, &str)> {
-        started(analysis).take(MAX_TRIED).find_map(|command| {
+        // The commands come in the order of the text.
+        let mut searched = 0;
+        for command in started(analysis).take(MAX_TRIED) {
             let name = command.words.first()?;
-            let mut end = 0;
-            let line = self.text.split_inclusive('\n').find(|line| {
-                end += line.len();
-                line.split_whitespace().any(|word| word == name) && !line.contains(['<', '|'])
-            })?;
-            let (head, input) = self.text.split_at(end);
+            let Some(offset) = self.text[searched..].find(name) else { continue };
+            searched += offset + name.len();
+            let (head, input) = self.text.split_at(searched + self.text[searched..].find('\n')? + 1);
+            let line = head.lines().next_back()?;
+            if input.is_empty() || line.contains(['<', '|']) {
+                continue;
+            }
             let program = Program::new(command);
-            let reads = !input.is_empty()
-                && self.form_of(line) == Form::Whole
-                && self.form_of(head) == Form::Whole
-                && program.takes_input(self.context, self.disk);
-            reads.then_some((program, head, input))
-        })
+            if program.takes_input(self.context, self.disk) && self.form_of(head) == Form::Whole {
+                return Some((program, head, input));
+            }
+        }
+        None
+    }
+
+    /// Splits unfinished text into the commands that have run and the one that has not. A long command ends the search.
+    fn split_at_unfinished(&self) -> (&str, &str) {
+        let (mut start, mut end, mut lines) = (0, 0, 0);
+        for line in self.text.split_inclusive('\n') {
+            (end, lines) = (end + line.len(), lines + 1);
+            if self.form_of(&self.text[start..end]) != Form::Unfinished {
+                (start, lines) = (end, 0);
+            } else if lines == MAX_TRIED {
+                break;
+            }
+        }
+        self.text.split_at(start)
     }
 }
 
@@ -143,9 +162,19 @@ fn started(analysis: &Analysis) -> impl DoubleEndedIterator<Item = &Command> {
     analysis.commands.iter().filter(|command| command.parent.is_none())
 }
 
-/// The word of the first line that brings back text from the shell's history, which we do not have.
-fn recalled(text: &str) -> Option<&str> {
-    let mut words = text.lines().next()?.split_whitespace().peekable();
-    let first = words.next_if(|word| word.starts_with(UNKNOWN) || (word.starts_with(['!', '^']) && word.len() > 1));
-    first.or_else(|| words.find(|word| among("!! !$ !* !^", word)))
+/// What brings back text from the shell's history, which we do not have: a key, or a word such as `!!` and `^a^b`.
+fn recalled<'a>(text: &str, analysis: &'a Analysis) -> Option<&'a str> {
+    if text.lines().any(|line| line.starts_with(UNKNOWN)) {
+        return Some("…");
+    }
+    let is_event = |word: &&String| word.len() > 1 && word.starts_with(['!', '^']);
+    let is_argument =
+        |word: &&String| ["!!", "!$", "!^", "!:"].iter().any(|start| word.starts_with(start)) || *word == "!*";
+    let is_unquoted = |word: &&String| text.split_whitespace().any(|typed| typed == *word);
+    let in_command = |command: &'a Command| {
+        let candidates =
+            command.words.first().filter(is_event).into_iter().chain(command.words.iter().filter(is_argument));
+        candidates.take(1).find(is_unquoted)
+    };
+    started(analysis).take(MAX_TRIED).find_map(in_command).map(String::as_str)
 }

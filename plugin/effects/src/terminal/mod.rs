@@ -54,6 +54,14 @@ impl TerminalState {
         }
     }
 
+    /// The same just before more is typed: a program may have ended since. At the prompt, other text is a background
+    /// job's.
+    pub fn observe_again(&mut self, last_line: &str) {
+        if self.reader != Reader::Shell {
+            self.observe(last_line);
+        }
+    }
+
     /// SIGINT drops what was pending.
     pub fn interrupt(&mut self) {
         self.pending.clear();
@@ -64,6 +72,8 @@ impl TerminalState {
 pub struct Typing {
     /// Up to the last Enter. Empty if these keys hold none.
     lines: String,
+    /// The same without the earlier keys, where a program may have taken those one by one, as a pager does.
+    own_lines: Option<String>,
     /// What stays pending.
     rest: String,
     reader: Reader,
@@ -73,10 +83,12 @@ pub struct Typing {
 
 impl Typing {
     pub fn new(shell: &Shell, keys: &str) -> Self {
-        let (lines, rest) = keys::press(&shell.terminal.pending, keys);
+        let TerminalState { pending, reader, .. } = &shell.terminal;
+        let (lines, rest) = keys::press(pending, keys);
+        let own_lines = (*reader != Reader::Shell && !pending.is_empty()).then(|| keys::press("", keys).0);
         let mut words = lines.split(|letter: char| !letter.is_ascii_alphanumeric());
         let may_exit = keys.contains(keys::CTRL_D) || words.any(|word| word == "exit" || word == "logout");
-        Self { lines, rest, reader: shell.terminal.reader, may_exit }
+        Self { lines, own_lines, rest, reader: *reader, may_exit }
     }
 
     /// The lines that these keys make run.
@@ -104,6 +116,11 @@ pub fn analyse(language: Language, typing: &Typing, context: Context<'_>, disk: 
         Reader::Shell => lines.at_the_prompt(),
         Reader::Program | Reader::PasswordPrompt => lines.under_a_program(),
     };
+    if let Some(text) = &typing.own_lines {
+        let (other_analysis, other_after) = Lines { text, ..lines }.under_a_program();
+        analysis.append(other_analysis);
+        after = after.or(other_after);
+    }
     if typing.may_be_secret() && !analysis.effects().any(|effect| secret::must_be_judged(effect, disk)) {
         analysis.steps.clear();
         analysis.scripts.clear();

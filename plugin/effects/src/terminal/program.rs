@@ -8,8 +8,9 @@ use crate::stream::Stream;
 use crate::word::{UNKNOWN_TEXT, Word};
 use crate::{Analysis, Command, Context, Disk, Effect, Problem};
 
-/// Every input is played after the earlier ones, so only the first of them are kept. Those hold the imports.
+/// Every input is played after the earlier ones, so past this size only the imports among them are kept.
 const MAX_READ_BYTES: usize = 16 << 10;
+const MAX_IMPORTS: usize = 40;
 const MAX_UNPARSED: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,60 +40,63 @@ impl Program {
 
     /// What it does for these lines. All that it does without them has been judged before.
     pub fn feed(&mut self, input: &str, context: Context<'_>, disk: &dyn Disk) -> Analysis {
-        let whole = self.feed_at_once(input, context, disk);
-        if whole.parses || input.lines().count() == 1 {
-            return whole.analysis;
+        let Run { analysis, parses } = self.try_to_read(input, context, disk);
+        let lines: Vec<&str> = input.split_inclusive('\n').collect();
+        if parses || analysis.problem.is_some() {
+            return analysis;
         }
-        // Some of them may be for the shell, after the program's end.
-        self.unparsed.pop();
-        let mut analysis = Analysis::default();
-        for line in input.split_inclusive('\n') {
-            analysis.append(self.feed_at_once(line, context, disk).analysis);
-            if analysis.problem.is_some() {
-                break;
+        if lines.len() == 1 {
+            if self.unparsed.len() == MAX_UNPARSED {
+                self.unparsed.remove(0);
             }
+            self.unparsed.push(input.into());
+            return analysis;
         }
+        // A slip or a line for the shell must not hide the others. Halving finds it in few tries.
+        let (first, second) = lines.split_at(lines.len() / 2);
+        let mut analysis = self.feed(&first.concat(), context, disk);
+        analysis.append(self.feed(&second.concat(), context, disk));
         analysis
     }
 
-    fn feed_at_once(&mut self, input: &str, context: Context<'_>, disk: &dyn Disk) -> Run {
+    fn try_to_read(&mut self, input: &str, context: Context<'_>, disk: &dyn Disk) -> Run {
         // It is also read by itself, since an earlier line may have failed, or done something else at the time.
-        let mut analysis = self.run_after("", input.trim_start(), context, disk).analysis;
+        let alone = self.run(Stream::of(input.trim_start()), context, disk).analysis;
+        let mut analysis = self.beyond("", alone, context, disk);
         for first in 0..=self.unparsed.len() {
             let statement = self.unparsed[first..].concat() + input;
-            let in_context = self.run_after(&self.read, &statement, context, disk);
+            let in_context = self.run(Stream::of(&format!("{}{statement}", self.read)), context, disk);
             if in_context.parses {
                 // The earlier lines may tell what a name stands for.
                 analysis.steps.retain(|step| !matches!(step.effect, Effect::DestroysUnknown { .. }));
-                analysis.append(in_context.analysis);
+                analysis.append(self.beyond(&self.read, in_context.analysis, context, disk));
                 self.remember(&statement);
                 return Run { analysis, parses: true };
             }
         }
-        if self.unparsed.len() == MAX_UNPARSED {
-            self.unparsed.remove(0);
-        }
-        self.unparsed.push(input.into());
         Run { analysis, parses: false }
     }
 
     fn remember(&mut self, statement: &str) {
-        if self.read.len() + statement.len() <= MAX_READ_BYTES {
-            self.read += statement;
-        }
+        self.read += statement;
         self.unparsed.clear();
+        if self.read.len() > MAX_READ_BYTES {
+            // Variables go all at once, since an old value is worse than none.
+            self.read = self.read.split_inclusive('\n').filter(|line| is_import(line)).take(MAX_IMPORTS).collect();
+        }
     }
 
-    /// What `input` adds to what the program does for `earlier`.
-    fn run_after(&self, earlier: &str, input: &str, context: Context<'_>, disk: &dyn Disk) -> Run {
-        let known = self.run(Stream::of(earlier), context, disk).effects();
-        let mut run = self.run(Stream::of(&format!("{earlier}{input}")), context, disk);
-        run.analysis.steps.retain(|step| !known.contains(&step.effect));
-        if run.analysis.steps.is_empty() {
-            run.analysis.commands.clear();
-            run.analysis.scripts.clear();
+    /// Takes out of `analysis` what the program does for `earlier` alone.
+    fn beyond(&self, earlier: &str, mut analysis: Analysis, context: Context<'_>, disk: &dyn Disk) -> Analysis {
+        if !analysis.steps.is_empty() {
+            let known = self.run(Stream::of(earlier), context, disk).effects();
+            analysis.steps.retain(|step| !known.contains(&step.effect));
         }
-        run
+        if analysis.steps.is_empty() {
+            analysis.commands.clear();
+            analysis.scripts.clear();
+        }
+        analysis
     }
 
     fn run(&self, input: Stream, context: Context<'_>, disk: &dyn Disk) -> Run {
@@ -110,4 +114,12 @@ impl Run {
     fn effects(self) -> FxHashSet<Effect> {
         self.analysis.steps.into_iter().map(|step| step.effect).collect()
     }
+}
+
+/// Whether the line is a whole statement that brings in a library.
+fn is_import(line: &str) -> bool {
+    let line = line.trim_end();
+    let is_whole =
+        line.len() <= 200 && !line.starts_with(char::is_whitespace) && !line.ends_with(['(', '{', ',', '\\']);
+    is_whole && (line.starts_with("import ") || line.starts_with("from ") || line.contains("= require("))
 }

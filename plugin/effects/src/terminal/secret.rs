@@ -10,10 +10,11 @@ pub fn is_asked_for(last_line: &str) -> bool {
     NAMES.iter().any(|name| line.contains(name))
 }
 
-/// Prompts come in any wording, or none. So one word that is not plainly code may be the answer to one.
+/// Prompts come in any wording, or none. So one word may be the answer to one, unless it is a function's call.
 pub fn may_be_one(lines: &str) -> bool {
     let text = lines.trim();
-    !text.is_empty() && !text.contains(char::is_whitespace) && !text.ends_with([')', ';'])
+    let is_call = text.contains('(') && text.trim_end_matches(';').ends_with(')');
+    !text.is_empty() && !text.contains(char::is_whitespace) && !is_call
 }
 
 /// Read as a command, a password runs an unknown program, and with a `>` in it makes a new file.

@@ -126,6 +126,32 @@ fn a_program_remembers_its_earlier_lines() {
 }
 
 #[test]
+fn a_long_session_forgets_its_variables_and_keeps_its_imports() {
+    check(&[
+        (PROMPT, "python3\r", ""),
+        (">>> ", "from os import remove as r\rp = 'absent'\r", ""),
+        (">>> ", &"x = 1\r".repeat(3000), ""),
+        (">>> ", "p = 'notes.md'\r", ""),
+        (">>> ", "r(p)\r", "deletes notes.md"),
+    ]);
+}
+
+#[test]
+fn a_key_that_a_pager_took_is_not_part_of_the_next_line() {
+    check(&[(PROMPT, "psql\r", ""), (":", "q", ""), ("=# ", "DROP TABLE a;\r", "!drop-database; wipes database a")]);
+}
+
+#[test]
+fn only_the_unfinished_command_is_judged_again() {
+    check(&[
+        (PROMPT, "rm .env; cd drafts\rcat > notes.md <<'EOF'\r", "deletes .env"),
+        ("> ", "new\r", ""),
+        ("> ", "EOF\r", ""),
+        (PROMPT, "rm -f notes.md idea.md\r", "deletes drafts/idea.md"),
+    ]);
+}
+
+#[test]
 fn an_earlier_line_that_failed_hides_nothing() {
     check(&[
         (PROMPT, "python3\r", ""),
@@ -142,14 +168,16 @@ fn a_program_and_its_input_may_come_together() {
     check(&[(PROMPT, "python3\rprint(1 + 1)\r", ""), (">>> ", "os.remove('.env')\r", "deletes .env")]);
     check(&[(PROMPT, "sqlite3 app.db\rSELECT count(*) FROM users;\r", "")]);
     check(&[(PROMPT, "ls\recho a)\r", "unparsed")]);
+    check(&[(PROMPT, "echo 1 | python3\rpython3 -V\rcd src\r", ""), (PROMPT, "rm -f notes.md\r", "")]);
 }
 
 #[test]
 fn what_history_brings_back_is_unknown() {
-    for keys in ["rm !$\r", "sudo !!\r", "!rm\r", "^ls^rm\r", "\u{1b}[A\r"] {
+    for keys in ["rm !$\r", "sudo !!\r", "!rm\r", "^ls^rm\r", "\u{1b}[A\r", "ls\rrm !:1\r", "ls\u{17}rm notes.md\r"] {
         check(&[(PROMPT, keys, "unknown")]);
     }
-    check(&[(PROMPT, "! test -e a && echo 'done!!' $!\r", "")]);
+    check(&[(PROMPT, "! test -e a && echo 'wow !! nice' $!\r", "")]);
+    check(&[(PROMPT, "\u{1b}[200~rm notes.md\u{1b}[201~\r", "deletes notes.md")]);
     check(&[(PROMPT, "less notes.md\r", ""), (":", "\u{1b}[A\r", "")]);
 }
 

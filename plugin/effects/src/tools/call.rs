@@ -63,8 +63,10 @@ impl<'v> ToolCall<'v> {
     fn with(mut self, members: &'v Map<String, Value>) -> Self {
         self.add(members);
         let is_word = |text: &&str| text.len() <= 40 && !text.contains([' ', '/', '.']);
-        let action = self.texts(keys::ACTION).find(is_word).or(self.text("query").and_then(mutation_of));
-        if let Some(action) = action {
+        // A command that is an object starts with its verb, as MongoDB's do.
+        let first_key = self.values("command").find_map(|command| command.as_object()?.keys().next());
+        let action = self.texts(keys::ACTION).chain(first_key.map(String::as_str)).find(is_word);
+        if let Some(action) = action.or(self.text("query").and_then(mutation_of)) {
             self.action = terms_of(action);
         }
         self

@@ -142,6 +142,8 @@ fn any_other_call_shows_harm_as_an_unknown_program_does() {
     check(&[
         (r#"mongo__drop-collection {"database": "shop", "collection": "orders"}"#, "wipes database orders"),
         (r#"mongo__delete-many {"collection": "orders", "filter": {}}"#, "wipes database orders"),
+        (r#"mongo__run_command {"database": "shop", "command": {"dropDatabase": 1}}"#, "wipes database shop"),
+        (r#"mongo__run_command {"database": "shop", "command": {"listCollections": 1}}"#, "reads"),
         (r#"cloud__deleteBucket {"name": "uploads"}"#, "wipes remote uploads"),
         (r#"cloud__delete_volume_by_id {"id": "v1"}"#, "wipes volume v1"),
         (r#"search__delete_index {"name": "products"}"#, "wipes database products"),

@@ -26,9 +26,13 @@ impl Terminals {
         self.0.is_empty()
     }
 
-    /// The terminal that a call names.
+    /// The terminal that a call names, as the call finds it.
     pub fn get(&self, call: &Call) -> Terminal {
-        self.0.get(id_in(call)).cloned().unwrap_or_else(|| Terminal::unseen(call))
+        let mut terminal = self.0.get(id_in(call)).cloned().unwrap_or_else(|| Terminal::unseen(call));
+        if let Some(line) = &call.last_line {
+            terminal.shell.terminal.observe_again(line);
+        }
+        terminal
     }
 
     /// Learns from a call that we did not refuse. `next` is the shell's state if the call's keys were typed.
