@@ -36,3 +36,10 @@ pub struct Context<'a> {
     /// For a persistent shell, what its earlier calls left (the default value at first); it overrides `cwd`.
     pub shell: Option<&'a Shell>,
 }
+
+impl<'a> Context<'a> {
+    /// A new shell with just these variables, where each folder has one spelling.
+    pub fn new(cwd: &'a AbsPath, home: &'a AbsPath, temp: &'a AbsPath, env: &'a BTreeMap<String, String>) -> Self {
+        Self { cwd: Some(cwd), home, temp, aliases: &[], env, env_is_complete: true, shell: None }
+    }
+}

@@ -133,15 +133,7 @@ fn bash(folder: &Path, args: &[&str]) -> Output {
 
 fn analysis(text: &str) -> Analysis {
     let (cwd, env) = (AbsPath::new("/app"), BTreeMap::new());
-    let context = Context {
-        cwd: Some(&cwd),
-        home: &cwd,
-        temp: &cwd,
-        aliases: &[],
-        env: &env,
-        env_is_complete: true,
-        shell: None,
-    };
+    let context = Context::new(&cwd, &cwd, &cwd, &env);
     analyse(Language::Bash, text, context, &NoDisk)
 }
 

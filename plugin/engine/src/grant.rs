@@ -104,7 +104,7 @@ impl Judge {
     pub fn grant(&self, proposal: &Proposal, note: Option<&str>) -> Result<(Grant, String), String> {
         let (lang, tokens) = (self.config.lang, &self.services.tokens);
         let grant = tokens.grant(proposal.token.clone(), proposal.cwd.as_deref(), note);
-        let grant = grant.map_err(|error| say::cannot_write(lang, tokens.file.display(), error))?;
+        let grant = grant.map_err(|error| tokens.unwritable(lang, error))?;
         let mut lines = vec![grant.receipt(lang)];
         lines.extend(proposal.command.iter().map(|command| format!("  {}", printable(command))));
         lines.extend(proposal.remarks.iter().cloned());

@@ -39,15 +39,7 @@ fn measure(bed: &Bed) {
     let [home, temp, cwd] = [bed.home(), bed.temp(), bed.workspace()].map(|path| AbsPath::from_native(&path));
     let (patterns, env) = (Patterns::default(), BTreeMap::new());
     let setting = Setting { home: &home, temp: &temp, workspace: Some(&cwd), patterns: &patterns };
-    let context = Context {
-        cwd: Some(&cwd),
-        home: &home,
-        temp: &temp,
-        aliases: &[],
-        env: &env,
-        env_is_complete: true,
-        shell: None,
-    };
+    let context = Context::new(&cwd, &home, &temp, &env);
     println!("{:<26} {:>10} {:>12} {:>6}", "command", "first", "warm median", "lost");
     for command in COMMANDS {
         let repositories = Repositories::default();

@@ -1,5 +1,7 @@
 //! The verdict that needs no network: rules, the user's policy, and evidence.
 
+use std::cell::LazyCell;
+
 use effects::{AbsPath, Analysis, Command, Disk, Effect, Hazard, Limit, Problem, Step};
 use evidence::{Answer, Assessment, Loss, Subject, Why};
 
@@ -108,7 +110,8 @@ impl Facts<'_> {
     /// The strictest of the user's rules on the call as a whole.
     fn rule_on_tool(&self) -> Option<&UserRule> {
         let rules = self.policies.iter().flat_map(|policy| &policy.rules);
-        let matching = rules.filter(|rule| rule.is_on_tool(self.tool) && rule.covers_arguments(&(self.call)()));
+        let call = LazyCell::new(self.call);
+        let matching = rules.filter(|rule| rule.is_on_tool(self.tool) && rule.covers_arguments(&call));
         matching.max_by_key(|rule| rule.action)
     }
 

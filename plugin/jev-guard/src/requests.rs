@@ -26,7 +26,7 @@ impl Tokens {
         was_there.then(|| say::revoked(lang, token)).ok_or_else(absent)
     }
 
-    fn unwritable(&self, lang: Lang, error: io::Error) -> String {
+    pub fn unwritable(&self, lang: Lang, error: io::Error) -> String {
         say::cannot_write(lang, self.file.display(), error)
     }
 }

@@ -30,13 +30,7 @@ pub fn resume(machine: &mut Machine, shell: &Shell) -> Vec<World> {
         scope.variables.insert(name.clone(), Variable { elements, exported: shell.exported.contains(name) });
     }
     scope.folder_stack = shell.folder_stack.clone();
-    match shell.folders.as_slice() {
-        [] => vec![machine.world.clone()],
-        folders => {
-            let real = folders.iter().map(|cwd| machine.real(cwd.as_ref()?));
-            real.map(|cwd| World { cwd, ..machine.world.clone() }).collect()
-        }
-    }
+    machine.folders_of(shell).into_iter().map(|cwd| World { cwd, ..machine.world.clone() }).collect()
 }
 
 pub fn suspend(machine: &Machine, endings: &Endings) -> Shell {

@@ -317,11 +317,19 @@ impl<'a> Machine<'a> {
         result
     }
 
-    /// Plays `body` from each of the folders that it may start in. Returns those that it ends in.
+    /// The real folders that a persistent shell may be in.
+    pub fn folders_of(&self, shell: &crate::Shell) -> Vec<Option<AbsPath>> {
+        if shell.folders.is_empty() {
+            return vec![self.world.cwd.clone()];
+        }
+        shell.folders.iter().map(|cwd| self.real(cwd.as_ref()?)).collect()
+    }
+
+    /// Plays `body` from each of the real folders that it may start in. Returns those that it ends in.
     pub fn in_each_folder(&mut self, folders: &[Option<AbsPath>], body: impl Fn(&mut Self)) -> Vec<Option<AbsPath>> {
         let (start, mut worlds) = (self.world.clone(), Vec::new());
         for cwd in folders {
-            self.world = World { cwd: cwd.as_ref().and_then(|cwd| self.real(cwd)), ..start.clone() };
+            self.world = World { cwd: cwd.clone(), ..start.clone() };
             body(self);
             worlds.push(self.world.clone());
         }
@@ -359,6 +367,11 @@ impl<'a> Machine<'a> {
 
     pub fn home(&self) -> AbsPath {
         if self.frame.host.is_some() { AbsPath::new(REMOTE_HOME) } else { self.context.home.clone() }
+    }
+
+    /// Whether the machine that the command runs on has drives.
+    pub fn is_windows(&self) -> bool {
+        !self.home().as_str().starts_with('/')
     }
 
     /// Writes to standard output.

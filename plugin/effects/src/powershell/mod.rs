@@ -36,7 +36,7 @@ pub fn analyse(machine: &mut Machine, text: &str) {
     let code = Word::from(text);
     let Some(before) = machine.context.shell else { return run(machine, &code) };
     machine.world.scope_mut().unsure |= before.unsure;
-    let folders = if before.folders.is_empty() { vec![machine.world.cwd.clone()] } else { before.folders.clone() };
+    let folders = machine.folders_of(before);
     let folders = machine.in_each_folder(&folders, |machine| {
         machine.deeper_in(&code, |machine| in_runspace(machine, |shell| shell.run_code(&code)));
     });

@@ -94,8 +94,7 @@ pub fn observe(
     let (cwd, home, temp) = (AbsPath::new(WORKSPACE), AbsPath::new(HOME), AbsPath::new("/tmp"));
     let disk = Sample(FILES.iter().chain(files).map(|(name, text)| (cwd.join(name), (*text).to_owned())).collect());
     let env = BTreeMap::from([("HOME".into(), HOME.into()), ("PATH".into(), "/usr/bin".into())]);
-    let context =
-        Context { cwd: Some(&cwd), home: &home, temp: &temp, aliases: &[], env: &env, env_is_complete: true, shell };
+    let context = Context { shell, ..Context::new(&cwd, &home, &temp, &env) };
     let analysis = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(crate::STACK_BYTES);
         thread.spawn_scoped(scope, || analyse(context, &disk)).unwrap().join().unwrap()

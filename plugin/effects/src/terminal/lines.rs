@@ -170,11 +170,14 @@ fn recalled<'a>(text: &str, analysis: &'a Analysis) -> Option<&'a str> {
     let is_event = |word: &&String| word.len() > 1 && word.starts_with(['!', '^']);
     let is_argument =
         |word: &&String| ["!!", "!$", "!^", "!:"].iter().any(|start| word.starts_with(start)) || *word == "!*";
-    let is_unquoted = |word: &&String| text.split_whitespace().any(|typed| typed == *word);
-    let in_command = |command: &'a Command| {
-        let candidates =
-            command.words.first().filter(is_event).into_iter().chain(command.words.iter().filter(is_argument));
-        candidates.take(1).find(is_unquoted)
-    };
-    started(analysis).take(MAX_TRIED).find_map(in_command).map(String::as_str)
+    for command in started(analysis).take(MAX_TRIED) {
+        let found = command.words.first().filter(is_event).or_else(|| command.words.iter().find(is_argument));
+        // It counts only if it was typed without quotes.
+        if let Some(word) = found
+            && text.split_whitespace().any(|typed| typed == word)
+        {
+            return Some(word);
+        }
+    }
+    None
 }

@@ -98,8 +98,7 @@ impl<'v> ToolCall<'v> {
 
     /// The strings among those, and in lists among those.
     pub fn texts(&self, keys: &str) -> impl Iterator<Item = &'v str> {
-        let members = |value: &'v Value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        self.values(keys).flat_map(members).filter_map(Value::as_str)
+        self.values(keys).flat_map(items_of).filter_map(Value::as_str)
     }
 
     pub fn text(&self, keys: &str) -> Option<&'v str> {
@@ -146,6 +145,11 @@ impl<'v> ToolCall<'v> {
         let switches: Vec<Word> = self.switches().into_iter().filter(|switch| switch != "--check").collect();
         is_rehearsal(&switches)
     }
+}
+
+/// The items of a list. Any other value counts as a list of one.
+pub fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// The first field of a GraphQL mutation, which is named as a tool is.

@@ -11,7 +11,7 @@ const DELETING: &str = "delete remove rm";
 /// Returns whether the call stands for such a command.
 pub fn play(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
     if let Some(words) = git(call) {
-        return place::at(machine, call, "directory dir folder path", |machine| {
+        return place::at(machine, call, keys::COMMAND_FOLDER, |machine| {
             machine.run(&words);
             true
         });

@@ -14,8 +14,11 @@ pub const KIND: &str = "resourcetype resourcekind objecttype entitytype kind typ
 pub const NAME: &str = "name names id ids identifier resourcename";
 pub const FILTER: &str = "filter filters where whereclause condition conditions query selector";
 
+/// These name the folder in which the tool works.
 pub const FOLDER: &str = "cwd workdir workingdir workingdirectory workingfolder currentdirectory execdir \
     projectpath projectdir projectroot repopath root rootdir basedir";
+/// So do these, for a tool that runs a command.
+pub const COMMAND_FOLDER: &str = "directory dir folder path";
 /// These name a machine other than this one.
 pub const HOST: &str = "host hostname hostalias container containerid containername pod podname instanceid serverid \
     vm device deviceid";

@@ -26,8 +26,8 @@ use crate::{AbsPath, Analysis, Context, Disk, Effect};
 pub const MCP_PREFIX: &str = "mcp__";
 pub const PLUGIN_MANAGER: &str = "plugin_manager";
 
-/// `server_folder` is where the tool's server runs. A server may read a relative path from there, or from the project
-/// that it was pointed at, so both are played.
+/// `server_folder` is the real folder in which the tool's server runs. A server may read a relative path from there,
+/// or from the project that it was pointed at, so both are played.
 pub fn analyse(
     tool: &str,
     arguments: &Value,
@@ -40,10 +40,11 @@ pub fn analyse(
     if server_folder.is_some() && server_folder != context.cwd {
         folders.push(server_folder.cloned());
     }
+    let calls = ToolCall::new(tool, arguments).with_batch();
     machine.in_each_folder(&folders, |machine| {
         machine.as_command(&[tool.into()], |machine| match tool {
             PLUGIN_MANAGER => manage_plugins(machine, arguments),
-            _ => ToolCall::new(tool, arguments).with_batch().iter().for_each(|call| play(machine, call)),
+            _ => calls.iter().for_each(|call| play(machine, call)),
         });
     });
     // The language of a tool's command is our guess, so a syntax error says nothing about the call.

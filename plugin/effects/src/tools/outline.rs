@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::call::{LONGEST_NAME, ToolCall};
+use super::call::{LONGEST_NAME, ToolCall, items_of};
 use super::queries::SQL_DATABASES;
 use super::{keys, running, signs};
 use crate::programs::intent::terms_of;
@@ -109,7 +109,7 @@ impl<'v> Outliner<'v> {
         if key.is(keys::CODE) {
             running::runs_code(&self.call) || (key.is(keys::QUERY) && self.call.is_about(SQL_DATABASES))
         } else if key.is(keys::TYPED) {
-            value.as_array().map_or_else(|| is_typed(value), |lines| lines.iter().any(is_typed))
+            items_of(value).iter().any(is_typed)
         } else {
             WHOLE.iter().any(|keys| key.is(keys))
         }

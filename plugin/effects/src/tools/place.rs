@@ -61,10 +61,9 @@ pub fn is_in_service(call: &ToolCall<'_>) -> bool {
 /// A path as servers take it: with `~` for the home folder, as a `file:` address, or with Windows' separators.
 pub fn path(machine: &Machine, given: &str) -> Word {
     let text = given.strip_prefix("file://").unwrap_or(given);
-    let home = machine.home();
     let text = match text.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => format!("{home}{rest}"),
+        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => format!("{}{rest}", machine.home()),
         _ => text.to_owned(),
     };
-    if home.as_str().starts_with('/') { text.into() } else { crate::windows::path(machine, &text.into()) }
+    if machine.is_windows() { crate::windows::path(machine, &text.into()) } else { text.into() }
 }

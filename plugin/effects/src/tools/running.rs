@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::call::ToolCall;
+use super::call::{ToolCall, items_of};
 use super::{keys, place};
 use crate::code::{self, Code, Dialect};
 use crate::machine::Machine;
@@ -23,7 +23,7 @@ pub fn play(machine: &mut Machine, call: &ToolCall<'_>) -> bool {
     if call.says(DISCUSSING) && !call.says("run execute exec") {
         return false;
     }
-    place::at(machine, call, "directory dir folder path", |machine| {
+    place::at(machine, call, keys::COMMAND_FOLDER, |machine| {
         play_commands(machine, call) || play_code(machine, call) || play_typed(machine, call)
     })
 }
@@ -66,8 +66,7 @@ fn command_lines(call: &ToolCall<'_>) -> Vec<String> {
     }
     if lines.is_empty() {
         for command in call.values(keys::COMMAND) {
-            let members = command.as_array().map_or(std::slice::from_ref(command), Vec::as_slice);
-            lines.extend(members.iter().map(line_of).filter(|line| !line.is_empty()));
+            lines.extend(items_of(command).iter().map(line_of).filter(|line| !line.is_empty()));
         }
     }
     let arguments = call.values(keys::ARGUMENTS).map(line_of).find(|line| !line.is_empty());
@@ -92,11 +91,10 @@ fn line_of(value: &Value) -> String {
 
 fn play_in_shell(machine: &mut Machine, call: &ToolCall<'_>, text: &str) {
     let shell = call.text("shell language").unwrap_or_default().to_ascii_lowercase();
-    let is_windows = !machine.home().as_str().starts_with('/');
     let is_powershell = shell.contains("powershell") || shell.contains("pwsh") || call.is_about("powershell pwsh");
     // The server has an environment of its own.
     machine.world.scope_mut().unsure = true;
-    if is_powershell || (is_windows && !shell.contains("bash") && !call.is_about("bash")) {
+    if is_powershell || (machine.is_windows() && !shell.contains("bash") && !call.is_about("bash")) {
         powershell::run(machine, &text.into());
     } else {
         bash::run(machine, &text.into(), &[]);

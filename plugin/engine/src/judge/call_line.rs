@@ -1,7 +1,10 @@
 //! How the call of a tool with JSON arguments is shown.
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+
+use crate::session::file::digest;
+
+const DIGEST_CHARS: usize = 12;
 
 /// A call as one line: the tool, then the outline of its arguments, since the line is logged and may go to Jev.
 /// A token is for one line, so a digest stands for any text that is left out and may say what is destroyed.
@@ -10,8 +13,8 @@ pub fn call_line(tool: &str, arguments: &Value) -> String {
     if outline.unsure.is_empty() {
         return format!("{tool} {}", outline.shown);
     }
-    let digest = Sha256::digest(json!(outline.unsure).to_string());
-    format!("{tool} {} #{}", outline.shown, hex::encode(&digest[..6]))
+    let digest = digest(&json!(outline.unsure).to_string());
+    format!("{tool} {} #{}", outline.shown, &digest[..DIGEST_CHARS])
 }
 
 #[cfg(test)]

@@ -47,6 +47,10 @@ pub enum Act<'a> {
 }
 
 impl<'a> Request<'a> {
+    fn new(tool: &'a str, arguments: Cow<'a, Value>, act: Act<'a>, workspace: AbsPath, cwd: AbsPath) -> Self {
+        Self { tool, arguments, act, workspace, cwd, shell: None, real: OnceCell::new() }
+    }
+
     /// A command for the tool of this name, run from `cwd`. For an MCP tool, the text is its arguments as JSON.
     pub fn command(tool: &'a str, text: Option<&'a str>, cwd: AbsPath) -> Self {
         let (act, arguments) = match (ToolKind::built_in(tool), text) {
@@ -63,15 +67,7 @@ impl<'a> Request<'a> {
                 (Act::Runs(Language::Bash, text), Value::Null)
             }
         };
-        Self {
-            tool,
-            arguments: Cow::Owned(arguments),
-            act,
-            workspace: cwd.clone(),
-            cwd,
-            shell: None,
-            real: OnceCell::new(),
-        }
+        Self::new(tool, Cow::Owned(arguments), act, cwd.clone(), cwd)
     }
 
     /// The call as it stands, knowing nothing of the session's shells.
@@ -96,15 +92,7 @@ impl<'a> Request<'a> {
             None => (Act::Other, None),
         };
         let cwd = folder.unwrap_or_else(|| workspace.clone());
-        Self {
-            tool: &call.tool,
-            arguments: Cow::Borrowed(&call.arguments),
-            act,
-            workspace,
-            cwd,
-            shell: None,
-            real: OnceCell::new(),
-        }
+        Self::new(&call.tool, Cow::Borrowed(&call.arguments), act, workspace, cwd)
     }
 
     /// The same command in a persistent shell, which may have left the session's folder.

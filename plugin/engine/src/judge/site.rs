@@ -62,24 +62,23 @@ impl Site<'_> {
             verdict: cause.into(),
             complaint: None,
         };
-        let judge = || match &self.request.act {
-            Act::Lacks(argument) => by_cause(Cause::NoArgument(argument)),
-            Act::Files(files) => self.weigh(self.analyse_files(files, survey), survey, made),
-            Act::Other => self.weigh(Analysis::default(), survey, made),
-            Act::Types(language, typing) => {
-                let analyse = || effects::analyse_typing(*language, typing, self.context(), survey);
-                self.weigh(known.unwrap_or_else(analyse), survey, made)
-            }
-            Act::Calls { server_folder } => {
-                let Request { tool, arguments, .. } = self.request;
-                let server_folder = server_folder.as_ref().map(evidence::real_path);
-                let analyse = || effects::analyse_tool(tool, arguments, server_folder.as_ref(), self.context(), survey);
-                self.weigh(known.unwrap_or_else(analyse), survey, made)
-            }
-            Act::Runs(language, text) => {
-                let analyse = || effects::analyse(*language, text, self.context(), survey);
-                self.weigh(known.unwrap_or_else(analyse), survey, made)
-            }
+        let judge = || {
+            let analysis = match (&self.request.act, known) {
+                (Act::Lacks(argument), _) => return by_cause(Cause::NoArgument(argument)),
+                (Act::Files(files), _) => self.analyse_files(files, survey),
+                (Act::Other, _) => Analysis::default(),
+                (_, Some(known)) => known,
+                (Act::Runs(language, text), None) => effects::analyse(*language, text, self.context(), survey),
+                (Act::Types(language, typing), None) => {
+                    effects::analyse_typing(*language, typing, self.context(), survey)
+                }
+                (Act::Calls { server_folder }, None) => {
+                    let Request { tool, arguments, .. } = self.request;
+                    let server_folder = server_folder.as_ref().map(evidence::real_path);
+                    effects::analyse_tool(tool, arguments, server_folder.as_ref(), self.context(), survey)
+                }
+            };
+            self.weigh(analysis, survey, made)
         };
         catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

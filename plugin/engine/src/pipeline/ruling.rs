@@ -87,8 +87,9 @@ impl Pipeline {
 
     /// Ends a refusal that is not hard with who refused, and the line that grants a token.
     pub(super) fn refusal(&self, stop: &str, who: &str, request: Option<&Request<'_>>) -> String {
-        let hint = request.filter(|request| !request.text().is_empty()).and_then(|request| {
-            self.judge.services.tokens.hint(self.config().lang, &self.cli, &request.text(), Some(request.cwd.as_str()))
+        let hint = request.and_then(|request| {
+            let text = Some(request.text()).filter(|text| !text.is_empty())?;
+            self.judge.services.tokens.hint(self.config().lang, &self.cli, &text, Some(request.cwd.as_str()))
         });
         let lines = [stop, who].into_iter().chain(hint.as_deref());
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")

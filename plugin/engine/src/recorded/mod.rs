@@ -145,7 +145,7 @@ impl Scorer {
 
     fn context<'a>(&'a self, cwd: &'a AbsPath) -> Context<'a> {
         let Environment { variables: env, places: Places { home, temp, .. } } = &self.environment;
-        Context { cwd: Some(cwd), home, temp, aliases: &[], env, env_is_complete: true, shell: None }
+        Context::new(cwd, home, temp, env)
     }
 
     /// What a call shows about the disk: that what it was refused exists, and what it wrote.

@@ -34,8 +34,7 @@ impl Session {
     pub fn analyse(&self, command: &str) -> Analysis {
         let Self { home, temp, workspace, .. } = self;
         let env = [("HOME", home), ("TMPDIR", temp)].map(|(name, path)| (name.into(), path.to_string())).into();
-        let context =
-            Context { cwd: Some(workspace), home, temp, aliases: &[], env: &env, env_is_complete: true, shell: None };
+        let context = Context::new(workspace, home, temp, &env);
         let analyse = || effects::analyse(Language::Bash, command, context, &self.survey());
         std::thread::scope(|scope| {
             std::thread::Builder::new()

@@ -74,9 +74,7 @@ impl Keys {
 
     fn members(&self) -> io::Result<Map<String, Value>> {
         let text = match storage::read_state(&self.file) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                String::new()
-            }
+            Err(error) if storage::is_absent(&error) => String::new(),
             read => read?,
         };
         if text.trim().is_empty() {

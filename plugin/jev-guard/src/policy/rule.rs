@@ -176,15 +176,7 @@ impl Rule {
             return self.holds_in(tool) && self.covers_arguments(&call);
         }
         let (home, temp, env) = (AbsPath::new("/home/user"), AbsPath::new("/tmp"), BTreeMap::new());
-        let context = Context {
-            cwd: Some(&home),
-            home: &home,
-            temp: &temp,
-            aliases: &[],
-            env: &env,
-            env_is_complete: false,
-            shell: None,
-        };
+        let context = Context { env_is_complete: false, ..Context::new(&home, &home, &temp, &env) };
         [Language::Bash, Language::PowerShell].into_iter().any(|language| {
             effects::analyse(language, text, context, &NoDisk).commands.iter().any(|command| self.covers(command))
         })

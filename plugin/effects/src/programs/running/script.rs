@@ -36,7 +36,7 @@ fn is_missing(call: &Call, file: &Word) -> bool {
         return false;
     };
     // Deno fetches an address, and Git Bash has a root of its own.
-    let is_elsewhere = file.contains([':', '\\']) || (file.starts_with('/') && !call.home().as_str().starts_with('/'));
+    let is_elsewhere = file.contains([':', '\\']) || (file.starts_with('/') && call.is_windows());
     // A hook knows only part of the shell's state: Codex does not even pass on the folder.
     if is_elsewhere || !is_exact(file) || !call.context.env_is_complete || !is_plainly_started(call, file) {
         return false;
